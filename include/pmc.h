@@ -1,0 +1,205 @@
+/* pmc: a program reads its own hardware counters, from user space.        SPDX-License-Identifier:
+ * MIT
+ *
+ *     #define PMC_IMPLEMENTATION      // in exactly one file of the program
+ *     #include <pmc.h>
+ *
+ *     PMC_BEGIN("parse");
+ *     parse(input);
+ *     PMC_END("parse");
+ *
+ * At exit a table on stderr shows what each region cost. No set-up call is needed.
+ *
+ *     PMC_EVENTS    what to count: "time,instructions,cycles" if unset; "none" turns pmc off
+ *     PMC_REGIONS   globs that select the regions to measure; all if unset
+ *     PMC_OUTPUT    the report's path; %p is the pid; .json, .csv and .md choose a format
+ *     PMC_THREADS   1 adds each thread's own figures to the report
+ *
+ * With -DPMC_DISABLE, and off Linux, regions vanish and the functions are stubs. PMC_KEEP stays.
+ *
+ * A function that returns int gives 0 or a negative errno, and none changes errno.
+ * Names that start with pmci_ or PMCI_ are private.
+ */
+#ifndef PMC_H
+#define PMC_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "pmc_inline/compiler.h"
+
+#define PMC_VERSION "0.1.0"
+
+/* The most events that one list may name. */
+#define PMC_MAX_EVENTS 32
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* How far a value can be trusted. Under the last two there is no value. */
+enum pmc_status {
+    PMC_EXACT,       /* counted throughout */
+    PMC_SCALED,      /* counted in part, and scaled up to an estimate */
+    PMC_NOT_COUNTED, /* the event is open, but counted none of this */
+    PMC_UNAVAILABLE  /* the event did not open */
+};
+
+/* ---- Regions ---------------------------------------------------------------------------------
+ *
+ * A region is known by its path: its name, under the regions open on the same thread. The macros
+ * take a string literal. All of this section may be used in a signal handler.
+ */
+
+/* Statements. The two may stand in different functions, but must run on one thread. */
+#define PMC_BEGIN(name) PMCI_CALL_SITE(pmci_begin, name)
+#define PMC_END(name) PMCI_CALL_SITE(pmci_end, name)
+
+/* A declaration. The region ends with the enclosing block. */
+#define PMC_SCOPE(name) PMCI_SCOPE(name)
+
+/* Makes the optimiser compute a value that nothing else uses. */
+#define PMC_KEEP(value) PMCI_KEEP(value)
+
+/* For names known only at run time. The name is copied. Several times slower than the macros. */
+PMCI_API void pmc_region_begin(const char *name);
+PMCI_API void pmc_region_end(const char *name);
+
+/* What this thread does between the two counts for no region. Pauses nest. */
+PMCI_API void pmc_pause(void);
+PMCI_API void pmc_resume(void);
+
+/* Opens this thread's counters now, and not in its first region. Fails if any event is
+ * unavailable; regions then still count the others. */
+PMCI_API int pmc_thread_prepare(void);
+
+/* ---- Settings and results --------------------------------------------------------------------
+ *
+ * For any thread at any time, but not for signal handlers.
+ */
+
+/* Zero means the default. The environment overrides each field, except in a setuid program. */
+struct pmc_config {
+    const char *events;  /* as PMC_EVENTS */
+    const char *regions; /* as PMC_REGIONS */
+    const char *output;  /* as PMC_OUTPUT; "/dev/null" for no report at exit */
+    int threads;         /* as PMC_THREADS */
+    int quiet;           /* no notices on stderr; reports still list the problems */
+};
+
+/* Copies the settings. -EBUSY: too late, they were fixed by an earlier call into pmc.
+ * -EINVAL: part of them is wrong; a notice says which, and the rest applies. */
+PMCI_API int pmc_configure(const struct pmc_config *config);
+
+/* One event in one region, over all threads. */
+struct pmc_stats {
+    enum pmc_status status;
+    const char *reason; /* a sentence, unless the status is PMC_EXACT */
+    uint64_t calls;     /* calls that have ended, recursive ones included */
+    uint64_t total;     /* with nested regions */
+    uint64_t self;      /* without them */
+    uint64_t raw;       /* the total before scaling, and before overhead is subtracted */
+    uint64_t overhead;  /* pmc's own share of raw; subtracted only from `instructions` */
+    uint64_t samples;   /* fully counted outermost calls; if 0, the next five mean nothing */
+    uint64_t min, p50, p90, p99, max;
+    double coverage; /* the share that was counted, from 0 to 1 */
+};
+
+/* `region` is a path ("load/parse"), or a name, which stands for every region of that name.
+ * -ENOENT: no such region has run. -EINVAL: the event is not in the list. */
+PMCI_API int pmc_region_stats(const char *region, const char *event, struct pmc_stats *out);
+
+/* Forgets every thread's figures. The caller's open regions count from here on. */
+PMCI_API int pmc_reset(void);
+
+enum pmc_format {
+    PMC_TABLE,
+    PMC_JSON,
+    PMC_CSV,
+    PMC_MARKDOWN
+};
+
+/* Report the calls that have ended so far. Saving replaces the file atomically, and reads `path`
+ * as it does PMC_OUTPUT. */
+PMCI_API int pmc_report_print(FILE *stream, enum pmc_format format);
+PMCI_API int pmc_report_save(const char *path);
+
+/* ---- Counters --------------------------------------------------------------------------------
+ *
+ *     struct pmc_counters set;
+ *     struct pmc_reading before, after;
+ *     struct pmc_delta delta;
+ *
+ *     if (pmc_counters_open(&set, "instructions,cycles", 0) < 0)
+ *         return fail(pmc_counters_error(&set));
+ *     pmc_counters_read(&set, &before);
+ *     work();
+ *     pmc_counters_read(&set, &after);
+ *     pmc_counters_delta(&set, &before, &after, &delta);
+ *     pmc_counters_close(&set);
+ *
+ * A set counts the thread that opened it, and is independent of regions. The caller provides the
+ * storage for sets and readings; their fields are private.
+ */
+struct pmc_counters;
+struct pmc_reading;
+
+struct pmc_count {
+    const char *event; /* valid until the set is closed */
+    enum pmc_status status;
+    const char *reason; /* a sentence, unless the status is PMC_EXACT */
+    uint64_t value;
+    uint64_t raw;    /* before scaling */
+    double coverage; /* the share of the time that was counted, from 0 to 1 */
+};
+
+struct pmc_delta {
+    unsigned size;
+    struct pmc_count counts[PMC_MAX_EVENTS]; /* in the order of the list */
+};
+
+enum pmc_open_flags {
+    PMC_OPEN_PARTIAL = 1, /* succeed if any event opens; the others are PMC_UNAVAILABLE */
+    PMC_OPEN_DISABLED = 2 /* wait for pmc_counters_enable() */
+};
+
+/* Opens and starts a comma-separated list of events. NULL asks for as much of the default list as
+ * this machine has. A set that failed to open holds nothing, and need not be closed. */
+PMCI_API int pmc_counters_open(struct pmc_counters *set, const char *events, unsigned flags);
+
+/* Why an event of the set did not open, and the cure; "" if all did. */
+PMCI_API const char *pmc_counters_error(const struct pmc_counters *set);
+
+/* On the set's own thread this makes no system call where the kernel allows that, and is safe in
+ * a signal handler. Other threads get the same counts through read(). -ESTALE: the set was opened
+ * before a fork; close it and open it again. A failed reading gives a delta that is not counted. */
+PMCI_INLINE int pmc_counters_read(struct pmc_counters *set, struct pmc_reading *out);
+
+/* What was counted between two readings, the reads' own cost included.
+ * -EINVAL: the readings are in the wrong order. */
+PMCI_API int pmc_counters_delta(const struct pmc_counters *set, const struct pmc_reading *before,
+                                const struct pmc_reading *after, struct pmc_delta *out);
+
+/* A disabled set stands still, its `time` too, and leaves the hardware to other sets.
+ * -EPERM: the caller is not the set's own thread. */
+PMCI_API int pmc_counters_enable(struct pmc_counters *set);
+PMCI_API int pmc_counters_disable(struct pmc_counters *set);
+
+PMCI_API void pmc_counters_close(struct pmc_counters *set);
+
+#if PMCI_ENABLED
+#include "pmc_inline/read.h"
+#include "pmc_inline/site.h"
+#else
+#include "pmc_inline/stubs.h"
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PMC_H */
+
+#if defined(PMC_IMPLEMENTATION) && PMCI_ENABLED
+#include "pmc_impl/all.h"
+#endif

@@ -1,0 +1,15 @@
+/* The implementation, compiled once under PMC_IMPLEMENTATION. docs/design.md has a map. */
+#ifndef PMCI_ALL_H
+#define PMCI_ALL_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "api.h"
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,106 @@
+/* Small tools that every floor of the implementation uses. */
+#ifndef PMCI_BASE_H
+#define PMCI_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "../pmc.h"
+
+#define PMCI_NOINLINE __attribute__((noinline))
+#define PMCI_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define PMCI_QUOTE(number) PMCI_QUOTE_EXPANDED(number)
+#define PMCI_QUOTE_EXPANDED(number) #number
+
+#if defined(__SANITIZE_THREAD__)
+#define PMCI_THREAD_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define PMCI_THREAD_SANITIZER
+#endif
+#endif
+
+/* For a word that one thread writes and others read. Volatile accesses and fences make better code
+ * than atomics do, and need no libatomic on 32-bit CPUs. ThreadSanitizer understands neither, so
+ * it gets atomics that promise the same order. */
+#ifdef PMCI_THREAD_SANITIZER
+#define PMCI_LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define PMCI_STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define PMCI_ACQUIRE_FENCE() PMCI_COMPILER_BARRIER()
+#define PMCI_RELEASE_FENCE() PMCI_COMPILER_BARRIER()
+#else
+#define PMCI_LOAD(place) (*(const volatile __typeof__(place) *)&(place))
+#define PMCI_STORE(place, value) ((void)(*(volatile __typeof__(place) *)&(place) = (value)))
+#define PMCI_ACQUIRE_FENCE() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define PMCI_RELEASE_FENCE() pmci_arch_order_stores()
+#endif
+
+/* Hands over a pointer or a flag, with all that was written before it. */
+#define PMCI_PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define PMCI_RECEIVE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+
+/* For a counter that many threads and signal handlers add to. */
+#define PMCI_COUNT(place) __atomic_add_fetch(&(place), 1, __ATOMIC_SEQ_CST)
+
+PMCI_INLINE uint64_t pmci_min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+PMCI_INLINE uint64_t pmci_max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* A difference of two counts that came out below zero is zero. */
+PMCI_INLINE uint64_t pmci_at_least_zero(uint64_t difference)
+{
+    return (int64_t)difference < 0 ? 0 : difference;
+}
+
+/* Stops at UINT64_MAX. */
+static uint64_t pmci_add_capped(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+/* value * numerator / denominator, rounded; stops at UINT64_MAX. */
+static PMCI_NOINLINE uint64_t pmci_scale(uint64_t value, uint64_t numerator, uint64_t denominator)
+{
+    double scaled = (double)value * (double)numerator / (double)denominator + 0.5;
+
+    return scaled >= (double)UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+}
+
+/* Appends as much of `text` as fits. */
+static PMCI_NOINLINE void pmci_append(char *buffer, size_t size, const char *text)
+{
+    size_t used = strlen(buffer);
+    size_t length = (size_t)pmci_min(strlen(text), size - used - 1);
+
+    memcpy(buffer + used, text, length);
+    buffer[used + length] = '\0';
+}
+
+/* Unlike those of <ctype.h>, these two ignore the locale. */
+static int pmci_is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static char pmci_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static int pmci_equal_ignoring_case(const char *a, const char *b)
+{
+    while (*a && pmci_lower(*a) == pmci_lower(*b)) {
+        a++;
+        b++;
+    }
+    return *a == *b;
+}
+
+#endif

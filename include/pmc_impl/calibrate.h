@@ -1,0 +1,248 @@
+/* Measures what each route through pmc costs, by taking it on a scratch tree.
+ *
+ * The thread is kept paused. A trial resumes it, makes one call through the real entry points, and
+ * pauses it again; what the counters gained, less an empty trial's gain, is that call's cost. */
+#ifndef PMCI_CALIBRATE_H
+#define PMCI_CALIBRATE_H
+
+#include "hot.h"
+
+enum {
+    PMCI_ROUNDS = 5, /* undisturbed ones; their median is kept */
+    PMCI_MOST_ROUNDS = 200,
+    PMCI_BURST = 4, /* pairs in a row, to see what one costs in each event */
+    PMCI_KNOWN_TURNS = 2000
+};
+
+struct pmci_rehearsal {
+    struct pmci_thread *thread;
+    struct pmci_site begin, end, hidden_begin, hidden_end;
+    struct pmci_calibration *result;
+    int disturbed;
+};
+
+/* The barriers keep the last call from becoming a jump, which would put an epilogue before it. */
+static PMCI_NOINLINE void pmci_trial_of_nothing(void)
+{
+    pmc_resume();
+    pmc_pause();
+    PMCI_COMPILER_BARRIER();
+}
+
+static PMCI_NOINLINE void pmci_trial_of_site(struct pmci_site *site)
+{
+    pmc_resume();
+    site->call(site);
+    pmc_pause();
+    PMCI_COMPILER_BARRIER();
+}
+
+static PMCI_NOINLINE void pmci_trial_of_pairs(struct pmci_site *begin, struct pmci_site *end)
+{
+    pmc_resume();
+    PMCI_EACH_COLUMN(i, PMCI_BURST) {
+        begin->call(begin);
+        end->call(end);
+    }
+    pmc_pause();
+    PMCI_COMPILER_BARRIER();
+}
+
+static PMCI_NOINLINE void pmci_trial_of_loop(void)
+{
+    pmc_resume();
+    pmci_arch_spin(PMCI_KNOWN_TURNS);
+    pmc_pause();
+    PMCI_COMPILER_BARRIER();
+}
+
+static uint64_t pmci_rehearsal_now(const struct pmci_thread *thread, unsigned column)
+{
+    return thread->still.values[column] - (column == 0 ? thread->still_skew : 0);
+}
+
+/* Takes one route. Where it read `instructions` shows in the frame that it opened or closed. */
+static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_site *site,
+                                enum pmci_route route)
+{
+    struct pmci_thread *thread = rehearsal->thread;
+    struct pmci_cost *cost = &rehearsal->result->routes[route];
+    struct pmci_frame *frame = thread->top;
+    uint64_t from = pmci_rehearsal_now(thread, 0) + rehearsal->result->detour[0];
+    unsigned long detours = thread->detours + (route >= PMCI_EARLY_BEGIN ? 3 : 2);
+
+    if (frame != thread->bottom)
+        pmci_cells(pmci_frame_below(frame, thread->set.columns))->children = 0;
+    if (route == PMCI_EARLY_BEGIN || route == PMCI_EARLY_END)
+        site->hash = 0;
+    thread->rehearsing_late = route >= PMCI_LATE_BEGIN;
+    pmci_trial_of_site(site);
+    thread->rehearsing_late = 0;
+    rehearsal->disturbed |= thread->detours != detours;
+    if (route == PMCI_HIDDEN_BEGIN || route == PMCI_HIDDEN_END)
+        cost->before = 0;
+    else if (thread->top > frame)
+        cost->before = pmci_cells(thread->top)->start - from;
+    else
+        cost->before = pmci_cells(frame)->start + pmci_cells(thread->top)->children - from;
+    cost->after = pmci_rehearsal_now(thread, 0) - from - cost->before;
+}
+
+static void pmci_rehearse_routes(struct pmci_rehearsal *rehearsal)
+{
+    uint64_t from = pmci_rehearsal_now(rehearsal->thread, 0) + rehearsal->result->detour[0];
+
+    pmci_trial_of_loop();
+    rehearsal->result->known_loop = pmci_rehearsal_now(rehearsal->thread, 0) - from;
+    rehearsal->result->routes[PMCI_CALL].after = rehearsal->result->detour[0];
+    pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
+    pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
+    pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_REENTRY_END);
+    pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_FAST_END);
+    pmci_rehearse_route(rehearsal, &rehearsal->hidden_begin, PMCI_HIDDEN_BEGIN);
+    pmci_rehearse_route(rehearsal, &rehearsal->hidden_end, PMCI_HIDDEN_END);
+    pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_EARLY_BEGIN);
+    pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_EARLY_END);
+    if (rehearsal->thread->set.mapped) {
+        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_LATE_BEGIN);
+        pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_LATE_END);
+    }
+}
+
+static void pmci_rehearse_pairs(struct pmci_rehearsal *rehearsal)
+{
+    struct pmci_thread *thread = rehearsal->thread;
+    struct pmci_cell *outside = pmci_cells(thread->bottom);
+    unsigned long detours = thread->detours + 4;
+
+    for (unsigned i = 0; i < thread->set.columns; i++)
+        rehearsal->result->detour[i] = pmci_rehearsal_now(thread, i);
+    pmci_trial_of_nothing();
+    for (unsigned i = 0; i < thread->set.columns; i++) {
+        rehearsal->result->detour[i] = pmci_rehearsal_now(thread, i) - rehearsal->result->detour[i];
+        outside[i].start = pmci_rehearsal_now(thread, i) + rehearsal->result->detour[i];
+        outside[i].children = 0;
+    }
+    pmci_trial_of_pairs(&rehearsal->begin, &rehearsal->end);
+    for (unsigned i = 0; i < thread->set.columns; i++) {
+        uint64_t gained = pmci_at_least_zero(pmci_rehearsal_now(thread, i) - outside[i].start);
+
+        rehearsal->result->inside[i] = outside[i].children / PMCI_BURST;
+        rehearsal->result->pair[i] = pmci_max(gained, outside[i].children) / PMCI_BURST;
+    }
+    rehearsal->disturbed |= thread->detours != detours;
+}
+
+/* Returns whether every call took the route meant for it, with the counters running throughout. */
+static int pmci_rehearse(struct pmci_rehearsal *rehearsal, struct pmci_calibration *result)
+{
+    struct pmci_thread *thread = rehearsal->thread;
+    uint64_t missed = thread->set.latest.missed;
+
+    rehearsal->result = result;
+    rehearsal->disturbed = 0;
+    thread->set.contended_until = 0;
+    pmci_rehearse_pairs(rehearsal);
+    if (thread->corrects)
+        pmci_rehearse_routes(rehearsal);
+    return !rehearsal->disturbed && !thread->failing && thread->set.latest.missed == missed;
+}
+
+/* A calibration is an array of numbers, up to its last field. */
+static void pmci_take_medians(struct pmci_calibration *out, const struct pmci_calibration *rounds)
+{
+    for (size_t at = 0; at < offsetof(struct pmci_calibration, succeeded); at += sizeof(int64_t)) {
+        int64_t sorted[PMCI_ROUNDS];
+
+        for (int i = 0; i < PMCI_ROUNDS; i++) {
+            int place = i;
+            int64_t value;
+
+            memcpy(&value, (const char *)&rounds[i] + at, sizeof value);
+            for (; place > 0 && sorted[place - 1] > value; place--)
+                sorted[place] = sorted[place - 1];
+            sorted[place] = value;
+        }
+        memcpy((char *)out + at, &sorted[PMCI_ROUNDS / 2], sizeof sorted[0]);
+    }
+    out->succeeded = 1;
+}
+
+static int pmci_rehearsal_add_node(struct pmci_tree *tree, const char *name,
+                                   enum pmci_node_state state)
+{
+    struct pmci_node *node = pmci_tree_add(tree, tree->root, name, pmci_hash(name), state);
+    int good = node != NULL;
+
+    /* With the widest range, no call is a new extreme. */
+    for (unsigned i = 0; good && state != PMCI_HIDDEN && i < tree->columns; i++)
+        good = pmci_tally_widen(&pmci_tallies(node)[i], pmci_ledger_of(node, i), &tree->arena, 0,
+                                UINT64_MAX);
+    return good;
+}
+
+enum {
+    PMCI_PATIENCE_NS = 50000000,
+    PMCI_PATIENCE_READS = 100000
+};
+
+/* Waits a little for the hardware group to have its turn on the PMU. */
+static int pmci_counters_await_turn(struct pmc_counters *set)
+{
+    struct pmc_reading first;
+    struct pmc_reading now;
+
+    pmci_counters_read_own(set, &first);
+    now = first;
+    for (int i = 0; i < PMCI_PATIENCE_READS; i++) {
+        uint64_t missed = now.times.missed;
+
+        if (pmci_counters_read_own(set, &now) < 0)
+            return 0;
+        if (now.times.missed == missed)
+            return 1;
+        if (now.times.enabled - first.times.enabled > PMCI_PATIENCE_NS)
+            break;
+    }
+    return 0;
+}
+
+/* The thread must be current, paused and not busy, with a tree that will be thrown away. */
+static void pmci_calibrate(struct pmci_thread *thread)
+{
+    const char *shown = pmci_rehearsal_names[0];
+    const char *hidden = pmci_rehearsal_names[1];
+    struct pmci_calibration *rounds =
+        PMCI_TAKE(&thread->tree.arena, struct pmci_calibration, PMCI_ROUNDS);
+    struct pmci_rehearsal rehearsal = {
+        thread,
+        {pmci_begin, 0, shown},
+        {pmci_end, 0, shown},
+        {pmci_begin, 0, hidden},
+        {pmci_end, 0, hidden},
+        NULL,
+        0,
+    };
+    int good = 0;
+
+    if (!rounds || !pmci_rehearsal_add_node(&thread->tree, shown, PMCI_CLOSED) ||
+        !pmci_rehearsal_add_node(&thread->tree, hidden, PMCI_HIDDEN))
+        return;
+    for (int round = 0; round < PMCI_MOST_ROUNDS && good < PMCI_ROUNDS; round++) {
+        int took_turn;
+
+        if (pmci_rehearse(&rehearsal, &rounds[good])) {
+            good++;
+            continue;
+        }
+        pmci_thread_enter(thread);
+        took_turn = pmci_counters_await_turn(&thread->set);
+        pmci_thread_leave(thread);
+        if (!took_turn)
+            return;
+    }
+    if (good == PMCI_ROUNDS)
+        pmci_take_medians(&thread->calibration, rounds);
+}
+
+#endif

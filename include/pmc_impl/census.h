@@ -1,0 +1,111 @@
+/* What the threads have found out about each event: whether it opens, and what pmc costs in it. */
+#ifndef PMCI_CENSUS_H
+#define PMCI_CENSUS_H
+
+#include "settings.h"
+#include "thread.h"
+
+struct pmci_event_census {
+    unsigned long opened, failed;  /* threads */
+    const char *reason;            /* of the first failure */
+    unsigned paths;                /* enum pmci_path, over the threads that have ended */
+    uint64_t inside, pair, detour; /* as in a calibration */
+};
+
+static struct {
+    struct pmci_event_census events[PMC_MAX_EVENTS];
+    const char *doubt; /* why `instructions` cannot be taken as it stands */
+} pmci_census;
+
+#define PMCI_WHY_DEAD                                                                              \
+    "the counters open but count nothing in a loop of known length, as in some virtual machines; " \
+    "run on bare metal, or turn on the hypervisor's virtual PMU"
+#define PMCI_WHY_MISCOUNTED                                                                 \
+    "a loop of known length was miscounted, so this machine's counters cannot be trusted; " \
+    "run on bare metal, and not under a debugger or emulator"
+#define PMCI_WHY_UNCALIBRATED                                                                    \
+    "pmc's own cost could not be measured, and is not subtracted, because the counters did not " \
+    "run undisturbed at the start; stop other profilers"
+
+/* Returns whether this call was the one to set it. */
+static int pmci_set_once(const char **place, const char *text)
+{
+    const char *unset = NULL;
+
+    return __atomic_compare_exchange_n(place, &unset, text, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+
+static void pmci_census_doubt(const char *doubt)
+{
+    if (pmci_set_once(&pmci_census.doubt, doubt))
+        pmci_notice(NULL, doubt);
+}
+
+enum {
+    PMCI_SUBJECT_SIZE = 256
+};
+
+/* Lists the events from `first` on that share its reason, and takes them off `reasons`. */
+static void pmci_name_events_alike(const char **reasons, unsigned first,
+                                   char subject[PMCI_SUBJECT_SIZE])
+{
+    const char *reason = reasons[first];
+
+    subject[0] = '\0';
+    for (unsigned i = first; i < pmci_settings.event_count; i++) {
+        if (reasons[i] == reason) {
+            pmci_append(subject, PMCI_SUBJECT_SIZE, i == first ? "cannot count " : ", ");
+            pmci_append(subject, PMCI_SUBJECT_SIZE, pmci_settings.events[i].name);
+            reasons[i] = NULL;
+        }
+    }
+}
+
+/* Says why an event is missing, but only for the first thread that misses it. */
+static void pmci_census_enrol(const struct pmci_thread *thread)
+{
+    const char *news[PMC_MAX_EVENTS] = {NULL};
+
+    for (unsigned i = 0; i < thread->set.size; i++) {
+        const struct pmci_event *event = &thread->set.events[i];
+        struct pmci_event_census *census = &pmci_census.events[i];
+
+        if (event->error) {
+            news[i] = pmci_set_once(&census->reason, event->reason) ? event->reason : NULL;
+            PMCI_COUNT(census->failed);
+        } else if (PMCI_COUNT(census->opened) == 1) {
+            unsigned column = thread->set.column_of[i];
+
+            PMCI_STORE(census->inside, thread->calibration.inside[column]);
+            PMCI_STORE(census->pair, thread->calibration.pair[column]);
+            PMCI_STORE(census->detour, thread->calibration.detour[column]);
+        }
+    }
+    for (unsigned i = 0; i < thread->set.size; i++) {
+        const char *reason = news[i];
+        char subject[PMCI_SUBJECT_SIZE];
+
+        if (reason) {
+            pmci_name_events_alike(news, i, subject);
+            pmci_notice(subject, reason);
+        }
+    }
+}
+
+/* The caller holds the registry's lock. */
+static void pmci_census_note_paths(const struct pmci_thread *thread)
+{
+    for (unsigned i = 0; i < thread->set.size; i++) {
+        const struct pmci_event *event = &thread->set.events[i];
+
+        if (event->error)
+            continue;
+        if (event->source == PMCI_HARDWARE)
+            pmci_census.events[i].paths |= PMCI_LOAD(thread->set.paths);
+        else
+            pmci_census.events[i].paths |=
+                event->source == PMCI_CLOCK ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
+    }
+}
+
+#endif

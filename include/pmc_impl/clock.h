@@ -1,0 +1,102 @@
+/* The `time` event: CLOCK_MONOTONIC, at the cost of reading the CPU's ticks.
+ *
+ * clock_gettime() is no system call, but runs a varying number of instructions, which could not be
+ * subtracted from an enclosing region. So it is only used to pin down a line from ticks to
+ * nanoseconds. The line is followed no further ahead than it was measured behind, so its error
+ * stays near that of one clock_gettime(), and a suspend or a change of rate is soon put right. */
+#ifndef PMCI_CLOCK_H
+#define PMCI_CLOCK_H
+
+#include "sys_perf.h"
+
+enum {
+    PMCI_CLOCK_LEAST_NS = 10000, /* the shortest span that gives a rate */
+    PMCI_CLOCK_LEAST_TICKS = 512,
+    PMCI_CLOCK_MOST_NS = 20000000 /* the longest that a line is followed */
+};
+
+/* Takes the tightest of three tries, as any one may be interrupted. */
+static void pmci_clock_take_point(struct pmci_clock *clock)
+{
+    uint64_t tightest = UINT64_MAX;
+
+    for (int attempt = 0; attempt < 3; attempt++) {
+        uint64_t before = pmci_arch_ticks();
+        uint64_t ns = pmci_sys_now();
+        uint64_t width;
+
+        pmci_arch_fence();
+        width = pmci_arch_ticks() - before;
+        if (width <= tightest) {
+            tightest = width;
+            clock->tick = before + width / 2;
+            clock->ns = ns;
+        }
+    }
+}
+
+static void pmci_clock_move_origin(struct pmci_clock *clock)
+{
+    clock->origin_tick = clock->tick;
+    clock->origin_ns = clock->ns;
+}
+
+/* `skipped` is what the set takes off its times; the line has it taken off already. */
+static void pmci_clock_redraw(struct pmci_clock *clock, uint64_t skipped)
+{
+    uint64_t old_rate = clock->rate;
+    uint64_t ticks;
+    uint64_t ns;
+
+    clock->reach = 0;
+    pmci_clock_take_point(clock);
+    ticks = clock->tick - clock->origin_tick;
+    ns = clock->ns - clock->origin_ns;
+    if (ns >= PMCI_CLOCK_LEAST_NS && ticks >= PMCI_CLOCK_LEAST_TICKS) {
+        uint64_t rate = pmci_scale(ns, (uint64_t)1 << 32, ticks);
+        int jumped = rate == 0 || (old_rate && pmci_max(rate, old_rate) - pmci_min(rate, old_rate) >
+                                                   old_rate / 64);
+
+        clock->rate = jumped ? 0 : rate;
+        if (!jumped)
+            clock->reach = pmci_scale(ticks, pmci_min(ns, PMCI_CLOCK_MOST_NS), ns);
+        if (jumped || ns >= PMCI_CLOCK_MOST_NS)
+            pmci_clock_move_origin(clock);
+    }
+    clock->ns -= skipped;
+}
+
+static void pmci_clock_start(struct pmci_clock *clock)
+{
+    static int steady;
+
+    clock->has_ticks = pmci_sys_remember(&steady, pmci_sys_ticks_are_steady);
+    if (clock->has_ticks) {
+        pmci_clock_take_point(clock);
+        pmci_clock_move_origin(clock);
+    }
+}
+
+/* Returns 0 if the line has run out. Its cost is constant either way. */
+PMCI_INLINE int pmci_clock_follow(const struct pmci_clock *clock, uint64_t *ns)
+{
+    uint64_t ticks = pmci_arch_ticks() - clock->tick;
+
+    *ns = clock->ns + (ticks * clock->rate >> 32);
+    return ticks < clock->reach;
+}
+
+/* Redraws the line when it is half used, so that a reader who only follows it has some left. */
+static uint64_t pmci_clock_read(struct pmci_clock *clock, uint64_t skipped)
+{
+    uint64_t ns;
+
+    if (!clock->has_ticks)
+        return pmci_sys_now() - skipped;
+    if (pmci_arch_ticks() - clock->tick >= clock->reach / 2)
+        pmci_clock_redraw(clock, skipped);
+    pmci_arch_fence();
+    return pmci_clock_follow(clock, &ns) ? ns : pmci_sys_now() - skipped;
+}
+
+#endif

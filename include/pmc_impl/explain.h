@@ -1,0 +1,106 @@
+/* Why an event did not open, and the cure. The call is always tried first; the machine's settings
+ * are read only to explain its failure. */
+#ifndef PMCI_EXPLAIN_H
+#define PMCI_EXPLAIN_H
+
+#include "events.h"
+
+#define PMCI_PARANOID_ADVICE(is, needed)                                                      \
+    "kernel.perf_event_paranoid is " is ", which forbids this event (EACCES); allow it with " \
+    "`sudo sysctl kernel.perf_event_paranoid=" needed "`"
+
+static const char *pmci_explain_refusal(const struct pmci_event *event)
+{
+    static const char *const advice[][2] = {
+        {NULL, PMCI_PARANOID_ADVICE("2", "1")},
+        {PMCI_PARANOID_ADVICE("3", "2"), PMCI_PARANOID_ADVICE("3", "1")},
+        {PMCI_PARANOID_ADVICE("4", "2"), PMCI_PARANOID_ADVICE("4", "1")},
+        {PMCI_PARANOID_ADVICE("above 4", "2"), PMCI_PARANOID_ADVICE("above 4", "1")},
+    };
+    int level = pmci_sys_paranoid_level();
+    int kernel_side = pmci_event_is_kernel_side(event);
+
+    if (level == PMCI_PARANOID_UNKNOWN)
+        return "permission was denied (EACCES), and kernel.perf_event_paranoid cannot be read "
+               "here; on the host, set it to 2 or less";
+    if (level >= 2 && advice[pmci_min((uint64_t)level - 2, 3)][kernel_side])
+        return advice[pmci_min((uint64_t)level - 2, 3)][kernel_side];
+    return "permission was denied (EACCES) although kernel.perf_event_paranoid allows this event; "
+           "allow perf_event in the SELinux or AppArmor policy";
+}
+
+static int pmci_event_opens_alone(const struct pmci_event *event)
+{
+    struct pmci_attr attr = pmci_event_attr(event, 1);
+    int descriptor = pmci_sys_perf_open(&attr, -1);
+
+    if (descriptor >= 0)
+        pmci_sys_close(descriptor);
+    return descriptor >= 0;
+}
+
+static int pmci_machine_has_pmu(void)
+{
+    struct pmci_event cycles;
+    struct pmci_event instructions;
+
+    pmci_event_parse(&cycles, "cycles", strlen("cycles"));
+    pmci_event_parse(&instructions, "instructions", strlen("instructions"));
+    return pmci_event_opens_alone(&cycles) || pmci_event_opens_alone(&instructions);
+}
+
+static const char *pmci_explain_rejection(const struct pmci_event *event, int joins_group)
+{
+    if (event->source != PMCI_HARDWARE)
+        return "this kernel does not have this software event; leave it out, or use a newer kernel";
+    if (joins_group && pmci_event_opens_alone(event))
+        return "the CPU has no counter left for this event beside the earlier ones; ask for fewer "
+               "events at a time";
+    if (pmci_machine_has_pmu())
+        return "this CPU does not have this event; `perf list` shows those that it has";
+    return "this machine has no usable hardware counters (no PMU), as is usual in a virtual "
+           "machine; run on bare metal, or turn on the hypervisor's virtual PMU";
+}
+
+static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group)
+{
+    switch (-error) {
+    case EACCES:
+        return pmci_explain_refusal(event);
+    case EPERM:
+        return "a system call policy forbids perf_event_open (EPERM), as containers do by default; "
+               "start the container with --cap-add PERFMON, or allow the call in its seccomp "
+               "profile";
+    case ENOSYS:
+        return "perf_event_open does not exist here (ENOSYS); allow it in the sandbox's system "
+               "call policy, or use a kernel built with CONFIG_PERF_EVENTS";
+    case ENODEV:
+        return "perf events are not provided here (ENODEV), as under gVisor; run outside the "
+               "sandbox";
+    case EMFILE:
+        return "the process is out of file descriptors (EMFILE), and each event needs one in each "
+               "thread; raise the limit with `ulimit -n`";
+    case ENFILE:
+        return "the system is out of file descriptors (ENFILE); raise the sysctl fs.file-max";
+    case ENOMEM:
+        return "the kernel is out of memory (ENOMEM); free some, or raise the memory limit";
+    case EBUSY:
+        return "another program has the PMU to itself (EBUSY); stop that profiler";
+    case ENOENT:
+    case EINVAL:
+    case EOPNOTSUPP:
+        return pmci_explain_rejection(event, joins_group);
+    default:
+        return "perf_event_open failed in an unusual way; `strace -e perf_event_open` shows how";
+    }
+}
+
+#define PMCI_WHY_SHARED \
+    "the counters were shared with other events, so this is an estimate; count fewer at a time"
+#define PMCI_WHY_NEVER_RAN                                                                    \
+    "the counters were taken the whole time; ask for fewer events, stop other profilers, or " \
+    "free one with `sudo sysctl kernel.nmi_watchdog=0`"
+#define PMCI_WHY_UNREADABLE \
+    "the counters could not be read; their descriptors must stay open, and do not survive a fork"
+
+#endif

@@ -1,0 +1,134 @@
+/* From a merged node's sums to the figures that a user sees. */
+#ifndef PMCI_FIGURES_H
+#define PMCI_FIGURES_H
+
+#include "census.h"
+
+#define PMCI_WHY_NO_CALL "no call of this region has ended"
+#define PMCI_WHY_UNMEASURED                                                                       \
+    "calls went unmeasured: their counters could not be opened or read, or they were nested too " \
+    "deep"
+#define PMCI_WHY_TOO_LARGE "the total does not fit in 64 bits; report and reset more often"
+
+/* Counts the calls below each node. Children follow their parent, so each is added as it is left.
+ */
+static void pmci_count_nested_calls(struct pmci_node *root)
+{
+    PMCI_EACH_NODE(node, root) {
+        for (struct pmci_node *left = node->first_child ? root : node; left != root;
+             left = left->parent) {
+            left->parent->nested += left->nested + left->calls;
+            left->parent->edges += left->edges;
+            if (left->next_sibling)
+                break;
+        }
+    }
+}
+
+/* For `instructions`, what was subtracted. For the others, calibration's figures times the number
+ * of pairs, with a surcharge for each slow path that stood in for half a pair. */
+static void pmci_figures_overhead(struct pmc_stats *stats, const struct pmci_node *node,
+                                  unsigned event)
+{
+    const struct pmci_event_census *census = &pmci_census.events[event];
+    uint64_t pair = PMCI_LOAD(census->pair);
+    uint64_t surcharge = pmci_at_least_zero(PMCI_LOAD(census->detour) - pair / 2);
+
+    if (pmci_event_is_instructions(&pmci_settings.events[event])) {
+        stats->overhead = pmci_at_least_zero(node->overhead);
+        stats->raw = pmci_add_capped(stats->raw, stats->overhead);
+        return;
+    }
+    stats->overhead =
+        pmci_add_capped(pmci_scale(node->calls - node->reentries, PMCI_LOAD(census->inside), 1),
+                        pmci_scale(node->nested + node->reentries, pair, 1));
+    stats->overhead = pmci_add_capped(stats->overhead, pmci_scale(node->edges, surcharge, 2));
+    stats->overhead = pmci_min(stats->overhead, stats->raw);
+}
+
+static void pmci_figures_samples(struct pmc_stats *stats, const struct pmci_tally *tally)
+{
+    stats->samples = pmci_tally_has_samples(tally) ? pmci_tally_samples(tally) : 0;
+    if (stats->samples == 0)
+        return;
+    stats->min = tally->min;
+    stats->max = tally->max;
+    stats->p50 = pmci_tally_percentile(tally, stats->samples, 50);
+    stats->p90 = pmci_tally_percentile(tally, stats->samples, 90);
+    stats->p99 = pmci_tally_percentile(tally, stats->samples, 99);
+}
+
+/* Time off the PMU is filled in at the rate of the calls around it. Calls that give no rate are
+ * taken to be like the `seen` others. */
+static void pmci_figures_scale(struct pmc_stats *stats, const struct pmci_ledger *ledger,
+                               uint64_t outermost, uint64_t seen)
+{
+    uint64_t counted = stats->total;
+    double timed_share = 1;
+
+    stats->status = PMC_SCALED;
+    stats->reason = ledger->partial ? PMCI_WHY_SHARED : PMCI_WHY_UNMEASURED;
+    if (ledger->running > 0) {
+        timed_share = (double)ledger->running / ((double)ledger->running + (double)ledger->missed);
+        stats->total =
+            pmci_add_capped(counted, pmci_scale(ledger->timed, ledger->missed, ledger->running));
+    }
+    if (seen < outermost)
+        stats->total = pmci_scale(stats->total, outermost, seen);
+    if (counted > 0) {
+        stats->self = pmci_scale(stats->self, stats->total, counted);
+        stats->coverage = (double)counted / (double)stats->total;
+    } else {
+        stats->coverage = timed_share * (double)seen / (double)outermost;
+    }
+}
+
+static struct pmc_stats pmci_figures_withheld(uint64_t calls, enum pmc_status status,
+                                              const char *reason)
+{
+    struct pmc_stats stats;
+
+    memset(&stats, 0, sizeof stats);
+    stats.calls = calls;
+    stats.status = status;
+    stats.reason = reason;
+    return stats;
+}
+
+/* NULL unless every thread that tried has failed to open the event. */
+static const char *pmci_why_unavailable(unsigned event)
+{
+    const struct pmci_event_census *census = &pmci_census.events[event];
+
+    return PMCI_RECEIVE(census->opened) ? NULL : PMCI_RECEIVE(census->reason);
+}
+
+static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
+{
+    const struct pmci_tally *tally = &pmci_tallies(node)[event];
+    const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
+    const char *why_unavailable = pmci_why_unavailable(event);
+    uint64_t outermost = node->calls - node->reentries;
+    uint64_t unseen = ledger->unmeasured + (ledger->running ? 0 : ledger->partial);
+    struct pmc_stats stats = pmci_figures_withheld(node->calls, PMC_EXACT, NULL);
+
+    if (why_unavailable)
+        return pmci_figures_withheld(node->calls, PMC_UNAVAILABLE, why_unavailable);
+    if (outermost == 0)
+        return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
+    if (unseen >= outermost)
+        return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED,
+                                     ledger->partial ? PMCI_WHY_NEVER_RAN : PMCI_WHY_UNMEASURED);
+    stats.raw = stats.total = tally->total;
+    stats.self = pmci_min(tally->self, tally->total);
+    stats.coverage = 1;
+    pmci_figures_overhead(&stats, node, event);
+    pmci_figures_samples(&stats, tally);
+    if (ledger->partial || ledger->unmeasured)
+        pmci_figures_scale(&stats, ledger, outermost, outermost - unseen);
+    if (stats.total == UINT64_MAX)
+        return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_TOO_LARGE);
+    return stats;
+}
+
+#endif

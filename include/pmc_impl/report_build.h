@@ -1,0 +1,209 @@
+/* Lays a summary out as a report, in the summary's own arena. */
+#ifndef PMCI_REPORT_BUILD_H
+#define PMCI_REPORT_BUILD_H
+
+#include "figures.h"
+#include "registry.h"
+#include "report.h"
+#include "report_problems.h"
+
+/* The value of the first line of /proc/cpuinfo that starts with `key`. */
+static void pmci_append_cpu_fact(char *out, size_t size, const char *cpuinfo, const char *key)
+{
+    const char *line = strstr(cpuinfo, key);
+    const char *colon = line ? strstr(line, ": ") : NULL;
+
+    if (!colon)
+        return;
+    pmci_append(out, size, out[0] ? " " : "");
+    pmci_append(out, size, colon + 2);
+    out[strcspn(out, "\n")] = '\0';
+}
+
+static void pmci_describe_machine(struct pmci_report *report)
+{
+    static const char *const keys[] = {"\nmodel name", "\nCPU implementer", "\nCPU part",
+                                       "\nuarch"};
+    char cpuinfo[2048];
+
+    report->architecture = PMCI_ARCH_NAME;
+    pmci_sys_read_text("/proc/sys/kernel/osrelease", report->kernel, sizeof report->kernel);
+    pmci_sys_read_text("/proc/cpuinfo", cpuinfo, sizeof cpuinfo);
+    for (size_t i = 0; i < PMCI_LENGTH(keys); i++)
+        pmci_append_cpu_fact(report->cpu, sizeof report->cpu, cpuinfo, keys[i]);
+}
+
+static void pmci_describe_events(struct pmci_report *report)
+{
+    static const char *const sources[] = {"hardware", "software", "clock", NULL};
+    static const char *const reads[] = {NULL, "user", "syscall", "mixed"};
+
+    report->event_count = pmci_settings.event_count;
+    for (unsigned i = 0; i < report->event_count; i++) {
+        const struct pmci_event *event = &pmci_settings.events[i];
+
+        report->events[i].name = event->name;
+        report->events[i].source = sources[event->source];
+        report->events[i].read = reads[pmci_census.events[i].paths];
+        report->events[i].reason = pmci_why_unavailable(i);
+        report->events[i].is_time = pmci_event_is_time(event);
+        report->events[i].is_corrected = pmci_event_is_instructions(event);
+    }
+}
+
+static unsigned pmci_find_hardware_event(unsigned config)
+{
+    unsigned i = 0;
+
+    while (i < pmci_settings.event_count &&
+           !pmci_event_is(&pmci_settings.events[i], PMCI_TYPE_HARDWARE, config))
+        i++;
+    return i;
+}
+
+static void pmci_describe_metrics(struct pmci_report *report)
+{
+    static const struct pmci_report_metric known[] = {
+        {"ipc", "IPC", PMCI_INSTRUCTIONS, PMCI_CYCLES, 1},
+        {"cache-misses-per-1k-instructions", "cache-misses/1k instr", PMCI_CACHE_MISSES,
+         PMCI_INSTRUCTIONS, 1000},
+        {"branch-misses-per-1k-instructions", "branch-misses/1k instr", PMCI_BRANCH_MISSES,
+         PMCI_INSTRUCTIONS, 1000},
+    };
+
+    for (size_t i = 0; i < PMCI_LENGTH(known); i++) {
+        struct pmci_report_metric metric = known[i];
+
+        metric.numerator = pmci_find_hardware_event(metric.numerator);
+        metric.denominator = pmci_find_hardware_event(metric.denominator);
+        if (metric.numerator < report->event_count && metric.denominator < report->event_count)
+            report->metrics[report->metric_count++] = metric;
+    }
+}
+
+static struct pmci_node *pmci_siblings_interleave(struct pmci_node *a, struct pmci_node *b)
+{
+    struct pmci_node *first = NULL;
+    struct pmci_node **link = &first;
+
+    while (a && b) {
+        struct pmci_node **least = strcmp(a->name, b->name) < 0 ? &a : &b;
+
+        *link = *least;
+        link = &(*least)->next_sibling;
+        *least = *link;
+    }
+    *link = a ? a : b;
+    return first;
+}
+
+/* Drops the children that have nothing to show, and merge-sorts the others by name: the order of
+ * first use depends on how threads were scheduled. runs[i] is empty, or holds 2^i nodes. */
+static void pmci_node_arrange_children(struct pmci_node *parent)
+{
+    struct pmci_node *runs[sizeof(size_t) * 8] = {NULL};
+    struct pmci_node *next;
+
+    for (struct pmci_node *node = parent->first_child; node; node = next) {
+        size_t i = 0;
+
+        next = node->next_sibling;
+        node->next_sibling = NULL;
+        if (node->calls == 0 && node->nested == 0)
+            continue;
+        for (; runs[i]; i++) {
+            node = pmci_siblings_interleave(runs[i], node);
+            runs[i] = NULL;
+        }
+        runs[i] = node;
+    }
+    parent->first_child = NULL;
+    for (size_t i = 0; i < PMCI_LENGTH(runs); i++)
+        parent->first_child = pmci_siblings_interleave(runs[i], parent->first_child);
+}
+
+static int pmci_row_fill(struct pmci_row *row, struct pmci_tree *tree, struct pmci_node *node)
+{
+    struct pmc_stats *stats;
+
+    row->name = node->name;
+    row->depth = node->depth - 1;
+    row->calls = node->calls;
+    row->parent = row->depth > 0 ? pmci_row_at_depth(row - 1, row->depth - 1) : NULL;
+    if (node->state == PMCI_HIDDEN)
+        return 1;
+    row->stats = stats = PMCI_TAKE(&tree->arena, struct pmc_stats, tree->columns);
+    for (unsigned i = 0; stats && i < tree->columns; i++)
+        stats[i] = pmci_figures_of(node, i);
+    return stats != NULL;
+}
+
+static int pmci_section_fill(struct pmci_section *section, struct pmci_tree *tree,
+                             struct pmci_node *root)
+{
+    size_t size = 0;
+
+    pmci_count_nested_calls(root);
+    pmci_node_arrange_children(root);
+    PMCI_EACH_NODE(node, root) {
+        if (node->first_child)
+            pmci_node_arrange_children(node);
+        size++;
+    }
+    section->rows = PMCI_TAKE(&tree->arena, struct pmci_row, size);
+    if (!section->rows)
+        return 0;
+    PMCI_EACH_NODE(node, root) {
+        if (!pmci_row_fill(&section->rows[section->size++], tree, node))
+            return 0;
+    }
+    return 1;
+}
+
+static int pmci_section_order(const void *first, const void *second)
+{
+    unsigned long a = ((const struct pmci_section *)first)->thread;
+    unsigned long b = ((const struct pmci_section *)second)->thread;
+
+    return (a > b) - (a < b);
+}
+
+static int pmci_describe_regions(struct pmci_report *report, struct pmci_summary *summary)
+{
+    struct pmci_tree *tree = &summary->tree;
+
+    report->threads = summary->threads;
+    report->sections =
+        PMCI_TAKE(&tree->arena, struct pmci_section, 1 + (summary->records ? summary->threads : 0));
+    if (!report->sections || !pmci_section_fill(report->sections, tree, tree->root))
+        return 0;
+    report->section_count = 1;
+    for (const struct pmci_record *record = summary->records; record; record = record->next) {
+        struct pmci_section *section = &report->sections[report->section_count++];
+
+        section->thread_name = record->name;
+        section->thread = record->ordinal;
+        section->thread_id = record->id;
+        if (!pmci_section_fill(section, tree, record->root))
+            return 0;
+    }
+    qsort(report->sections, report->section_count, sizeof *report->sections, pmci_section_order);
+    return 1;
+}
+
+/* The caller holds the registry's lock. Returns NULL if memory has run out. */
+static struct pmci_report *pmci_report_build(struct pmci_summary *summary)
+{
+    struct pmci_report *report = PMCI_TAKE(&summary->tree.arena, struct pmci_report, 1);
+
+    if (!report)
+        return NULL;
+    pmci_describe_machine(report);
+    pmci_describe_events(report);
+    pmci_describe_metrics(report);
+    if (!pmci_describe_regions(report, summary) || !pmci_describe_problems(report, &summary->tree))
+        return NULL;
+    return report;
+}
+
+#endif

@@ -1,0 +1,139 @@
+/* The process's settings. The first call that needs them fixes them for good. */
+#ifndef PMCI_SETTINGS_H
+#define PMCI_SETTINGS_H
+
+#include "destination.h"
+#include "events.h"
+#include "glob.h"
+#include "text.h"
+
+enum pmci_phase {
+    PMCI_UNSET,
+    PMCI_SETTING,
+    PMCI_SET
+};
+
+enum {
+    PMCI_MAX_COMPLAINTS = 3
+};
+
+static struct {
+    int phase; /* enum pmci_phase */
+    int off, threads, quiet;
+    struct pmci_event events[PMC_MAX_EVENTS];
+    unsigned event_count;
+    struct pmci_globs globs;
+    struct pmci_destination destination;
+    const char *complaints[PMCI_MAX_COMPLAINTS];
+    unsigned complaint_count;
+} pmci_settings;
+
+/* One line on stderr. `subject` may be NULL. */
+static void pmci_notice(const char *subject, const char *message)
+{
+    struct pmci_sink sink;
+
+    if (pmci_settings.quiet)
+        return;
+    pmci_sink_init(&sink, NULL, STDERR_FILENO);
+    pmci_put(&sink, "pmc: ");
+    if (subject) {
+        pmci_put_text(&sink, subject, PMCI_FOR_TERMINAL);
+        pmci_put(&sink, ": ");
+    }
+    pmci_put(&sink, message);
+    pmci_put(&sink, "\n");
+    pmci_sink_flush(&sink);
+}
+
+static void pmci_settings_complain(const char *complaint)
+{
+    pmci_settings.complaints[pmci_settings.complaint_count++] = complaint;
+    pmci_notice(NULL, complaint);
+}
+
+static const char *pmci_setting(const char *variable, const char *from_code, const char *otherwise)
+{
+    const char *value = pmci_sys_variable(variable);
+
+    if (value)
+        return value;
+    return from_code && from_code[0] ? from_code : otherwise;
+}
+
+static int pmci_settings_find_event(const char *name)
+{
+    for (unsigned i = 0; i < pmci_settings.event_count; i++) {
+        if (pmci_equal_ignoring_case(pmci_settings.events[i].name, name))
+            return (int)i;
+    }
+    return -1;
+}
+
+/* A report has one key for each name, so a repeated one is dropped. */
+static void pmci_settings_take_events(const char *list)
+{
+    struct pmci_event *events = pmci_settings.events;
+    unsigned parsed;
+
+    if (pmci_events_parse(list, events, &parsed) < 0)
+        pmci_settings_complain("the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
+    if (parsed == 0)
+        pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed);
+    pmci_settings.event_count = 0;
+    for (unsigned i = 0; i < parsed; i++) {
+        if (pmci_settings_find_event(events[i].name) < 0)
+            memmove(&events[pmci_settings.event_count++], &events[i], sizeof events[i]);
+    }
+    pmci_settings.off = pmci_settings.event_count == 1 && pmci_settings_find_event("none") == 0;
+}
+
+static void pmci_settings_take_threads(const char *value)
+{
+    static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
+
+    for (unsigned i = 0; i < PMCI_LENGTH(words); i++) {
+        if (pmci_equal_ignoring_case(value, words[i])) {
+            pmci_settings.threads = i % 2 == 1;
+            return;
+        }
+    }
+    pmci_settings_complain("PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
+}
+
+static void pmci_settings_take(const struct pmc_config *config)
+{
+    const char *output = pmci_setting("PMC_OUTPUT", config->output, NULL);
+
+    pmci_settings.quiet = config->quiet;
+    pmci_settings.complaint_count = 0;
+    pmci_settings_take_events(pmci_setting("PMC_EVENTS", config->events, ""));
+    if (pmci_settings.off)
+        return;
+    if (pmci_globs_parse(&pmci_settings.globs, pmci_setting("PMC_REGIONS", config->regions, "")))
+        pmci_settings_complain("PMC_REGIONS is ignored: it may hold " PMCI_QUOTE(
+            PMCI_MAX_GLOBS) " globs and " PMCI_QUOTE(PMCI_MAX_GLOB_TEXT) " bytes; use wider globs");
+    pmci_settings_take_threads(pmci_setting("PMC_THREADS", NULL, config->threads ? "1" : "0"));
+    if (output && !pmci_settings.destination.pattern[0])
+        pmci_destination_set(&pmci_settings.destination, output);
+}
+
+/* Returns 0 if they were fixed already. `config` may be NULL. The caller's signal handlers must be
+ * kept out of pmc meanwhile, or they would wait here for their own thread. */
+static int pmci_settings_fix(const struct pmc_config *config)
+{
+    const struct pmc_config defaults = {NULL, NULL, NULL, 0, 0};
+    int unset = PMCI_UNSET;
+
+    if (__atomic_compare_exchange_n(&pmci_settings.phase, &unset, PMCI_SETTING, 0, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_ACQUIRE)) {
+        pmci_settings_take(config ? config : &defaults);
+        PMCI_PUBLISH(pmci_settings.phase, PMCI_SET);
+        return 1;
+    }
+    while (PMCI_RECEIVE(pmci_settings.phase) != PMCI_SET)
+        pmci_sys_nap();
+    return 0;
+}
+
+#endif

@@ -1,0 +1,205 @@
+/* Builds and frees a thread's state. Building takes no lock and calls no malloc, since a thread's
+ * first region may be in a signal handler. */
+#ifndef PMCI_SETUP_H
+#define PMCI_SETUP_H
+
+#include "calibrate.h"
+#include "census.h"
+
+/* The first calibration serves every thread with the same columns, read the same way. */
+static struct {
+    int phase; /* enum pmci_phase */
+    uint64_t shape;
+    struct pmci_calibration calibration;
+    int pmu_is_taken; /* one thread has waited for its turn in vain, so others need not */
+} pmci_shared_setup;
+
+static uint64_t pmci_thread_shape(const struct pmci_thread *thread)
+{
+    uint64_t shape = (uint64_t)thread->set.mapped;
+
+    for (unsigned i = 0; i < thread->set.size; i++)
+        shape = shape << 1 | (thread->set.events[i].error == 0);
+    return shape;
+}
+
+static int pmci_calibration_borrow(struct pmci_thread *thread)
+{
+    if (PMCI_RECEIVE(pmci_shared_setup.phase) != PMCI_SET ||
+        pmci_shared_setup.shape != pmci_thread_shape(thread))
+        return 0;
+    thread->calibration = pmci_shared_setup.calibration;
+    return 1;
+}
+
+static void pmci_calibration_lend(const struct pmci_thread *thread)
+{
+    int unset = PMCI_UNSET;
+
+    if (!__atomic_compare_exchange_n(&pmci_shared_setup.phase, &unset, PMCI_SETTING, 0,
+                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+        return;
+    pmci_shared_setup.shape = pmci_thread_shape(thread);
+    pmci_shared_setup.calibration = thread->calibration;
+    PMCI_PUBLISH(pmci_shared_setup.phase, PMCI_SET);
+}
+
+static void pmci_events_withdraw(struct pmc_counters *set, int source, int error, const char *why)
+{
+    for (unsigned i = 0; i < set->size; i++) {
+        if (set->events[i].source == source && !set->events[i].error) {
+            set->events[i].error = error;
+            set->events[i].reason = why;
+        }
+    }
+}
+
+/* Pages that cannot be read even while the counters run are given back, so that the thread has one
+ * steady way to read. Returns whether the counters run. */
+static int pmci_thread_choose_path(struct pmc_counters *set)
+{
+    int running = !PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) && pmci_counters_await_turn(set);
+    int readable = set->mapped && running;
+
+    for (unsigned i = 0; readable && i < set->hardware.size; i++) {
+        struct pmci_slot slot = set->slots[i];
+
+        readable = pmci_slot_decode(&slot, set->mixed_cores, 0) ||
+                   (pmci_counters_await_turn(set) && pmci_slot_decode(&slot, set->mixed_cores, 0));
+    }
+    if (!readable)
+        pmci_counters_unmap(set);
+    if (!running && set->latest.missed > 0)
+        PMCI_PUBLISH(pmci_shared_setup.pmu_is_taken, 1);
+    return running;
+}
+
+static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is_dead)
+{
+    struct pmc_counters *set = &thread->set;
+
+    memset(set, 0, sizeof *set);
+    set->size = pmci_settings.event_count;
+    memcpy(set->events, pmci_settings.events, set->size * sizeof set->events[0]);
+    if (hardware_is_dead)
+        pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
+    pmci_counters_open_events(set);
+    pmci_counters_switch(set, 1); /* if this fails, the counters are found dead */
+    thread->corrects = 0;
+    for (unsigned i = 0; i < set->size; i++)
+        thread->corrects |= !set->events[i].error && pmci_event_is_instructions(&set->events[i]);
+    thread->always_slow = thread->corrects && set->has_clock && !set->clock.has_ticks;
+    return set->hardware.size == 0 || pmci_thread_choose_path(set);
+}
+
+/* Gives the thread an empty tree and stack, and leaves it paused. */
+static int pmci_thread_plant(struct pmci_thread *thread)
+{
+    unsigned columns = thread->set.columns;
+
+    pmci_tree_release(&thread->tree);
+    if (!pmci_tree_init(&thread->tree, columns))
+        return 0;
+    thread->nowhere = pmci_node_new(&thread->tree, "");
+    thread->top = thread->pause_floor = thread->bottom = (struct pmci_frame *)(thread + 1);
+    thread->last = (struct pmci_frame *)(void *)((char *)thread->bottom +
+                                                 PMCI_MAX_DEPTH * pmci_frame_size(columns));
+    pmci_frame_init(thread->bottom, thread->tree.root, PMCI_NO_HASH, columns);
+    thread->pauses = 1;
+    pmci_hot_choose(thread);
+    pmci_thread_stop(thread, 0, 0);
+    return thread->nowhere != NULL;
+}
+
+/* Calibration calls pmc as a user would, so for its length the thread is made `current`. */
+static void pmci_thread_calibrate(struct pmci_thread *thread, struct pmci_gate **current)
+{
+    struct pmci_gate *stand_in = *current;
+
+    if (pmci_calibration_borrow(thread) || !pmci_thread_plant(thread))
+        return;
+    thread->rehearsing = 1;
+    PMCI_STORE(*current, &thread->gate);
+    pmci_thread_leave(thread);
+    pmci_calibrate(thread);
+    pmci_thread_enter(thread);
+    PMCI_STORE(*current, stand_in);
+    thread->rehearsing = 0;
+    pmci_calibration_lend(thread);
+}
+
+/* Returns 0 if `instructions` stood still in calibration's loop. */
+static int pmci_thread_check_counters(const struct pmci_thread *thread)
+{
+    uint64_t expected = (uint64_t)PMCI_KNOWN_TURNS * PMCI_ARCH_SPIN_LENGTH;
+    uint64_t counted = thread->calibration.known_loop;
+
+    if (!thread->corrects)
+        return 1;
+    if (!thread->calibration.succeeded)
+        pmci_census_doubt(PMCI_WHY_UNCALIBRATED);
+    else if (counted == 0 && thread->calibration.routes[PMCI_CALL].after == 0)
+        return 0;
+    else if (expected && (counted < expected * 95 / 100 || counted > expected * 105 / 100))
+        pmci_census_doubt(PMCI_WHY_MISCOUNTED);
+    return 1;
+}
+
+static void pmci_thread_free(struct pmci_thread *thread)
+{
+    pmci_counters_release(&thread->set);
+    pmci_tree_release(&thread->tree);
+    pmci_sys_unmap(thread, thread->size);
+}
+
+/* Returns the calling thread's state, entered and paused; NULL if memory has run out. */
+static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
+{
+    /* The root's frame, and one to spare for a column 0 that does not exist. */
+    size_t size = sizeof(struct pmci_thread) +
+                  (PMCI_MAX_DEPTH + 2) * pmci_frame_size(pmci_settings.event_count);
+    struct pmci_thread *thread = (struct pmci_thread *)pmci_sys_map(size);
+
+    if (!thread)
+        return NULL;
+    thread->size = size;
+    thread->generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
+    pmci_thread_enter(thread);
+    if (pmci_thread_open_counters(thread, 0))
+        pmci_thread_calibrate(thread, current);
+    if (!pmci_thread_check_counters(thread)) {
+        pmci_counters_release(&thread->set);
+        pmci_thread_open_counters(thread, 1);
+        memset(&thread->calibration, 0, sizeof thread->calibration);
+        pmci_thread_calibrate(thread, current);
+    }
+    if (!pmci_thread_plant(thread)) {
+        pmci_thread_free(thread);
+        return NULL;
+    }
+    memcpy(thread->costs, thread->calibration.routes, sizeof thread->costs);
+    thread->set.paths = thread->set.mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
+    thread->id = pmci_sys_thread_id();
+    pmci_sys_thread_name(thread->name);
+    pmci_census_enrol(thread);
+    return thread;
+}
+
+/* Reopens the regions that were open across a fork. Their calls belong to the parent process. */
+static void pmci_thread_inherit(struct pmci_thread *thread, struct pmci_thread *old)
+{
+    for (struct pmci_frame *frame = old->bottom; frame != old->top;) {
+        const struct pmci_node *node;
+
+        frame = pmci_frame_above(frame, old->set.columns);
+        node = frame->node;
+        pmci_stack_push(thread,
+                        node == old->nowhere ? thread->nowhere
+                                             : pmci_stack_resolve(thread, node->name, node->hash),
+                        node->hash, 0);
+    }
+    thread->pause_floor = thread->top;
+    thread->pauses += old->pauses;
+}
+
+#endif

@@ -1,0 +1,239 @@
+/* BEGIN and END in full, as the slow path runs them. The time is `thread->still`. */
+#ifndef PMCI_STACK_H
+#define PMCI_STACK_H
+
+#include "settings.h"
+#include "shortcuts.h"
+#include "thread.h"
+
+/* Kept mapped after a region's first use, so that its histograms can grow with no system call. */
+enum {
+    PMCI_HEADROOM = PMCI_CHUNK_SIZE / 2
+};
+
+static int pmci_frame_is_marked(const struct pmci_frame *frame)
+{
+    return frame->key == PMCI_NO_HASH;
+}
+
+/* Every change of `missed` marks all frames, so one that is not marked began under this value. */
+static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame *frame)
+{
+    if (pmci_frame_is_marked(frame))
+        return;
+    frame->kind = (uint32_t)(frame->key & 3);
+    frame->failed = 0;
+    frame->missed = thread->still.times.missed;
+    frame->key = PMCI_NO_HASH;
+}
+
+/* Marks every open frame, as lacking the columns in `failed`. */
+static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
+{
+    for (struct pmci_frame *frame = thread->top; frame != thread->bottom;
+         frame = pmci_frame_below(frame, thread->set.columns)) {
+        pmci_frame_mark(thread, frame);
+        frame->failed |= failed;
+    }
+}
+
+static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *frame)
+{
+    for (unsigned i = 0; i < thread->set.columns; i++) {
+        pmci_cells(frame)[i].start = thread->still.values[i] - (i == 0 ? thread->still_skew : 0);
+        pmci_cells(frame)[i].children = 0;
+    }
+    frame->skew = thread->still_skew;
+    frame->enabled = thread->still.times.enabled;
+    frame->missed = thread->still.times.missed;
+}
+
+/* Creates the node if need be. Returns thread->nowhere if it cannot. */
+static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const char *name,
+                                            uint64_t hash)
+{
+    struct pmci_tree *tree = &thread->tree;
+    struct pmci_node *parent = thread->top->node;
+    struct pmci_node *node = pmci_tree_find(tree, parent, name, hash);
+    int full = tree->nodes >= PMCI_MAX_REGIONS;
+
+    if (!node && !full && parent != thread->nowhere) {
+        int selected = pmci_globs_select(&pmci_settings.globs, parent, name);
+
+        pmci_arena_reserve(&tree->arena, PMCI_HEADROOM);
+        node = pmci_tree_add(tree, parent, name, hash, selected ? PMCI_CLOSED : PMCI_HIDDEN);
+    }
+    if (!node)
+        pmci_problem_note(tree, full ? PMCI_TOO_MANY_REGIONS : PMCI_NO_MEMORY, "");
+    return node ? node : thread->nowhere;
+}
+
+static void pmci_stack_push(struct pmci_thread *thread, struct pmci_node *node, uint64_t hash,
+                            int recorded)
+{
+    struct pmci_frame *frame = pmci_frame_above(thread->top, thread->set.columns);
+
+    pmci_frame_init(frame, node, hash | node->state, thread->set.columns);
+    pmci_frame_start_now(thread, frame);
+    thread->top = frame;
+    if (!recorded || node == thread->nowhere) {
+        pmci_frame_mark(thread, frame);
+        frame->kind = PMCI_UNRECORDED;
+    } else if (node->state == PMCI_CLOSED) {
+        PMCI_STORE(node->state, (uint64_t)PMCI_OPEN);
+    }
+}
+
+/* Beyond the last frame, an entry is a call of its region and no more. */
+static void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *node)
+{
+    pmci_frame_mark(thread, thread->top);
+    thread->deep++;
+    node->deep_open++;
+    if (node == thread->nowhere || node->state == PMCI_HIDDEN || thread->pauses)
+        return;
+    pmci_problem_note(&thread->tree, PMCI_TOO_DEEP, node->name);
+    pmci_node_start_call(node);
+    if (node->state == PMCI_OPEN)
+        PMCI_ADD(node->reentries, 1);
+    for (unsigned i = 0; node->state == PMCI_CLOSED && i < thread->set.columns; i++)
+        PMCI_ADD(pmci_ledger_of(node, i)->unmeasured, 1);
+    pmci_node_finish_call(node);
+}
+
+static void pmci_stack_begin(struct pmci_thread *thread, const char *name, uint64_t hash,
+                             int from_site)
+{
+    struct pmci_node *parent = thread->top->node;
+    struct pmci_node *node = pmci_stack_resolve(thread, name, hash);
+
+    if (thread->top == thread->last) {
+        pmci_stack_begin_deep(thread, node);
+        return;
+    }
+    if (from_site && node != thread->nowhere)
+        pmci_shortcuts_add(&thread->tree, parent, node);
+    pmci_stack_push(thread, node, hash, 1);
+}
+
+/* Adds an outermost call to one column. `span` is all zero unless the PMU was contended. */
+static void pmci_node_record(struct pmci_tree *tree, struct pmci_node *node, unsigned column,
+                             uint64_t value, struct pmci_times span)
+{
+    struct pmci_tally *tally = &pmci_tallies(node)[column];
+    struct pmci_ledger *ledger = pmci_ledger_of(node, column);
+
+    PMCI_ADD(tally->total, value);
+    if (span.enabled || span.missed) {
+        PMCI_ADD(ledger->timed, value);
+        PMCI_ADD(ledger->running, pmci_at_least_zero(span.enabled - span.missed));
+        PMCI_ADD(ledger->missed, span.missed);
+    }
+    if (span.missed)
+        PMCI_ADD(ledger->partial, 1);
+    else if (pmci_tally_widen(tally, ledger, &tree->arena, value, value))
+        pmci_tally_sample(tally, value);
+    else
+        pmci_problem_note(tree, PMCI_NO_MEMORY, "");
+}
+
+static void pmci_frame_record_column(struct pmci_thread *thread, struct pmci_frame *frame,
+                                     unsigned column)
+{
+    const struct pmci_cell *cell = &pmci_cells(frame)[column];
+    uint64_t now = thread->still.values[column] - (column == 0 ? thread->still_skew : 0);
+    uint64_t value = pmci_at_least_zero(now - cell->start);
+    struct pmci_times span = {0, 0};
+
+    if (frame->failed >> column & 1) {
+        PMCI_ADD(pmci_ledger_of(frame->node, column)->unmeasured, frame->kind == PMCI_OUTERMOST);
+        return;
+    }
+    if (column < thread->set.hardware.size &&
+        (thread->still.times.missed != frame->missed || pmci_counters_contended(&thread->set))) {
+        span.enabled = thread->still.times.enabled - frame->enabled;
+        span.missed = thread->still.times.missed - frame->missed;
+    }
+    pmci_cells(thread->top)[column].children += value;
+    PMCI_ADD(pmci_tallies(frame->node)[column].self, value - cell->children);
+    if (frame->kind == PMCI_OUTERMOST)
+        pmci_node_record(&thread->tree, frame->node, column, value, span);
+}
+
+static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
+{
+    struct pmci_frame *frame = thread->top;
+    struct pmci_node *node = frame->node;
+
+    pmci_frame_mark(thread, frame);
+    if (frame->kind == PMCI_OUTERMOST)
+        PMCI_STORE(node->state, (uint64_t)PMCI_CLOSED);
+    if (!recorded || frame->kind > PMCI_REENTRY ||
+        (thread->pauses && frame > thread->pause_floor)) {
+        pmci_frame_pop_unrecorded(thread, thread->set.columns);
+        return;
+    }
+    thread->top = pmci_frame_below(frame, thread->set.columns);
+    pmci_node_start_call(node);
+    for (unsigned i = 0; i < thread->set.columns; i++)
+        pmci_frame_record_column(thread, frame, i);
+    if (frame->kind == PMCI_OUTERMOST)
+        PMCI_ADD(node->overhead, thread->still_skew - frame->skew);
+    else
+        PMCI_ADD(node->reentries, 1);
+    pmci_node_finish_call(node);
+}
+
+/* Returns whether the END belongs to an entry beyond the last frame. */
+static int pmci_stack_end_deep(struct pmci_thread *thread, const char *name, uint64_t hash)
+{
+    struct pmci_node *node = pmci_tree_find(&thread->tree, thread->top->node, name, hash);
+
+    if (!node)
+        node = thread->nowhere;
+    if (node->deep_open == 0)
+        return 0;
+    node->deep_open--;
+    thread->deep--;
+    return 1;
+}
+
+static void pmci_stack_forget_deep(struct pmci_thread *thread)
+{
+    PMCI_EACH_NODE(node, thread->tree.root)
+        node->deep_open = 0;
+    thread->nowhere->deep_open = thread->deep = 0;
+}
+
+/* An END closes the innermost open region of its name, and discards those still open inside. */
+static void pmci_stack_end(struct pmci_thread *thread, const char *name, uint64_t hash)
+{
+    struct pmci_frame *match = thread->top;
+
+    if (thread->deep && pmci_stack_end_deep(thread, name, hash))
+        return;
+    while (match != thread->bottom && match->node != thread->nowhere &&
+           !pmci_node_is(match->node, name, hash))
+        match = pmci_frame_below(match, thread->set.columns);
+    if (match == thread->bottom) {
+        pmci_problem_note(&thread->tree, PMCI_STRAY_END, name);
+        return;
+    }
+    if (thread->deep)
+        pmci_stack_forget_deep(thread);
+    while (thread->top != match) {
+        pmci_problem_add(&thread->tree, PMCI_MISMATCHED_END, thread->top->node->name, name, 1);
+        pmci_stack_pop(thread, 0);
+    }
+    pmci_stack_pop(thread, 1);
+}
+
+/* Makes the open regions count from now. */
+static void pmci_stack_restart(struct pmci_thread *thread)
+{
+    for (struct pmci_frame *frame = thread->top; frame != thread->bottom;
+         frame = pmci_frame_below(frame, thread->set.columns))
+        pmci_frame_start_now(thread, frame);
+}
+
+#endif

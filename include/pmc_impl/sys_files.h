@@ -1,0 +1,91 @@
+/* The seam's calls for a report's file. */
+#ifndef PMCI_SYS_FILES_H
+#define PMCI_SYS_FILES_H
+
+#include <sys/stat.h>
+
+#include "sys.h"
+
+#ifdef SYS_fcntl64
+#define PMCI_SYS_FCNTL SYS_fcntl64
+#else
+#define PMCI_SYS_FCNTL SYS_fcntl
+#endif
+
+enum {
+    PMCI_PATH_SIZE = 4096,
+    PMCI_OFD_GETLK = 36,
+    PMCI_OFD_SETLK = 37
+};
+
+struct pmci_file_lock {
+    short type, whence;
+    int64_t start, length;
+    int32_t pid;
+};
+
+/* Puts a shared lock on one byte, and returns whether anyone else has one there. The lock belongs
+ * to the open file, so two copies of pmc in one process see each other's. */
+static int pmci_sys_lock_is_shared(int descriptor, uint64_t byte)
+{
+    struct pmci_file_lock lock = {F_RDLCK, SEEK_SET, (int64_t)(byte >> 2), 1, 0};
+
+    if (PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_OFD_SETLK, &lock) < 0)
+        return 0;
+    lock.type = F_WRLCK;
+    if (PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_OFD_GETLK, &lock) < 0)
+        return 0;
+    return lock.type != F_UNLCK;
+}
+
+/* 0 if the descriptor is not open. */
+static uint64_t pmci_sys_inode(int descriptor)
+{
+    struct stat status;
+
+    return fstat(descriptor, &status) == 0 ? (uint64_t)status.st_ino : 0;
+}
+
+/* 0 if there is no such file. */
+static mode_t pmci_sys_file_mode(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 ? status.st_mode : 0;
+}
+
+static int pmci_sys_read_link(const char *path, char target[PMCI_PATH_SIZE])
+{
+    long length =
+        PMCI_SYSCALL(SYS_readlinkat, (long)PMCI_AT_CWD, path, target, (size_t)PMCI_PATH_SIZE - 1);
+
+    target[length < 0 ? 0 : length] = '\0';
+    return length < 0 ? (int)length : 0;
+}
+
+static int pmci_sys_working_folder(char path[PMCI_PATH_SIZE])
+{
+    return PMCI_SYSCALL(SYS_getcwd, path, (size_t)PMCI_PATH_SIZE) > 0 && path[0] == '/';
+}
+
+static void pmci_sys_set_mode(int descriptor, mode_t mode)
+{
+    PMCI_SYSCALL(SYS_fchmod, (long)descriptor, (long)(mode & 0777));
+}
+
+static int pmci_sys_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0 ? 0 : -errno;
+}
+
+static void pmci_sys_remove(const char *path)
+{
+    unlink(path);
+}
+
+static long pmci_sys_process_id(void)
+{
+    return getpid();
+}
+
+#endif

@@ -1,0 +1,139 @@
+/* The seam's perf_event calls, and what /proc and /sys say about the PMU. */
+#ifndef PMCI_SYS_PERF_H
+#define PMCI_SYS_PERF_H
+
+#include "sys.h"
+
+/* The second version of struct perf_event_attr. Every later kernel accepts it. */
+struct pmci_attr {
+    uint32_t type, size;
+    uint64_t config, sample_period, sample_type, read_format, flags;
+    uint32_t wakeup_events, bp_type;
+    uint64_t config1, config2;
+};
+
+#define PMCI_ATTR_DISABLED PMCI_FLAG_BIT(0)
+#define PMCI_ATTR_EXCLUDE_KERNEL PMCI_FLAG_BIT(5)
+#define PMCI_ATTR_EXCLUDE_HYPERVISOR PMCI_FLAG_BIT(6)
+#define PMCI_ATTR_EXCLUDE_GUEST PMCI_FLAG_BIT(20)
+
+enum {
+    PMCI_TYPE_HARDWARE = 0,
+    PMCI_TYPE_SOFTWARE = 1,
+    PMCI_TYPE_RAW = 4,
+    PMCI_READ_GROUP_WITH_TIMES = 1 | 2 | 8,
+    PMCI_OPEN_CLOEXEC = 8
+};
+
+/* What read() gives under PMCI_READ_GROUP_WITH_TIMES. */
+struct pmci_group_data {
+    uint64_t size, enabled, running;
+    uint64_t values[PMC_MAX_EVENTS];
+};
+
+/* For the calling thread, on any CPU. `leader` is -1 to start a group. */
+static int pmci_sys_perf_open(struct pmci_attr *attr, int leader)
+{
+    attr->size = sizeof *attr;
+    return (int)PMCI_SYSCALL(SYS_perf_event_open, attr, 0L, -1L, (long)leader,
+                             (long)PMCI_OPEN_CLOEXEC);
+}
+
+static int pmci_sys_perf_switch(int leader, int on)
+{
+    return (int)PMCI_SYSCALL(SYS_ioctl, (long)leader, (long)(on ? _IO('$', 0) : _IO('$', 1)), 0L);
+}
+
+/* The event's unique number; 0 if the descriptor is no event. */
+static uint64_t pmci_sys_perf_id(int descriptor)
+{
+    uint64_t id = 0;
+
+    PMCI_SYSCALL(SYS_ioctl, (long)descriptor, (long)_IOR('$', 7, uint64_t *), &id);
+    return id;
+}
+
+static const volatile struct pmci_page *pmci_sys_perf_map(int descriptor)
+{
+    void *page = mmap(NULL, pmci_sys_page_size(), PROT_READ, MAP_SHARED, descriptor, 0);
+
+    return page == MAP_FAILED ? NULL : (const volatile struct pmci_page *)page;
+}
+
+#define PMCI_PARANOID_UNKNOWN (-99)
+
+static int pmci_sys_paranoid_level(void)
+{
+    char text[16];
+
+    if (pmci_sys_read_text("/proc/sys/kernel/perf_event_paranoid", text, sizeof text) < 0)
+        return PMCI_PARANOID_UNKNOWN;
+    return (int)strtol(text, NULL, 10);
+}
+
+/* Whether the kernel trusts the CPU's ticks enough to keep its own time by them. */
+static int pmci_sys_ticks_are_steady(void)
+{
+    char name[32];
+
+    pmci_sys_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", name,
+                       sizeof name);
+    return strcmp(name, PMCI_ARCH_CLOCKSOURCE) == 0;
+}
+
+#define PMCI_PMU_FOLDER "/sys/bus/event_source/devices/"
+
+struct pmci_folder_entry {
+    uint64_t inode, next;
+    uint16_t length;
+    unsigned char type;
+    char name[1];
+};
+
+static int pmci_sys_is_core_pmu(const char *name)
+{
+    char path[128] = PMCI_PMU_FOLDER;
+    char cpus[8];
+
+    pmci_append(path, sizeof path, name);
+    pmci_append(path, sizeof path, "/cpus");
+    return pmci_sys_read_text(path, cpus, sizeof cpus) == 0;
+}
+
+/* Whether there is more than one kind of core. Each kind has a PMU that lists its `cpus`. */
+static int pmci_sys_has_mixed_cores(void)
+{
+    uint64_t buffer[128];
+    int folder = pmci_sys_open(PMCI_PMU_FOLDER, O_RDONLY);
+    int kinds = 0;
+    long size;
+
+    if (folder < 0)
+        return 0;
+    while ((size = PMCI_SYSCALL(SYS_getdents64, (long)folder, buffer, sizeof buffer)) > 0) {
+        for (long at = 0; at < size;) {
+            const char *entry = (const char *)buffer + at;
+            uint16_t length;
+
+            memcpy(&length, entry + offsetof(struct pmci_folder_entry, length), sizeof length);
+            kinds += pmci_sys_is_core_pmu(entry + offsetof(struct pmci_folder_entry, name));
+            at += length;
+        }
+    }
+    pmci_sys_close(folder);
+    return kinds > 1;
+}
+
+/* Asks a yes-or-no question about the machine once. `answer` starts at 0. */
+static int pmci_sys_remember(int *answer, int (*ask)(void))
+{
+    int known = PMCI_RECEIVE(*answer);
+
+    if (!known) {
+        known = ask() ? 1 : -1;
+        PMCI_PUBLISH(*answer, known);
+    }
+    return known > 0;
+}
+
+#endif

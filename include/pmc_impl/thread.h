@@ -1,0 +1,172 @@
+/* One thread's regions: its counters, its stack of open regions and its tree.
+ *
+ * The thread sees its counters as standing still while pmc runs. For `instructions`, each route
+ * through pmc has a fixed, calibrated cost that goes into `skew`. Anything whose cost varies runs
+ * between two readings, and what lies between those is taken off every event. */
+#ifndef PMCI_THREAD_H
+#define PMCI_THREAD_H
+
+#include "counters_read.h"
+#include "problems.h"
+
+struct pmci_thread;
+
+typedef void pmci_handler(struct pmci_site *site, struct pmci_thread *thread);
+
+/* What the thread-local pointer leads to: the start of a pmci_thread, or a stand-in for one. */
+struct pmci_gate {
+    pmci_handler *begin, *end;
+    uintptr_t busy; /* the thread is inside pmc; always set in a stand-in */
+};
+
+enum pmci_route {
+    PMCI_FAST_BEGIN,
+    PMCI_FAST_END,
+    PMCI_REENTRY_END,
+    PMCI_HIDDEN_BEGIN,
+    PMCI_HIDDEN_END,
+    PMCI_EARLY_BEGIN, /* left the hot path before its counters */
+    PMCI_EARLY_END,
+    PMCI_LATE_BEGIN, /* left it at the first counter */
+    PMCI_LATE_END,
+    PMCI_CALL, /* a function, not a macro; its `after` ends every slow route */
+    PMCI_ROUTES
+};
+
+/* Instructions from the call site to the reading of `instructions`, and from there back. Only sums
+ * of the two can be observed, so each may be off by a constant that the other makes up for. */
+struct pmci_cost {
+    uint64_t before, after;
+};
+
+struct pmci_calibration {
+    struct pmci_cost routes[PMCI_ROUTES];
+    uint64_t inside[PMC_MAX_EVENTS]; /* what an empty region reads, by column */
+    uint64_t pair[PMC_MAX_EVENTS];   /* what it adds to the region around it */
+    uint64_t detour[PMC_MAX_EVENTS]; /* what the two edges of a slow path let through */
+    uint64_t known_loop;             /* the instructions counted in a loop of known length */
+    int succeeded;
+};
+
+enum pmci_frame_kind {
+    PMCI_OUTERMOST = PMCI_CLOSED,
+    PMCI_REENTRY = PMCI_OPEN,
+    PMCI_UNSELECTED = PMCI_HIDDEN,
+    PMCI_UNRECORDED /* inherited through a fork, or without a node */
+};
+
+struct pmci_cell {
+    uint64_t start;
+    uint64_t children; /* the totals of the regions directly inside */
+};
+
+/* An open region. Followed in memory by a cell for each column. */
+struct pmci_frame {
+    /* These three hold only in a marked frame: one whose END must take the slow path. */
+    uint32_t kind;
+    uint32_t failed; /* a bit for each column that cannot be known */
+    uint64_t missed;
+
+    uint64_t key; /* the name's hash with the kind in its low bits; PMCI_NO_HASH once marked */
+    struct pmci_node *node;
+    uint64_t skew;
+    uint64_t enabled;
+};
+
+/* Bits that other threads set, to draw a thread off the hot path. */
+enum pmci_attention {
+    PMCI_WAS_RESET = 1,
+    PMCI_OBSERVED = 2,
+    PMCI_STOPPED = 4
+};
+
+struct pmci_thread {
+    struct pmci_gate gate;
+    uintptr_t attention;
+    struct pmci_frame *top, *last;
+    const volatile struct pmci_page *guard; /* the hot path runs only while this page... */
+    uint64_t guard_state;                   /* ...is in this state */
+    uint64_t skew;
+    struct pmci_cost costs[PMCI_ROUTES]; /* the calibration's, near the rest of the hot state */
+    struct pmc_counters set;
+
+    struct pmci_calibration calibration;
+    int corrects;             /* column 0 is `instructions` */
+    int always_slow;          /* the clock's cost varies, and would show in `instructions` */
+    struct pmc_reading still; /* what the counters read while pmc runs, or is paused */
+    uint64_t still_skew;
+    uint32_t failing; /* the columns that the last reading lacked */
+    unsigned long pauses;
+    struct pmci_frame *pause_floor; /* frames above it were opened in this pause */
+    uint64_t deep;                  /* entries that are open beyond `last` */
+
+    struct pmci_frame *bottom; /* holds the root */
+    struct pmci_tree tree;
+    struct pmci_node *nowhere; /* the node of a region that could get none */
+    unsigned long generation;  /* the reset that the tree's figures follow */
+    unsigned long detours;
+    int rehearsing, rehearsing_late;
+
+    struct pmci_thread *next;
+    size_t size;
+    unsigned long ordinal;
+    long id;
+    char name[PMCI_THREAD_NAME_SIZE];
+};
+
+static unsigned long pmci_generation;
+
+PMCI_INLINE struct pmci_cell *pmci_cells(struct pmci_frame *frame)
+{
+    return (struct pmci_cell *)(frame + 1);
+}
+
+PMCI_INLINE size_t pmci_frame_size(unsigned columns)
+{
+    return sizeof(struct pmci_frame) + columns * sizeof(struct pmci_cell);
+}
+
+PMCI_INLINE struct pmci_frame *pmci_frame_above(struct pmci_frame *frame, unsigned columns)
+{
+    return (struct pmci_frame *)(void *)((char *)frame + pmci_frame_size(columns));
+}
+
+PMCI_INLINE struct pmci_frame *pmci_frame_below(struct pmci_frame *frame, unsigned columns)
+{
+    return (struct pmci_frame *)(void *)((char *)frame - pmci_frame_size(columns));
+}
+
+PMCI_INLINE void pmci_frame_init(struct pmci_frame *frame, struct pmci_node *node, uint64_t key,
+                                 unsigned columns)
+{
+    frame->key = key;
+    frame->node = node;
+    for (unsigned i = 0; i < columns; i++)
+        pmci_cells(frame)[i].children = 0;
+}
+
+/* A frame that records nothing hands its children on, so that they stay out of its parent's self.
+ */
+PMCI_INLINE void pmci_frame_pop_unrecorded(struct pmci_thread *thread, unsigned columns)
+{
+    struct pmci_frame *frame = thread->top;
+
+    thread->top = pmci_frame_below(frame, columns);
+    for (unsigned i = 0; i < columns; i++)
+        pmci_cells(thread->top)[i].children += pmci_cells(frame)[i].children;
+}
+
+/* The barriers keep the thread's state whole in the eyes of a signal handler. */
+PMCI_INLINE void pmci_thread_enter(struct pmci_thread *thread)
+{
+    PMCI_STORE(thread->gate.busy, (uintptr_t)thread);
+    PMCI_COMPILER_BARRIER();
+}
+
+PMCI_INLINE void pmci_thread_leave(struct pmci_thread *thread)
+{
+    PMCI_COMPILER_BARRIER();
+    PMCI_STORE(thread->gate.busy, (uintptr_t)0);
+}
+
+#endif

@@ -1,0 +1,249 @@
+/* The tree of regions. Each thread writes one, and reports merge them into another.
+ *
+ * A name that is already on the path leads back to that node, so no path repeats a name and
+ * recursion adds no nodes. */
+#ifndef PMCI_TREE_H
+#define PMCI_TREE_H
+
+#include "tally.h"
+
+#define PMCI_MAX_REGIONS 1000000
+
+/* The low bits of a name's hash are free for one of these. */
+enum pmci_node_state {
+    PMCI_CLOSED = 0,
+    PMCI_OPEN = 1,
+    PMCI_HIDDEN = 2 /* PMC_REGIONS leaves it out; it is kept only as a step in the paths below */
+};
+
+/* Neither the hash of any name, nor near the 0 of an unused call site. */
+#define PMCI_NO_HASH 8
+
+struct pmci_node;
+
+/* From a call site's hash to a node, in one probe; see shortcuts.h. */
+struct pmci_shortcuts {
+    struct pmci_node **table;
+    uint32_t shift, mask;
+};
+
+/* Preceded in memory by a ledger for each column, and followed by a tally for each. */
+struct pmci_node {
+    const char *name;
+    struct pmci_node *parent, *first_child, *next_sibling;
+    struct pmci_node *next_in_index;
+    struct pmci_shortcut *shortcut_list;
+    uint32_t depth;
+    uint32_t crowded;   /* no table has room for every shortcut */
+    uint64_t deep_open; /* entries that are open beyond the depth limit */
+    uint64_t nested;    /* calls below this node; filled in by reports */
+    uint64_t edges;     /* starts and ends of slow paths inside it; reports add those below */
+    uint64_t reentries; /* calls made while it was open */
+
+    uint64_t hash;
+    uint64_t state; /* enum pmci_node_state */
+    struct pmci_shortcuts shortcuts;
+    /* A sequence lock: a call is first added to `started`, and to `calls` once it is tallied. */
+    uint64_t started, calls;
+    uint64_t overhead; /* pmc's own instructions, which were subtracted from the total */
+};
+
+struct pmci_tree {
+    struct pmci_arena arena;
+    struct pmci_node *root;
+    unsigned columns;
+    struct pmci_node **index; /* by parent and name */
+    size_t index_size, nodes;
+    struct pmci_problem *problems;
+    unsigned problem_count;
+};
+
+/* What an empty place in a table of shortcuts points at. It matches no call site. */
+static struct pmci_node pmci_no_node = {"", NULL, NULL, NULL,         NULL, NULL,         0, 0, 0,
+                                        0,  0,    0,    PMCI_NO_HASH, 0,    {NULL, 0, 0}, 0, 0, 0};
+static struct pmci_node *pmci_no_shortcuts[1] = {&pmci_no_node};
+
+PMCI_INLINE struct pmci_tally *pmci_tallies(struct pmci_node *node)
+{
+    return (struct pmci_tally *)(node + 1);
+}
+
+static struct pmci_ledger *pmci_ledger_of(struct pmci_node *node, unsigned column)
+{
+    return (struct pmci_ledger *)(void *)node - 1 - column;
+}
+
+/* Call sites are matched by this alone, so every bit has to depend on every byte. */
+static uint64_t pmci_hash(const char *name)
+{
+    uint64_t hash = UINT64_C(0x243f6a8885a308d3);
+
+    do {
+        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 29;
+    } while (*name++);
+    return (hash | (uint64_t)1 << 63) & ~(uint64_t)3;
+}
+
+static void pmci_node_clear(struct pmci_node *node, unsigned columns)
+{
+    node->started = node->calls = node->reentries = node->edges = node->overhead = 0;
+    for (unsigned i = 0; i < columns; i++)
+        pmci_tally_clear(&pmci_tallies(node)[i], pmci_ledger_of(node, i));
+}
+
+/* A node with no parent; NULL if memory has run out. */
+static struct pmci_node *pmci_node_new(struct pmci_tree *tree, const char *name)
+{
+    size_t ledgers = tree->columns * sizeof(struct pmci_ledger);
+    size_t tallies = tree->columns * sizeof(struct pmci_tally);
+    const char *copy = pmci_arena_copy(&tree->arena, name);
+    char *memory = PMCI_TAKE(&tree->arena, char, ledgers + sizeof(struct pmci_node) + tallies);
+    struct pmci_node *node;
+
+    if (!copy || !memory)
+        return NULL;
+    node = (struct pmci_node *)(void *)(memory + ledgers);
+    node->name = copy;
+    node->hash = PMCI_NO_HASH;
+    node->shortcuts.table = pmci_no_shortcuts;
+    pmci_node_clear(node, tree->columns);
+    return node;
+}
+
+static int pmci_tree_init(struct pmci_tree *tree, unsigned columns)
+{
+    memset(tree, 0, sizeof *tree);
+    tree->columns = columns;
+    tree->root = pmci_node_new(tree, "");
+    return tree->root != NULL;
+}
+
+static void pmci_tree_release(struct pmci_tree *tree)
+{
+    pmci_arena_release(&tree->arena);
+    memset(tree, 0, sizeof *tree);
+}
+
+/* Parents come before their children. Safe while the tree's thread adds to it. */
+static struct pmci_node *pmci_node_next(const struct pmci_node *node, const struct pmci_node *root)
+{
+    struct pmci_node *child = PMCI_RECEIVE(node->first_child);
+
+    if (child)
+        return child;
+    while (node != root && !node->next_sibling)
+        node = node->parent;
+    return node == root ? NULL : node->next_sibling;
+}
+
+#define PMCI_EACH_NODE(node, root)                                  \
+    for (struct pmci_node *node = pmci_node_next(root, root); node; \
+         (node) = pmci_node_next(node, root))
+
+/* The parent's place in its chunk, unlike its address, is the same in every run. */
+static struct pmci_node **pmci_index_chain(const struct pmci_tree *tree,
+                                           const struct pmci_node *parent, uint64_t hash)
+{
+    uint64_t path = parent->hash * UINT64_C(0x9e3779b97f4a7c15) + (uintptr_t)parent % 4096 * 509;
+
+    return &tree->index[((hash >> 8) + (path >> 3)) & (tree->index_size - 1)];
+}
+
+static void pmci_index_insert(struct pmci_tree *tree, struct pmci_node *node)
+{
+    struct pmci_node **chain = pmci_index_chain(tree, node->parent, node->hash);
+
+    node->next_in_index = *chain;
+    *chain = node;
+}
+
+static int pmci_index_grow(struct pmci_tree *tree)
+{
+    struct pmci_node **old = tree->index;
+    size_t old_size = tree->index_size;
+    size_t size = old_size ? old_size * 4 : 16;
+    struct pmci_node **index = PMCI_TAKE(&tree->arena, struct pmci_node *, size);
+
+    if (!index)
+        return 0;
+    tree->index = index;
+    tree->index_size = size;
+    for (size_t i = 0; i < old_size; i++) {
+        while (old[i]) {
+            struct pmci_node *node = old[i];
+
+            old[i] = node->next_in_index;
+            pmci_index_insert(tree, node);
+        }
+    }
+    return 1;
+}
+
+static int pmci_node_is(const struct pmci_node *node, const char *name, uint64_t hash)
+{
+    return node->hash == hash && strcmp(node->name, name) == 0;
+}
+
+static struct pmci_node *pmci_tree_child(const struct pmci_tree *tree,
+                                         const struct pmci_node *parent, const char *name,
+                                         uint64_t hash)
+{
+    struct pmci_node *node = tree->index ? *pmci_index_chain(tree, parent, hash) : NULL;
+
+    while (node && !(node->parent == parent && pmci_node_is(node, name, hash)))
+        node = node->next_in_index;
+    return node;
+}
+
+/* Where a BEGIN under `from` leads, if that node exists. */
+static struct pmci_node *pmci_tree_find(const struct pmci_tree *tree, struct pmci_node *from,
+                                        const char *name, uint64_t hash)
+{
+    struct pmci_node *child = pmci_tree_child(tree, from, name, hash);
+
+    if (child)
+        return child;
+    while (from && !pmci_node_is(from, name, hash))
+        from = from->parent;
+    return from;
+}
+
+/* NULL if memory has run out. */
+static struct pmci_node *pmci_tree_add(struct pmci_tree *tree, struct pmci_node *parent,
+                                       const char *name, uint64_t hash, enum pmci_node_state state)
+{
+    struct pmci_node *node;
+
+    if (tree->nodes >= tree->index_size && !pmci_index_grow(tree))
+        return NULL;
+    node = pmci_node_new(tree, name);
+    if (!node)
+        return NULL;
+    node->hash = hash;
+    node->state = state;
+    node->parent = parent;
+    node->depth = parent->depth + 1;
+    node->next_sibling = parent->first_child;
+    pmci_index_insert(tree, node);
+    tree->nodes++;
+    PMCI_PUBLISH(parent->first_child, node);
+    return node;
+}
+
+PMCI_INLINE void pmci_node_start_call(struct pmci_node *node)
+{
+    PMCI_STORE(node->started, node->started + 1);
+    PMCI_RELEASE_FENCE();
+}
+
+PMCI_INLINE void pmci_node_finish_call(struct pmci_node *node)
+{
+    PMCI_RELEASE_FENCE();
+    PMCI_STORE(node->calls, node->started);
+}
+
+/* For a figure that only the calling thread writes. */
+#define PMCI_ADD(place, amount) PMCI_STORE(place, (place) + (amount))
+
+#endif

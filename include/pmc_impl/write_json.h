@@ -1,0 +1,190 @@
+/* The JSON report. One event of one region is one line, so that two reports diff well. */
+#ifndef PMCI_WRITE_JSON_H
+#define PMCI_WRITE_JSON_H
+
+#include "report.h"
+
+static void pmci_json_string(struct pmci_sink *sink, const char *text)
+{
+    pmci_put(sink, text ? "\"" : "null");
+    if (text) {
+        pmci_put_text(sink, text, PMCI_FOR_JSON);
+        pmci_put(sink, "\"");
+    }
+}
+
+static void pmci_json_key(struct pmci_sink *sink, const char *before, const char *key)
+{
+    pmci_put(sink, before);
+    pmci_json_string(sink, key);
+    pmci_put(sink, ": ");
+}
+
+static void pmci_json_text(struct pmci_sink *sink, const char *before, const char *key,
+                           const char *text)
+{
+    pmci_json_key(sink, before, key);
+    pmci_json_string(sink, text);
+}
+
+static void pmci_json_number(struct pmci_sink *sink, const char *key, uint64_t number)
+{
+    pmci_json_key(sink, ", ", key);
+    pmci_put_number(sink, number);
+}
+
+/* Starts the line of the item that `before` others precede. */
+static void pmci_json_item(struct pmci_sink *sink, size_t before, size_t indent)
+{
+    pmci_put(sink, before ? ",\n" : "\n");
+    pmci_put_spaces(sink, indent);
+}
+
+static void pmci_json_end_list(struct pmci_sink *sink, size_t items, size_t indent)
+{
+    if (items)
+        pmci_json_item(sink, 0, indent);
+    pmci_put(sink, "]");
+}
+
+static void pmci_json_stats(struct pmci_sink *sink, const struct pmc_stats *stats)
+{
+    pmci_json_text(sink, "{", "status", pmci_status_name(stats->status));
+    for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
+        uint64_t value;
+
+        pmci_json_key(sink, ", ", pmci_stats_fields[i].name);
+        if (pmci_stats_field(stats, i, &value))
+            pmci_put_number(sink, value);
+        else
+            pmci_put(sink, "null");
+    }
+    if (stats->status == PMC_SCALED || stats->status == PMC_NOT_COUNTED) {
+        pmci_json_key(sink, ", ", "coverage");
+        pmci_put_decimal(sink, stats->coverage, 6);
+    }
+    if (stats->reason)
+        pmci_json_text(sink, ", ", "reason", stats->reason);
+    pmci_put(sink, "}");
+}
+
+static void pmci_json_metrics(struct pmci_sink *sink, const struct pmci_report *report,
+                              const struct pmci_row *row)
+{
+    pmci_put(sink, "\"metrics\": {");
+    for (unsigned i = 0; i < report->metric_count; i++) {
+        double value;
+
+        pmci_json_key(sink, i ? ", " : "", report->metrics[i].name);
+        if (pmci_metric_value(report, row, i, &value) <= PMC_SCALED)
+            pmci_put_decimal(sink, value, 4);
+        else
+            pmci_put(sink, "null");
+    }
+    pmci_put(sink, "}");
+}
+
+static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *report,
+                             const struct pmci_row *row, size_t indent)
+{
+    pmci_put(sink, "{\"path\": [");
+    for (unsigned depth = 0; depth <= row->depth; depth++) {
+        pmci_put(sink, depth ? ", " : "");
+        pmci_json_string(sink, pmci_row_at_depth(row, depth)->name);
+    }
+    pmci_put(sink, "]");
+    pmci_json_number(sink, "calls", row->calls);
+    pmci_put(sink, ", \"events\": {");
+    for (unsigned i = 0; i < report->event_count; i++) {
+        pmci_json_item(sink, i, indent + 2);
+        pmci_json_key(sink, "", report->events[i].name);
+        pmci_json_stats(sink, &row->stats[i]);
+    }
+    pmci_json_item(sink, 0, indent);
+    pmci_put(sink, "}, ");
+    pmci_json_metrics(sink, report, row);
+    pmci_put(sink, "}");
+}
+
+static void pmci_json_regions(struct pmci_sink *sink, const struct pmci_report *report,
+                              const struct pmci_section *section, size_t indent)
+{
+    size_t written = 0;
+
+    pmci_put(sink, "\"regions\": [");
+    for (size_t i = 0; i < section->size; i++) {
+        if (section->rows[i].stats) {
+            pmci_json_item(sink, written++, indent + 2);
+            pmci_json_region(sink, report, &section->rows[i], indent + 2);
+        }
+    }
+    pmci_json_end_list(sink, written, indent);
+}
+
+static void pmci_json_events(struct pmci_sink *sink, const struct pmci_report *report)
+{
+    pmci_put(sink, ",\n  \"events\": [");
+    for (unsigned i = 0; i < report->event_count; i++) {
+        const struct pmci_report_event *event = &report->events[i];
+
+        pmci_json_item(sink, i, 4);
+        pmci_json_text(sink, "{", "name", event->name);
+        pmci_json_text(sink, ", ", "unit", event->is_time ? "ns" : "count");
+        pmci_json_text(sink, ", ", "source", event->source);
+        pmci_json_text(sink, ", ", "read", event->read);
+        pmci_json_key(sink, ", ", "overhead_subtracted");
+        pmci_put(sink, event->is_corrected ? "true" : "false");
+        if (event->reason)
+            pmci_json_text(sink, ", ", "reason", event->reason);
+        pmci_put(sink, "}");
+    }
+    pmci_json_end_list(sink, report->event_count, 2);
+}
+
+static void pmci_json_threads(struct pmci_sink *sink, const struct pmci_report *report)
+{
+    pmci_put(sink, ",\n  \"threads\": [");
+    for (size_t i = 1; i < report->section_count; i++) {
+        const struct pmci_section *section = &report->sections[i];
+
+        pmci_json_item(sink, i - 1, 4);
+        pmci_json_text(sink, "{", "name", section->thread_name);
+        pmci_json_number(sink, "thread", section->thread);
+        pmci_json_number(sink, "tid", (uint64_t)section->thread_id);
+        pmci_put(sink, ", ");
+        pmci_json_regions(sink, report, section, 4);
+        pmci_put(sink, "}");
+    }
+    pmci_json_end_list(sink, report->section_count - 1, 2);
+}
+
+static void pmci_json_problems(struct pmci_sink *sink, const struct pmci_report *report)
+{
+    pmci_put(sink, ",\n  \"problems\": [");
+    for (size_t i = 0; i < report->problem_count; i++) {
+        pmci_json_item(sink, i, 4);
+        pmci_json_text(sink, "{", "kind", report->problems[i].kind);
+        pmci_json_number(sink, "count", report->problems[i].count);
+        pmci_json_text(sink, ", ", "message", report->problems[i].message);
+        pmci_put(sink, "}");
+    }
+    pmci_json_end_list(sink, report->problem_count, 2);
+}
+
+static void pmci_write_json(struct pmci_sink *sink, const struct pmci_report *report)
+{
+    pmci_put(sink, "{\n  \"format\": \"pmc-report\",\n  \"version\": 1,\n  \"machine\": ");
+    pmci_json_text(sink, "{", "architecture", report->architecture);
+    pmci_json_text(sink, ", ", "cpu", report->cpu[0] ? report->cpu : NULL);
+    pmci_json_text(sink, ", ", "kernel", report->kernel[0] ? report->kernel : NULL);
+    pmci_put(sink, "}");
+    pmci_json_events(sink, report);
+    pmci_put(sink, ",\n  ");
+    pmci_json_regions(sink, report, &report->sections[0], 2);
+    if (report->section_count > 1)
+        pmci_json_threads(sink, report);
+    pmci_json_problems(sink, report);
+    pmci_put(sink, "\n}\n");
+}
+
+#endif

@@ -1,0 +1,254 @@
+/* The report for people, on a terminal or in Markdown: the tree of regions once for each event. */
+#ifndef PMCI_WRITE_TABLE_H
+#define PMCI_WRITE_TABLE_H
+
+#include "grid.h"
+#include "report.h"
+
+/* After the name and the calls come the fields of a value, but for `raw`, and then a note. */
+enum {
+    PMCI_FIRST_FIELD_COLUMN = 2,
+    PMCI_NOTE_COLUMN = PMCI_FIRST_FIELD_COLUMN + PMCI_LENGTH(pmci_stats_fields) - 1,
+    PMCI_OVERHEAD_COLUMN = PMCI_NOTE_COLUMN - 1
+};
+
+struct pmci_table {
+    const struct pmci_report *report;
+    const struct pmci_section *section;
+    unsigned event;
+    enum pmci_escape escape;
+};
+
+static void pmci_put_duration(struct pmci_sink *sink, uint64_t ns)
+{
+    static const char *const units[] = {" ns", " us", " ms", " s"};
+    double value = (double)ns;
+    size_t unit = 0;
+
+    for (; value >= 999.5 && unit + 1 < PMCI_LENGTH(units); unit++)
+        value /= 1000;
+    pmci_put_decimal(sink, value, unit == 0 ? 0U : (unsigned)(value < 99.95) + (value < 9.995));
+    pmci_put(sink, units[unit]);
+}
+
+static void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table *table,
+                                 const struct pmci_row *row)
+{
+    for (unsigned i = 0; i < row->depth; i++)
+        pmci_put(sink, table->escape == PMCI_FOR_MARKDOWN ? "&emsp;" : "  ");
+    pmci_put_text(sink, row->name[0] ? row->name : "\"\"", table->escape);
+}
+
+static void pmci_put_note(struct pmci_sink *sink, const struct pmc_stats *stats)
+{
+    if (stats->status == PMC_SCALED) {
+        double percent = stats->coverage * 100;
+
+        pmci_put(sink, "scaled from ");
+        pmci_put_decimal(sink, percent > 99.9 ? 99.9 : percent, 1);
+        pmci_put(sink, "%");
+    } else if (!pmci_has_value(stats)) {
+        pmci_put(sink, stats->calls ? "not counted" : "no call has ended");
+    }
+}
+
+static void pmci_put_event_heading(struct pmci_sink *sink, const struct pmci_table *table,
+                                   unsigned column)
+{
+    if (column == 0)
+        pmci_put_text(sink, table->report->events[table->event].name, table->escape);
+    else if (column < PMCI_FIRST_FIELD_COLUMN)
+        pmci_put(sink, "calls");
+    else if (column < PMCI_NOTE_COLUMN)
+        pmci_put(sink, pmci_stats_fields[column - PMCI_FIRST_FIELD_COLUMN].name);
+}
+
+static void pmci_put_field(struct pmci_sink *sink, const struct pmci_report_event *event,
+                           const struct pmc_stats *stats, unsigned column)
+{
+    uint64_t value;
+
+    if (column == PMCI_OVERHEAD_COLUMN && event->is_corrected)
+        pmci_put(sink, pmci_has_value(stats) ? "removed" : "-");
+    else if (!pmci_stats_field(stats, column - PMCI_FIRST_FIELD_COLUMN, &value))
+        pmci_put(sink, "-");
+    else if (event->is_time)
+        pmci_put_duration(sink, value);
+    else
+        pmci_put_grouped(sink, value, ',');
+}
+
+static void pmci_put_event_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
+                                unsigned column)
+{
+    const struct pmci_table *table = (const struct pmci_table *)grid->content;
+    const struct pmci_row *row = line ? &table->section->rows[line - 1] : NULL;
+
+    if (!row)
+        pmci_put_event_heading(sink, table, column);
+    else if (column == 0)
+        pmci_put_region_name(sink, table, row);
+    else if (!row->stats)
+        return;
+    else if (column < PMCI_FIRST_FIELD_COLUMN)
+        pmci_put_grouped(sink, row->calls, ',');
+    else if (column < PMCI_NOTE_COLUMN)
+        pmci_put_field(sink, &table->report->events[table->event], &row->stats[table->event],
+                       column);
+    else
+        pmci_put_note(sink, &row->stats[table->event]);
+}
+
+static int pmci_metric_is_available(const struct pmci_report *report, unsigned index)
+{
+    return !report->events[report->metrics[index].numerator].reason &&
+           !report->events[report->metrics[index].denominator].reason;
+}
+
+static void pmci_put_metric_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
+                                 unsigned column)
+{
+    const struct pmci_table *table = (const struct pmci_table *)grid->content;
+    const struct pmci_row *row = line ? &table->section->rows[line - 1] : NULL;
+
+    if (!row) {
+        pmci_put(sink, column ? table->report->metrics[column - 1].heading : "ratios");
+    } else if (column == 0) {
+        pmci_put_region_name(sink, table, row);
+    } else if (row->stats && pmci_metric_is_available(table->report, column - 1)) {
+        double value;
+        enum pmc_status status = pmci_metric_value(table->report, row, column - 1, &value);
+
+        pmci_put(sink, status == PMC_EXACT ? "" : status == PMC_SCALED ? "about " : "-");
+        if (status <= PMC_SCALED)
+            pmci_put_decimal(sink, value, 2);
+    }
+}
+
+static void pmci_put_ratios(struct pmci_sink *sink, const struct pmci_grid *like)
+{
+    const struct pmci_report *report = ((const struct pmci_table *)like->content)->report;
+    struct pmci_grid grid = {like->lines,    1 + report->metric_count,
+                             like->markdown, pmci_put_metric_cell,
+                             like->content,  {like->widths[0]}};
+    int any = 0;
+
+    for (unsigned i = 0; i < report->metric_count; i++)
+        any |= pmci_metric_is_available(report, i);
+    if (!any)
+        return;
+    pmci_grid_measure(&grid);
+    pmci_put(sink, "\n");
+    pmci_grid_put(sink, &grid);
+}
+
+/* An unavailable event has no table, unless there is no other to show the calls. */
+static int pmci_event_is_shown(const struct pmci_report *report, unsigned event)
+{
+    unsigned available = 0;
+
+    for (unsigned i = 0; i < report->event_count; i++)
+        available += !report->events[i].reason;
+    return available ? !report->events[event].reason : event == 0;
+}
+
+static void pmci_put_section(struct pmci_sink *sink, struct pmci_table *table)
+{
+    const struct pmci_report *report = table->report;
+    struct pmci_grid grid = {1 + table->section->size,
+                             PMCI_NOTE_COLUMN + 1,
+                             table->escape == PMCI_FOR_MARKDOWN,
+                             pmci_put_event_cell,
+                             table,
+                             {0}};
+
+    if (table->section->size == 0) {
+        pmci_put(sink, "\nNo region was recorded.\n");
+        return;
+    }
+    for (table->event = 0; table->event < report->event_count; table->event++) {
+        if (pmci_event_is_shown(report, table->event))
+            pmci_grid_measure(&grid);
+    }
+    for (table->event = 0; table->event < report->event_count; table->event++) {
+        if (pmci_event_is_shown(report, table->event)) {
+            pmci_put(sink, "\n");
+            pmci_grid_put(sink, &grid);
+        }
+    }
+    pmci_put_ratios(sink, &grid);
+}
+
+static void pmci_put_how_read(struct pmci_sink *sink, const struct pmci_report *report)
+{
+    for (unsigned i = 0; i < report->event_count; i++) {
+        const char *read = report->events[i].read;
+
+        if (read && strcmp(report->events[i].source, "hardware") == 0) {
+            pmci_put(sink, ", read ");
+            pmci_put(sink, strcmp(read, "mixed") == 0 ? "partly " : "");
+            pmci_put(sink, strcmp(read, "user") == 0 ? "from user space" : "by system call");
+            return;
+        }
+    }
+}
+
+static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *table)
+{
+    const struct pmci_section *section = table->section;
+
+    pmci_put(sink, section->thread_name ? "\n" : "");
+    pmci_put(sink, table->escape == PMCI_FOR_MARKDOWN ? "### " : "");
+    if (section->thread_name) {
+        pmci_put(sink, "Thread ");
+        pmci_put_number(sink, section->thread);
+        pmci_put(sink, ": ");
+        pmci_put_text(sink, section->thread_name, table->escape);
+        pmci_put(sink, ", tid ");
+        pmci_put_number(sink, (uint64_t)section->thread_id);
+    } else {
+        pmci_put(sink, "pmc: regions of ");
+        pmci_put_grouped(sink, table->report->threads, ',');
+        pmci_put(sink, table->report->threads == 1 ? " thread" : " threads");
+        pmci_put(sink, " (only the calling thread is counted)");
+        pmci_put_how_read(sink, table->report);
+    }
+    pmci_put(sink, "\n");
+}
+
+static void pmci_put_problems(struct pmci_sink *sink, const struct pmci_report *report,
+                              enum pmci_escape escape)
+{
+    const char *heading = escape == PMCI_FOR_MARKDOWN ? "\n### Problems\n\n" : "\nProblems\n";
+
+    for (size_t i = 0; i < report->problem_count; i++) {
+        const struct pmci_report_problem *problem = &report->problems[i];
+
+        if (problem->announced && report->follows_notices)
+            continue;
+        pmci_put(sink, heading);
+        heading = "";
+        pmci_put(sink, "- ");
+        pmci_put_text(sink, problem->message, escape);
+        if (problem->count > 1) {
+            pmci_put(sink, " (");
+            pmci_put_grouped(sink, problem->count, ',');
+            pmci_put(sink, " times)");
+        }
+        pmci_put(sink, "\n");
+    }
+}
+
+static void pmci_write_table(struct pmci_sink *sink, const struct pmci_report *report,
+                             enum pmci_escape escape)
+{
+    for (size_t i = 0; i < report->section_count; i++) {
+        struct pmci_table table = {report, &report->sections[i], 0, escape};
+
+        pmci_put_title(sink, &table);
+        pmci_put_section(sink, &table);
+    }
+    pmci_put_problems(sink, report, escape);
+}
+
+#endif

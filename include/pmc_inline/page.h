@@ -1,0 +1,80 @@
+/* The page that the kernel shares for each event, and the read of one counter through it.
+ *
+ * The kernel rewrites the page when it moves the event, and adds to `lock` each time. It does so
+ * on this thread's CPU, between two of its instructions, so compiler barriers are order enough.
+ * While the lock stands, so does all that was decoded from the page; a slot keeps that decoding. */
+#ifndef PMCI_PAGE_H
+#define PMCI_PAGE_H
+
+#include "../pmc_arch/arch.h"
+#include "compiler.h"
+
+/* The start of struct perf_event_mmap_page, so that no kernel header is needed. */
+struct pmci_page {
+    uint32_t version, compat_version;
+    union {
+        uint64_t word; /* both fields in one load */
+        struct {
+            uint32_t lock, index;
+        } field;
+    } state;
+    uint64_t offset;
+    uint64_t time_enabled, time_running;
+    uint64_t capabilities;
+    uint16_t pmc_width, time_shift;
+    uint32_t time_mult;
+    uint64_t time_offset, time_zero;
+    uint32_t size, reserved;
+    uint64_t time_cycles, time_mask;
+};
+
+#define PMCI_CAP_DISTINCT_BITS PMCI_FLAG_BIT(1) /* before Linux 3.12 the next two shared a bit */
+#define PMCI_CAP_USER_READ PMCI_FLAG_BIT(2)
+#define PMCI_CAP_USER_TIME PMCI_FLAG_BIT(3)
+#define PMCI_CAP_SHORT_TIME PMCI_FLAG_BIT(5)
+
+/* A state that no page has. */
+#define PMCI_STALE UINT64_MAX
+
+struct pmci_slot {
+    const volatile struct pmci_page *page;
+    uint64_t state; /* the lock and index that the rest was decoded under, or PMCI_STALE */
+    uintptr_t selector;
+    uint64_t sign; /* the counter's top bit */
+    uint64_t mask; /* all its bits */
+    uint64_t base; /* the page's offset, less `sign` */
+};
+
+/* Reads the counter, given that the page has just been seen in `state`. Returns 0 if it no longer
+ * is, or if it forbids the read. */
+PMCI_INLINE int pmci_slot_read_from(const struct pmci_slot *slot,
+                                    const volatile struct pmci_page *page, uint64_t state,
+                                    uint64_t *value)
+{
+    uint64_t flipped;
+
+    if (PMCI_UNLIKELY(!(page->capabilities & PMCI_CAP_USER_READ)))
+        return 0;
+    /* A signal handler may decode the slot anew. What is loaded between the barriers is then
+     * either of this state, or caught by the last test. */
+    PMCI_COMPILER_BARRIER();
+    /* Flipping the top bit and then subtracting it extends the sign. */
+    flipped = slot->sign;
+    flipped ^= pmci_arch_read_counter(slot->selector);
+    *value = (flipped & slot->mask) + slot->base;
+    PMCI_COMPILER_BARRIER();
+    return page->state.word == state;
+}
+
+/* Returns 0, with no counter read, if the page's lock or index has moved since the decoding. */
+PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, uint64_t *value)
+{
+    const volatile struct pmci_page *page = slot->page;
+    uint64_t state = slot->state;
+
+    if (PMCI_UNLIKELY(page->state.word != state))
+        return 0;
+    return pmci_slot_read_from(slot, page, state, value);
+}
+
+#endif

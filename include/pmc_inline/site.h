@@ -1,0 +1,48 @@
+/* What the region macros expand to. */
+#ifndef PMCI_SITE_H
+#define PMCI_SITE_H
+
+#include "compiler.h"
+
+/* One use of a macro. It is called through its own pointer, which the loader fills in, so the call
+ * costs the same from every module and never runs the dynamic linker. It is known by the hash of
+ * its name and not by its address, which the next library loaded may reuse. */
+struct pmci_site {
+    void (*call)(struct pmci_site *);
+    uint64_t hash; /* 0 until first used */
+    const char *name;
+};
+
+void pmci_begin(struct pmci_site *site);
+void pmci_end(struct pmci_site *site);
+
+/* The empty strings make anything but a literal a syntax error. */
+#define PMCI_SITE(variable, function, name) \
+    static struct pmci_site variable = {function, 0, "" name ""}
+
+#define PMCI_CALL_SITE(function, name)        \
+    do {                                      \
+        PMCI_SITE(pmci_here, function, name); \
+        pmci_here.call(&pmci_here);           \
+    } while (0)
+
+PMCI_INLINE struct pmci_site *pmci_scope_enter(struct pmci_site *begin, struct pmci_site *end)
+{
+    begin->call(begin);
+    return end;
+}
+
+PMCI_INLINE void pmci_scope_leave(struct pmci_site *const *end)
+{
+    (*end)->call(*end);
+}
+
+#define PMCI_SCOPE(name) PMCI_SCOPE_EXPANDED(name, __COUNTER__)
+#define PMCI_SCOPE_EXPANDED(name, id) PMCI_SCOPE_NUMBERED(name, id)
+#define PMCI_SCOPE_NUMBERED(name, id)                                                            \
+    PMCI_SITE(pmci_begin_##id, pmci_begin, name);                                                \
+    PMCI_SITE(pmci_end_##id, pmci_end, name);                                                    \
+    struct pmci_site *const pmci_scope_##id __attribute__((cleanup(pmci_scope_leave), unused)) = \
+        pmci_scope_enter(&pmci_begin_##id, &pmci_end_##id)
+
+#endif
