@@ -1,0 +1,3 @@
+/* Apart from the callers, as in most programs. */
+#define PMC_IMPLEMENTATION
+#include <pmc.h>

@@ -1,0 +1,131 @@
+/* What one read and one region cost with pmc and with its peers, side by side. */
+#include "overhead.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const struct event usual_events[MOST_EVENTS] = {
+    {"instructions", "perf::INSTRUCTIONS", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+    {"cycles", "perf::CYCLES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+    {"branches", "perf::BRANCHES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+    {"branch-misses", "perf::BRANCH-MISSES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
+};
+
+/* QEMU's PMU has only two events, so they are counted twice. */
+static const struct event emulated_events[MOST_EVENTS] = {
+    {"instructions", "perf::INSTRUCTIONS", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+    {"cycles", "perf::CYCLES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+    {"r08", "INST_RETIRED", PERF_TYPE_RAW, 0x08},
+    {"r11", "CPU_CYCLES", PERF_TYPE_RAW, 0x11},
+};
+
+static const struct event page_faults = {"page-faults", "perf::PAGE-FAULTS", PERF_TYPE_SOFTWARE,
+                                         PERF_COUNT_SW_PAGE_FAULTS};
+
+static const struct contender *const own[] = {
+    &pmc_read_contender,       &pmc_pair_contender,  &pmc_siblings_contender,
+    &pmc_unselected_contender, &pmc_named_contender, NULL,
+};
+
+static const struct contender *const peers[] = {
+#ifdef WITH_LIBPERF
+    &libperf_contender,
+#endif
+    &syscall_contender,
+#ifdef WITH_PAPI
+    &papi_read_contender,
+    &papi_region_contender,
+#endif
+    NULL,
+};
+
+static bool is_emulated;
+
+static void print_figure(double figure)
+{
+    if (figure < 0)
+        printf(" %12s", "-");
+    else
+        printf(" %12.0f", figure);
+}
+
+static void print_cost(const struct contender *contender, const struct workload *workload)
+{
+    const char *failure = contender->prepare(workload);
+    struct cost cost;
+
+    if (failure) {
+        printf(" not measured: %s", failure);
+        return;
+    }
+    cost = measure(contender->run);
+    print_figure(cost.instructions);
+    print_figure(cost.kernel_instructions);
+    print_figure(is_emulated ? -1 : cost.cycles);
+    print_figure(is_emulated ? -1 : cost.ns);
+}
+
+/* Each library is set up once in a process, and _exit() spares us their reports. */
+static bool compete(const struct contender *contender, const struct workload *workload)
+{
+    int status = -1;
+
+    printf("  %-28s", contender->name);
+    fflush(stdout);
+    if (fork() == 0) {
+        print_cost(contender, workload);
+        _exit(fflush(stdout));
+    }
+    wait(&status);
+    puts(status == 0 ? "" : " failed");
+    return status == 0;
+}
+
+static bool run_workload(struct workload workload)
+{
+    bool good = true;
+
+    printf("\n%s\n  %-28s %12s %12s %12s %12s\n", workload.list, "", "instructions", "in kernel",
+           "cycles", "ns");
+    for (int i = 0; own[i]; i++)
+        good &= compete(own[i], &workload);
+    for (int i = 0; workload.events && peers[i]; i++)
+        good &= compete(peers[i], &workload);
+    return good;
+}
+
+static bool run_hardware_workloads(void)
+{
+    const struct event *events = is_emulated ? emulated_events : usual_events;
+    char list[128];
+    bool good;
+
+    if (is_emulated)
+        puts("The PMU has no branch events, so it is taken to be emulated: nothing is timed.");
+    if (!can_count(&events[0], true))
+        puts("Only user code is counted; run as root to count the kernel's share too.");
+    snprintf(list, sizeof list, "%s,%s,%s,%s", events[0].name, events[1].name, events[2].name,
+             events[3].name);
+    good = run_workload((struct workload){events[0].name, events, 1});
+    good &= run_workload((struct workload){list, events, MOST_EVENTS});
+    return run_workload((struct workload){"time,instructions,cycles", NULL, 0}) && good;
+}
+
+int main(void)
+{
+    bool good;
+
+    unsetenv("PMC_EVENTS");
+    unsetenv("PMC_REGIONS");
+    puts("The cost of one operation: the least of many batches, less an empty loop.");
+    if (can_count(&usual_events[0], false)) {
+        is_emulated = !can_count(&usual_events[2], false);
+        return run_hardware_workloads() ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    puts("No hardware counter opens here, so only the clock and a software event are timed.");
+    good = run_workload((struct workload){"time", NULL, 0});
+    good &= run_workload((struct workload){page_faults.name, &page_faults, 1});
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}

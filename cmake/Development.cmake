@@ -1,0 +1,30 @@
+# Settings for pmc's own programs. None of this reaches a project that only uses the header.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+    add_compile_options(-O2 -g)
+endif()
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow)
+
+option(PMC_WERROR "Make warnings errors" OFF)
+if(PMC_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+# Defines the target pmc_with_<library>, if the library and its header are there.
+function(pmc_find library header)
+    find_path(PMC_${library}_INCLUDE ${header} HINTS ${ARGN} PATH_SUFFIXES include)
+    find_library(PMC_${library}_LIBRARY ${library} HINTS ${ARGN})
+    if(PMC_${library}_INCLUDE AND PMC_${library}_LIBRARY AND NOT TARGET pmc_with_${library})
+        add_library(pmc_with_${library} INTERFACE IMPORTED GLOBAL)
+        target_include_directories(pmc_with_${library} INTERFACE ${PMC_${library}_INCLUDE})
+        target_link_libraries(pmc_with_${library} INTERFACE ${PMC_${library}_LIBRARY})
+    endif()
+endfunction()
+
+function(pmc_require library header package)
+    pmc_find(${library} ${header})
+    if(NOT TARGET pmc_with_${library})
+        message(FATAL_ERROR "${header} or its library is missing; install ${package}")
+    endif()
+endfunction()

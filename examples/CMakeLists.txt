@@ -1,0 +1,7 @@
+pmc_require(z zlib.h zlib1g-dev)
+
+add_executable(compress compress.c)
+target_link_libraries(compress PRIVATE pmc::pmc pmc_with_z)
+
+add_executable(counters counters.c)
+target_link_libraries(counters PRIVATE pmc::pmc)

@@ -1,0 +1,37 @@
+#!/bin/bash
+# Installs, on Debian or Ubuntu, those packages for the demo or the tests that are missing.
+set -euo pipefail
+
+packages=(gcc libc6-dev make cmake zlib1g-dev)
+case ${1:-} in
+demo) ;;
+tests)
+    packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev libjansson-dev
+        libpapi-dev valgrind locales musl-tools cpio qemu-system-arm qemu-user
+        gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
+        gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)
+    ;;
+*)
+    echo "usage: install.sh demo|tests" >&2
+    exit 2
+    ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+    echo "There is no apt here; going on as if these were installed: ${packages[*]}" >&2
+    exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        missing+=("$package")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+as_root=()
+[ "$(id -u)" = 0 ] || as_root=(sudo)
+echo "Installing ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
