@@ -45,6 +45,7 @@ static const char *name_events(const struct workload *workload)
     const char *failure = start_set(workload);
     long long values[MOST_EVENTS];
     char list[256] = "";
+    int status;
 
     if (failure)
         return failure;
@@ -55,7 +56,10 @@ static const char *name_events(const struct workload *workload)
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? "," : "",
                  workload->events[i].papi_name);
     setenv("PAPI_EVENTS", list, 1);
-    return NULL;
+    status = PAPI_hl_region_begin("region");
+    if (status == PAPI_OK)
+        status = PAPI_hl_region_end("region");
+    return status == PAPI_OK ? NULL : PAPI_strerror(status);
 }
 
 const struct contender papi_read_contender = {"PAPI_read", start_set, read_set};

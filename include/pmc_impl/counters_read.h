@@ -97,14 +97,15 @@ static int pmci_page_times(const struct pmc_counters *set, struct pmci_times *ti
 static int pmci_pages_read(struct pmc_counters *set, uint64_t *values, struct pmci_times *times)
 {
     for (int attempt = 0; attempt < PMCI_READ_ATTEMPTS; attempt++) {
+        int has_times;
+
         for (unsigned i = 0; i < set->hardware.size; i++) {
             if (!pmci_slot_decode(&set->slots[i], set->mixed_cores, set->skipped_values[i]))
                 return 0;
         }
-        if (!pmci_page_times(set, times))
-            return 0;
+        has_times = pmci_page_times(set, times);
         if (pmci_slots_read(set, values))
-            return 1;
+            return has_times;
     }
     return 0;
 }

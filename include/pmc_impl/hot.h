@@ -24,6 +24,7 @@ struct pmci_shape {
 #define PMCI_UNROLL
 #endif
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is being declared */
 #define PMCI_EACH_COLUMN(i, count) PMCI_UNROLL for (unsigned i = 0; (i) < (count); (i)++)
 
 /* Nonzero after a switch of tasks, in a pause, or when another thread wants something. */

@@ -11,14 +11,12 @@ static const char *pmci_fill_in(struct pmci_arena *arena, const char *pattern,
 {
     size_t size = strlen(pattern) + strlen(names[0]) + strlen(names[1]) + 1;
     char *message = PMCI_TAKE(arena, char, size);
-    char *end = message;
 
     for (; message && *pattern; pattern++) {
-        const char *name = *pattern == '\1' || *pattern == '\2' ? names[*pattern - '\1'] : NULL;
-        size_t length = name ? strlen(name) : 1;
+        const char letter[2] = {*pattern, '\0'};
 
-        memcpy(end, name ? name : pattern, length);
-        end += length;
+        pmci_append(message, size,
+                    *pattern == '\1' || *pattern == '\2' ? names[*pattern - '\1'] : letter);
     }
     return message;
 }

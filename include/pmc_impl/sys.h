@@ -21,7 +21,9 @@
 
 extern long pmci_libc_syscall(long number, ...) __asm__("syscall");
 
-#if defined(__USE_TIME_BITS64) && __TIMESIZE == 32 || defined(_REDIR_TIME64) && _REDIR_TIME64
+/* With a 64-bit time_t on a 32-bit CPU, glibc and musl each rename the function. */
+#if defined(__GLIBC__) && defined(__USE_TIME_BITS64) && defined(__TIMESIZE) && __TIMESIZE == 32 || \
+    defined(_REDIR_TIME64) && _REDIR_TIME64
 extern int pmci_libc_clock_gettime(int clock, struct timespec *now) __asm__("__clock_gettime64");
 #else
 extern int pmci_libc_clock_gettime(int clock, struct timespec *now) __asm__("clock_gettime");

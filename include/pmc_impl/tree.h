@@ -137,9 +137,11 @@ static struct pmci_node *pmci_node_next(const struct pmci_node *node, const stru
     return node == root ? NULL : node->next_sibling;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `node` is being declared */
 #define PMCI_EACH_NODE(node, root)                                  \
     for (struct pmci_node *node = pmci_node_next(root, root); node; \
          (node) = pmci_node_next(node, root))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The parent's place in its chunk, unlike its address, is the same in every run. */
 static struct pmci_node **pmci_index_chain(const struct pmci_tree *tree,

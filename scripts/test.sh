@@ -1,0 +1,29 @@
+#!/bin/bash
+# Installs what is missing, then runs the linters and every suite. With CI=true, a suite that needs
+# no real PMU may not skip.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+build() {
+    cmake -S . -B "$1" -DPMC_BUILD_TESTS=ON -DPMC_WERROR=ON "${@:2}" >/dev/null
+    cmake --build "$1" --parallel "$(nproc)" -- --quiet
+}
+
+# Verbose, so that every skipped test shows its reason.
+run_tests() {
+    (cd "$1" && ctest --parallel "$(nproc)" --no-tests=error --verbose) |
+        grep -Ev '^([0-9]+: (Test command|Working Directory|Test timeout|Environment| [A-Z_]+=|$)|test [0-9]+$|$)'
+}
+
+scripts/install.sh tests
+build build/host
+scripts/lint.sh
+run_tests build/host
+
+if scripts/guest-root.sh >/dev/null; then
+    build build/guest -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/guest-toolchain.cmake"
+    run_tests build/guest
+else
+    echo "SKIPPED: the arm64 guest's suites, as its packages could not be fetched" >&2
+    [ "${CI:-}" != true ]
+fi

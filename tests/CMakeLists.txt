@@ -1,0 +1,86 @@
+pmc_require(criterion criterion/criterion.h libcriterion-dev)
+pmc_require(jansson jansson.h libjansson-dev)
+pmc_require(z zlib.h zlib1g-dev)
+
+add_compile_definitions(BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+function(add_suite name)
+    add_executable(${name} ${ARGN} support/implementation.c support/check.c)
+    target_link_libraries(${name} PRIVATE pmc::pmc pmc_with_criterion pmc_with_jansson)
+endfunction()
+
+# The fake kernel stands behind the two libc calls that the header reaches the kernel through.
+function(use_fake_kernel name)
+    target_sources(${name} PRIVATE support/fake_kernel.c)
+    target_link_options(${name} PRIVATE LINKER:--wrap=syscall,--wrap=mmap)
+endfunction()
+
+# Criterion names the tests that skip only when it is verbose.
+set(verbose --verbose --color=never --timeout 120)
+
+# Real counters: this machine's, if it has any, or the guest's.
+add_suite(test-pmu pmu/counters.c pmu/regions.c pmu/lifecycle.c pmu/known_work.c)
+
+if(CMAKE_CROSSCOMPILING)
+    function(add_guest_test name environment)
+        add_test(NAME guest-${name} COMMAND ${ARGN})
+        set_tests_properties(guest-${name} PROPERTIES ENVIRONMENT "${environment}")
+    endfunction()
+
+    add_guest_test(user-reads "PMC_TEST_EXPECT=user" test-pmu ${verbose} --jobs 1)
+    add_guest_test(user-access-off "PMC_TEST_EXPECT=syscall;GUEST_USER_ACCESS=0"
+        test-pmu ${verbose} --jobs 1)
+    add_guest_test(paranoid "GUEST_PARANOID=3" counters)
+    set_tests_properties(guest-paranoid PROPERTIES
+        PASS_REGULAR_EXPRESSION "instructions +kernel.perf_event_paranoid is 3")
+    add_test(NAME guest-compress
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmu/compress.sh $<TARGET_FILE:compress>)
+    add_guest_test(overhead "GUEST_USER=root" overhead)
+    set_tests_properties(guest-overhead PROPERTIES FAIL_REGULAR_EXPRESSION "not measured")
+    return()
+endif()
+
+add_test(NAME pmu COMMAND test-pmu ${verbose} --jobs 1)
+
+file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
+foreach(sanitizers "" address,undefined thread)
+    string(REGEX REPLACE "^([a-z]+).*" "-\\1" suffix "${sanitizers}")
+    add_suite(test-host${suffix} ${host_sources})
+    use_fake_kernel(test-host${suffix})
+    add_test(NAME host${suffix} COMMAND test-host${suffix} ${verbose})
+    if(sanitizers)
+        set(flags -O1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+        target_compile_options(test-host${suffix} PRIVATE ${flags})
+        target_link_options(test-host${suffix} PRIVATE ${flags})
+        set_tests_properties(host${suffix} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
+    endif()
+endforeach()
+target_sources(test-host-thread PRIVATE support/plain_runner/runner.c)
+target_include_directories(test-host-thread BEFORE PRIVATE support/plain_runner)
+
+# Whole programs, for what happens at exit, at a fork and at dlclose.
+add_executable(scenario programs/scenario.c)
+target_link_libraries(scenario PRIVATE pmc::pmc ${CMAKE_DL_LIBS})
+add_library(plugin MODULE programs/plugin.c)
+target_link_libraries(plugin PRIVATE pmc::pmc)
+add_executable(under-valgrind programs/under_valgrind.c support/implementation.c)
+target_link_libraries(under-valgrind PRIVATE pmc::pmc)
+target_compile_options(under-valgrind PRIVATE -O0 -gdwarf-4)
+use_fake_kernel(under-valgrind)
+add_suite(test-programs programs/tests.c)
+add_dependencies(test-programs scenario plugin under-valgrind compress counters)
+add_test(NAME programs COMMAND test-programs ${verbose})
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_suite(test-scripted scripted/reads.c scripted/regions.c scripted/cpu.c)
+    use_fake_kernel(test-scripted)
+    add_test(NAME scripted COMMAND test-scripted ${verbose})
+    add_test(NAME mutants COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripted/mutants.sh)
+else()
+    add_test(NAME scripted COMMAND sh -c "echo 'SKIPPED: the scripted page needs x86-64'; exit 77")
+    set_tests_properties(scripted PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+add_test(NAME portability COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/portability/check.sh)
+add_test(NAME overhead COMMAND overhead)

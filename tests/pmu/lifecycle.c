@@ -1,0 +1,57 @@
+/* Threads and forks, on real counters. */
+#include "known_work.h"
+
+TestSuite(lifecycle, .init = require_pmu);
+
+static void *jobs(void *unused)
+{
+    for (int i = 0; i < 50; i++) {
+        PMC_BEGIN("job");
+        SPEND(200000);
+        PMC_END("job");
+    }
+    return unused;
+}
+
+Test(lifecycle, threads_count_only_themselves_and_release_everything)
+{
+    const uint64_t calls = 16 * UINT64_C(50);
+    int descriptors = open_descriptors();
+
+    use_events(NULL);
+    on_threads(16, jobs, NULL);
+    expect_equal(stats_of("job", "instructions").calls, calls);
+    expect_within(stats_of("job", "instructions").total, calls * 200000,
+                  slack(calls, calls * 200000));
+    expect_equal(open_descriptors(), descriptors);
+    expect_equal(perf_mappings(), 0);
+}
+
+static int descriptors_in_parent;
+
+static bool child_counts_for_itself(void)
+{
+    bool closed_parents = open_descriptors() == descriptors_in_parent - 2;
+    struct pmc_stats stats;
+
+    PMC_END("around fork");
+    PMC_BEGIN("child");
+    SPEND(3000000);
+    PMC_END("child");
+    return closed_parents && pmc_region_stats("/child", "instructions", &stats) == 0 &&
+           stats.total >= 3000000 - 8 && stats.total <= 3000000 + slack(1, 3000000);
+}
+
+Test(lifecycle, a_child_forked_inside_a_region_opens_its_own_counters)
+{
+    use_events(NULL);
+    pmc_thread_prepare();
+    descriptors_in_parent = open_descriptors();
+    PMC_BEGIN("around fork");
+    bool child_passed = in_child(child_counts_for_itself);
+    SPEND(1000000);
+    PMC_END("around fork");
+    cr_expect(child_passed);
+    expect_between(stats_of("around fork", "instructions").total, 1000000, 1200000);
+    cr_expect_not(region_exists("child", "instructions"));
+}

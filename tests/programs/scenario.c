@@ -1,0 +1,214 @@
+/* Whole programs for tests.c to run: scenario NAME [ARGUMENT]. */
+#define _GNU_SOURCE
+#define PMC_IMPLEMENTATION
+#include <pmc.h>
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *program, *argument;
+
+static void require(int condition)
+{
+    if (!condition)
+        _exit(99);
+}
+
+static void *job(void *unused)
+{
+    PMC_SCOPE("job");
+    return unused;
+}
+
+static void nothing(void)
+{
+}
+
+static void plain(void)
+{
+    pthread_t thread;
+
+    for (int i = 0; i < 1234; i++)
+        job(NULL);
+    require(!pthread_create(&thread, NULL, job, NULL) && !pthread_join(thread, NULL));
+    puts("program output");
+}
+
+static void in_locale(void)
+{
+    require(setlocale(LC_ALL, "") && localeconv()->decimal_point[0] == ',');
+    plain();
+}
+
+static void moves_away(void)
+{
+    require(chdir("/") == 0);
+    job(NULL);
+}
+
+static void forks(void)
+{
+    PMC_BEGIN("parent");
+    for (int i = 0; i < 2; i++) {
+        if (fork() == 0) {
+            PMC_END("parent");
+            if (i == 0)
+                job(NULL);
+            exit(0);
+        }
+        wait(NULL);
+    }
+    if (fork() == 0)
+        exit(0);
+    wait(NULL);
+    PMC_END("parent");
+}
+
+static void starts_children(void)
+{
+    for (int i = 0; i < 2; i++) {
+        if (fork() == 0)
+            _exit(execl(program, program, "plain", NULL));
+        wait(NULL);
+    }
+    PMC_SCOPE("parent");
+}
+
+static void execs(void)
+{
+    job(NULL);
+    execlp("ls", "ls", "-l", "/proc/self/fd", NULL);
+}
+
+static void *work_forever(void *unused)
+{
+    for (;;)
+        job(unused);
+    return NULL;
+}
+
+static void at_exit(void)
+{
+    PMC_SCOPE("atexit");
+}
+
+static void exits_in_the_thick_of_it(void)
+{
+    pthread_t thread;
+
+    require(atexit(at_exit) == 0);
+    for (int i = 0; i < 3; i++)
+        require(!pthread_create(&thread, NULL, work_forever, NULL));
+    PMC_BEGIN("unfinished");
+    usleep(20000);
+    exit(7);
+}
+
+static ssize_t write_after_shutdown(void *cookie, const char *data, size_t size)
+{
+    (void)data;
+    job(cookie);
+    pmc_region_begin("late");
+    pmc_pause();
+    require(pmc_reset() == -ESHUTDOWN && pmc_report_save("late.json") == -ESHUTDOWN);
+    require(write(STDOUT_FILENO, "survived\n", 9) == 9);
+    return (ssize_t)size;
+}
+
+/* Streams are flushed after every destructor has run. */
+static void calls_after_shutdown(void)
+{
+    job(NULL);
+    fputs("x", fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_after_shutdown}));
+}
+
+static void exits_from_a_handler(void)
+{
+    struct itimerval soon = {.it_value = {.tv_usec = 5000}};
+
+    job(NULL);
+    signal(SIGALRM, exit);
+    setitimer(ITIMER_REAL, &soon, NULL);
+    work_forever(NULL);
+}
+
+static void *(*plugin_work)(void *);
+static sem_t has_worked, may_end;
+
+static void *outlive_plugin(void *unused)
+{
+    plugin_work(unused);
+    sem_post(&has_worked);
+    sem_wait(&may_end);
+    return unused;
+}
+
+static int descriptors(void)
+{
+    int count = 0;
+
+    for (int i = 0; i < 100; i++)
+        count += fcntl(i, F_GETFD) >= 0;
+    return count;
+}
+
+static void loads_plugins(void)
+{
+    int at_start = descriptors();
+
+    for (int i = 0; i < 3; i++) {
+        void *plugin = dlopen(argument, RTLD_NOW);
+        pthread_t thread;
+
+        require(plugin && !sem_init(&has_worked, 0, 0) && !sem_init(&may_end, 0, 0));
+        *(void **)&plugin_work = dlsym(plugin, "plugin_work");
+        plugin_work(NULL);
+        require(!pthread_create(&thread, NULL, outlive_plugin, NULL) && !sem_wait(&has_worked));
+        require(!dlclose(plugin) && !dlopen(argument, RTLD_NOW | RTLD_NOLOAD));
+        require(descriptors() == at_start);
+        require(!sem_post(&may_end) && !pthread_join(thread, NULL));
+    }
+    if (fork() == 0) /* the plugin's fork handlers must be gone too */
+        _exit(0);
+    require(wait(NULL) > 0);
+    job(NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {
+        {"nothing", nothing},
+        {"plain", plain},
+        {"in-locale", in_locale},
+        {"moves-away", moves_away},
+        {"forks", forks},
+        {"starts-children", starts_children},
+        {"execs", execs},
+        {"exits-in-the-thick-of-it", exits_in_the_thick_of_it},
+        {"calls-after-shutdown", calls_after_shutdown},
+        {"exits-from-a-handler", exits_from_a_handler},
+        {"loads-plugins", loads_plugins},
+    };
+
+    program = argv[0];
+    argument = argv[argc - 1];
+    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof scenarios[0]; i++) {
+        if (strcmp(argv[1], scenarios[i].name) == 0) {
+            scenarios[i].run();
+            return 0;
+        }
+    }
+    return 2;
+}

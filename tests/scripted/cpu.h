@@ -1,0 +1,39 @@
+/* A CPU with counters, for a machine that has none. The header's real rdpmc faults, and a signal
+ * handler supplies the answer. With the trap flag set, another runs after every instruction: it
+ * counts them, and can act as the kernel between any two. */
+#ifndef CPU_H
+#define CPU_H
+
+#include "support/check.h"
+#include "support/fake_kernel.h"
+
+struct cpu {
+    unsigned width;
+    bool denies_access; /* pages lack cap_user_rdpmc */
+    bool hides_index;   /* pages have index 0 */
+    unsigned first_counter;
+    unsigned long rdpmcs, forbidden_rdpmcs;
+    unsigned long steps;
+    unsigned long event_step; /* `event` is called after this step */
+    void (*event)(void);
+};
+
+extern volatile struct cpu cpu;
+
+/* Skips the test where rdpmc does not fault. */
+void cpu_set_up(void);
+
+/* The kernel puts each event on another counter, arms it anew, and publishes that. */
+void cpu_reschedule(void);
+
+/* Only the last event's counter overflows, and is armed anew. */
+void cpu_rearm_last(void);
+
+/* Arms every counter `distance` below its overflow. */
+void cpu_arm_at(uint64_t distance);
+
+/* While stepping, each instruction adds one to every enabled event. */
+void cpu_start_stepping(void);
+void cpu_stop_stepping(void);
+
+#endif

@@ -1,0 +1,39 @@
+#!/bin/bash
+# Breaks each guard of the read in a copy of the header, and checks that the scripted suite notices.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+suite_passes() {
+    "${CC:-cc}" -I"$work/include" -Itests tests/scripted/{reads,cpu}.c tests/support/*.c \
+        -Wl,--wrap=syscall,--wrap=mmap -lcriterion -ljansson -pthread -o "$work/suite" || exit 1
+    "$work/suite" --fail-fast --timeout 60 --filter "reads/$1*" >"$work/log" 2>&1
+}
+
+expect_caught() {
+    local guard=$1 test=$2 file=$3 edit=$4
+    cp -r include "$work/"
+    sed -i "$edit" "$work/include/$file"
+    if cmp -s "include/$file" "$work/include/$file"; then
+        echo "FAILED: the edit that removes $guard no longer applies"
+        exit 1
+    fi
+    if suite_passes "$test" && grep -q 'Passing: 0' "$work/log"; then
+        echo "SKIPPED: rdpmc cannot be scripted here"
+    elif grep -q 'Failing: 0 | Crashing: 0' "$work/log"; then
+        echo "FAILED: no test notices the loss of $guard"
+        exit 1
+    else
+        echo "caught: the loss of $guard"
+    fi
+}
+
+expect_caught "the retry" survive_a_page pmc_inline/page.h \
+    's/return page->state.word == state;/return 1;/'
+expect_caught "the sign extension" extend pmc_impl/counters_read.h \
+    's/^    slot->base = /    slot->sign = 0;\n&/'
+expect_caught "the test of the capability" check_the_index pmc_inline/page.h \
+    's/!(page->capabilities & PMCI_CAP_USER_READ)/0/'
+expect_caught "the test of the index" fall_back pmc_impl/counters_read.h \
+    's/seen.state.field.index == 0/0/; s/!pmci_arch_can_read(.*))/0)/'

@@ -1,0 +1,2 @@
+#define PMC_IMPLEMENTATION
+#include <pmc.h>
