@@ -21,3 +21,7 @@ if(PMC_LIBPERF_DIR)
         ${PMC_LIBPERF_DIR}/../api/libapi.a)
     target_compile_definitions(overhead PRIVATE WITH_LIBPERF)
 endif()
+
+pmc_require(z zlib.h zlib1g-dev)
+add_executable(workload simulator/workload.c)
+target_link_libraries(workload PRIVATE pmc_with_z)

@@ -100,23 +100,26 @@ int main(int argc, char **argv)
     static struct worker workers[THREADS];
     unsigned long long bytes_in = 0;
     unsigned long long bytes_out = 0;
+    int threads = argc - 1 < THREADS ? argc - 1 : THREADS; /* this one among them */
     bool failed = false;
 
     if (argc < 2) {
         fputs("usage: compress FILE...\n", stderr);
         return 2;
     }
-    for (int i = 0; i < THREADS; i++) {
+    for (int i = 0; i < threads; i++) {
         workers[i].paths = argv;
         workers[i].first = 1 + i;
         workers[i].end = argc;
-        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0) {
+        if (i > 0 && pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0) {
             fputs("compress: cannot start a thread\n", stderr);
             return EXIT_FAILURE;
         }
     }
-    for (int i = 0; i < THREADS; i++) {
-        pthread_join(workers[i].thread, NULL);
+    work(&workers[0]);
+    for (int i = 0; i < threads; i++) {
+        if (i > 0)
+            pthread_join(workers[i].thread, NULL);
         bytes_in += workers[i].bytes_in;
         bytes_out += workers[i].bytes_out;
         failed |= workers[i].failed;

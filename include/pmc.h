@@ -40,7 +40,7 @@ extern "C" {
 /* How far a value can be trusted. Under the last two there is no value. */
 enum pmc_status {
     PMC_EXACT,       /* counted throughout */
-    PMC_SCALED,      /* counted in part, and scaled up to an estimate */
+    PMC_SCALED,      /* an estimate: counted in part and scaled up, or by doubtful counters */
     PMC_NOT_COUNTED, /* the event is open, but counted none of this */
     PMC_UNAVAILABLE  /* the event did not open */
 };
@@ -103,6 +103,7 @@ struct pmc_stats {
     uint64_t samples;   /* fully counted outermost calls; if 0, the next five mean nothing */
     uint64_t min, p50, p90, p99, max;
     double coverage; /* the share that was counted, from 0 to 1 */
+    int simulated;   /* by `pmc run`, and not counted by hardware */
 };
 
 /* `region` is a path ("load/parse"), or a name, which stands for every region of that name.
@@ -119,8 +120,8 @@ enum pmc_format {
     PMC_MARKDOWN
 };
 
-/* Report the calls that have ended so far. Saving replaces the file atomically, and reads `path`
- * as it does PMC_OUTPUT. */
+/* Report the calls that have ended so far. Saving replaces the file atomically, and takes %p and
+ * the extension as PMC_OUTPUT does. Under PMC_EVENTS=none both write nothing. */
 PMCI_API int pmc_report_print(FILE *stream, enum pmc_format format);
 PMCI_API int pmc_report_save(const char *path);
 
@@ -151,6 +152,7 @@ struct pmc_count {
     uint64_t value;
     uint64_t raw;    /* before scaling */
     double coverage; /* the share of the time that was counted, from 0 to 1 */
+    int simulated;   /* by `pmc run`, and not counted by hardware */
 };
 
 struct pmc_delta {

@@ -2,12 +2,12 @@
 # Installs, on Debian or Ubuntu, those packages for the demo or the tests that are missing.
 set -euo pipefail
 
-packages=(gcc libc6-dev make cmake zlib1g-dev)
+packages=(gcc libc6-dev make cmake pkg-config zlib1g-dev libjansson-dev libhwloc-dev valgrind)
 case ${1:-} in
 demo) ;;
 tests)
-    packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev libjansson-dev
-        libpapi-dev valgrind locales musl-tools cpio qemu-system-arm qemu-user
+    packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
+        libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
         gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)
     ;;

@@ -4,17 +4,23 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 sources() {
-    find include examples bench tests -name "$1" | sort
+    find include examples bench tests tools -name "$1" | sort
+}
+
+tidy() {
+    xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |
+        { grep -v 'warnings\? generated' || true; }
 }
 
 { sources '*.[ch]' && sources '*.cpp'; } | xargs clang-format --dry-run --Werror
-shellcheck .ci/run scripts/*.sh tests/*/*.sh
+shellcheck .ci/run scripts/*.sh tests/*/*.sh bench/*/*.sh
 
 # clang-tidy reports clang's own warnings too. libperf's headers are not installed.
-flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_FOLDER='"."')
-sources '*.c' | grep -v 'bench/overhead/libperf.c' |
-    xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" 2>&1 |
-    { grep -v 'warnings\? generated' || true; }
-clang-tidy --quiet tests/portability/main.cpp -- -std=c++11 -Iinclude 2>&1 |
-    { grep -v 'warnings\? generated' || true; }
+flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_FOLDER='"."' -DSOURCE_FOLDER='"."')
+read -r valgrind_headers _ <<<"$(pkg-config --cflags-only-I valgrind)"
+tool_flags=(-D_GNU_SOURCE -Wno-unused-function -isystem "${valgrind_headers#-I}"
+    -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla)
+sources '*.c' | grep -v -e ^tools -e libperf.c | tidy "${flags[@]}"
+sources '*.c' | grep ^tools | tidy "${flags[@]}" "${tool_flags[@]}"
+sources '*.cpp' | tidy -std=c++11 -Iinclude
 echo "lint: passed"

@@ -27,7 +27,7 @@ quote() {
 
 copy_libraries_of() {
     local name
-    for name in $(readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
+    for name in $(readelf -d "$1" 2>/dev/null | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
         [ ! -e "$image/lib/$name" ] || continue
         cp "$packages/usr/lib/aarch64-linux-gnu/$name" "$image/lib/" || fail "the guest has no $name"
         copy_libraries_of "$image/lib/$name"
@@ -43,7 +43,8 @@ write_command() {
     quote "/app/${1##*/}"
     for word in "${@:2}"; do
         if [ -f "$word" ]; then
-            install -D -m644 "$word" "$image/data$(realpath "$word")"
+            install -D "$word" "$image/data$(realpath "$word")"
+            [ ! -x "$word" ] || copy_libraries_of "$word"
             word=/data$(realpath "$word")
         fi
         quote "$word"

@@ -2,7 +2,7 @@ pmc_require(criterion criterion/criterion.h libcriterion-dev)
 pmc_require(jansson jansson.h libjansson-dev)
 pmc_require(z zlib.h zlib1g-dev)
 
-add_compile_definitions(BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+add_compile_definitions(BUILD_FOLDER="${PROJECT_BINARY_DIR}" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
 function(add_suite name)
@@ -22,6 +22,9 @@ set(verbose --verbose --color=never --timeout 120)
 # Real counters: this machine's, if it has any, or the guest's.
 add_suite(test-pmu pmu/counters.c pmu/regions.c pmu/lifecycle.c pmu/known_work.c)
 
+add_executable(subject command/subject.c)
+target_link_libraries(subject PRIVATE pmc::pmc)
+
 if(CMAKE_CROSSCOMPILING)
     function(add_guest_test name environment)
         add_test(NAME guest-${name} COMMAND ${ARGN})
@@ -38,6 +41,12 @@ if(CMAKE_CROSSCOMPILING)
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmu/compress.sh $<TARGET_FILE:compress>)
     add_guest_test(overhead "GUEST_USER=root" overhead)
     set_tests_properties(guest-overhead PROPERTIES FAIL_REGULAR_EXPRESSION "not measured")
+    add_guest_test(doctor "" pmc-command doctor)
+    set_tests_properties(guest-doctor PROPERTIES
+        PASS_REGULAR_EXPRESSION "ok  known loop.*ok  user-space reads")
+    add_guest_test(run "" pmc-command run -- $<TARGET_FILE:subject> family 1000000)
+    set_tests_properties(guest-run PROPERTIES PASS_REGULAR_EXPRESSION
+        "using the hardware.*instructions.*process. +1 +[89],[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
     return()
 endif()
 
@@ -71,6 +80,9 @@ use_fake_kernel(under-valgrind)
 add_suite(test-programs programs/tests.c)
 add_dependencies(test-programs scenario plugin under-valgrind compress counters)
 add_test(NAME programs COMMAND test-programs ${verbose})
+
+add_suite(test-command command/verbs.c command/simulator.c)
+add_test(NAME command COMMAND test-command ${verbose})
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_suite(test-scripted scripted/reads.c scripted/regions.c scripted/cpu.c)

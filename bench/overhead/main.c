@@ -120,6 +120,13 @@ int main(void)
     unsetenv("PMC_EVENTS");
     unsetenv("PMC_REGIONS");
     puts("The cost of one operation: the least of many batches, less an empty loop.");
+    if (is_simulated()) {
+        puts("These are simulated instructions. The peers cannot use the simulator.");
+        good = run_workload((struct workload){"instructions", NULL, 0});
+        good &= run_workload(
+            (struct workload){"instructions,l1d-misses,l2-misses,llc-misses", NULL, 0});
+        return good ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     if (can_count(&usual_events[0], false)) {
         is_emulated = !can_count(&usual_events[2], false);
         return run_hardware_workloads() ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,14 +1,21 @@
-/* Measures a contender from outside, with counters that are opened and read without pmc. */
+/* Measures a contender from outside, with counters that are opened and read without pmc. Only
+ * the simulator has to be asked through a set. */
 #include "overhead.h"
 
+#include <pmc.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     OPERATIONS = 200, /* few enough for most batches to fall between two timer ticks */
-    BATCHES = 15
+    BATCHES = 15,
+    CLOCK = -1,
+    SIMULATOR = -2
 };
+
+static struct pmc_counters simulated;
+static struct pmc_reading simulated_start;
 
 struct perf_event_attr attr_of(const struct event *event)
 {
@@ -43,13 +50,38 @@ bool can_count(const struct event *event, bool with_kernel)
     return meter >= 0 && close(meter) == 0;
 }
 
-/* Meter -1 is the clock. Returns false if the meter has had to share its counter. */
+static struct pmc_count simulated_instructions(void)
+{
+    struct pmc_reading now;
+    struct pmc_delta delta;
+
+    pmc_counters_read(&simulated, &now);
+    pmc_counters_delta(&simulated, &simulated_start, &now, &delta);
+    return delta.counts[0];
+}
+
+bool is_simulated(void)
+{
+    bool answer = pmc_counters_open(&simulated, "instructions", 0) == 0 &&
+                  pmc_counters_read(&simulated, &simulated_start) == 0 &&
+                  simulated_instructions().simulated;
+
+    if (!answer)
+        pmc_counters_close(&simulated);
+    return answer;
+}
+
+/* Returns false if the meter has had to share its counter. */
 static bool read_meter(int meter, uint64_t *value)
 {
     uint64_t size_enabled_running_value[4] = {0};
     struct timespec now;
 
-    if (meter < 0) {
+    if (meter == SIMULATOR) {
+        *value = simulated_instructions().value;
+        return true;
+    }
+    if (meter == CLOCK) {
         clock_gettime(CLOCK_MONOTONIC, &now);
         *value = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
         return true;
@@ -105,7 +137,7 @@ static double count(uint64_t config, bool with_kernel, void (*run)(int operation
     return cost;
 }
 
-struct cost measure(void (*run)(int operations))
+static struct cost measure_natively(void (*run)(int operations))
 {
     struct cost cost = {.kernel_instructions = -1};
     double user = count(PERF_COUNT_HW_INSTRUCTIONS, false, run);
@@ -115,6 +147,13 @@ struct cost measure(void (*run)(int operations))
     if (all >= 0 && user >= 0)
         cost.kernel_instructions = all > user ? all - user : 0;
     cost.cycles = count(PERF_COUNT_HW_CPU_CYCLES, all >= 0, run);
-    cost.ns = per_operation(-1, run);
+    cost.ns = per_operation(CLOCK, run);
     return cost;
+}
+
+struct cost measure(void (*run)(int operations))
+{
+    if (is_simulated())
+        return (struct cost){per_operation(SIMULATOR, run), -1, -1, -1};
+    return measure_natively(run);
 }

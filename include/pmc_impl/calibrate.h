@@ -187,7 +187,7 @@ enum {
 };
 
 /* Waits a little for the hardware group to have its turn on the PMU. */
-static int pmci_counters_await_turn(struct pmc_counters *set)
+static int pmci_counters_await_turn(struct pmc_counters *set, uint64_t patience_ns)
 {
     struct pmc_reading first;
     struct pmc_reading now;
@@ -201,7 +201,7 @@ static int pmci_counters_await_turn(struct pmc_counters *set)
             return 0;
         if (now.times.missed == missed)
             return 1;
-        if (now.times.enabled - first.times.enabled > PMCI_PATIENCE_NS)
+        if (now.times.enabled - first.times.enabled >= patience_ns)
             break;
     }
     return 0;
@@ -236,7 +236,7 @@ static void pmci_calibrate(struct pmci_thread *thread)
             continue;
         }
         pmci_thread_enter(thread);
-        took_turn = pmci_counters_await_turn(&thread->set);
+        took_turn = pmci_counters_await_turn(&thread->set, PMCI_PATIENCE_NS);
         pmci_thread_leave(thread);
         if (!took_turn)
             return;

@@ -17,12 +17,6 @@ static struct {
     const char *doubt; /* why `instructions` cannot be taken as it stands */
 } pmci_census;
 
-#define PMCI_WHY_DEAD                                                                              \
-    "the counters open but count nothing in a loop of known length, as in some virtual machines; " \
-    "run on bare metal, or turn on the hypervisor's virtual PMU"
-#define PMCI_WHY_MISCOUNTED                                                                 \
-    "a loop of known length was miscounted, so this machine's counters cannot be trusted; " \
-    "run on bare metal, and not under a debugger or emulator"
 #define PMCI_WHY_UNCALIBRATED                                                                    \
     "pmc's own cost could not be measured, and is not subtracted, because the counters did not " \
     "run undisturbed at the start; stop other profilers"

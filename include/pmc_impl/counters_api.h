@@ -132,7 +132,7 @@ static struct pmc_count pmci_count_between(const struct pmc_counters *set, unsig
     unsigned column = set->column_of[index];
     struct pmci_times span = pmci_times_since(after->times, before->times);
     uint64_t raw = pmci_at_least_zero(after->values[column] - before->values[column]);
-    struct pmc_count count = {event->name, PMC_EXACT, NULL, raw, raw, 1};
+    struct pmc_count count = {event->name, PMC_EXACT, NULL, raw, raw, 1, pmci_sys_is_simulated()};
 
     if (event->error)
         pmci_count_withhold(&count, PMC_UNAVAILABLE, event->reason);

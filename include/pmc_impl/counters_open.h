@@ -10,16 +10,9 @@ enum {
     PMCI_NO_TOKEN = 1
 };
 
-PMCI_THREAD_LOCAL uintptr_t pmci_thread_token = PMCI_NO_TOKEN;
+__thread uintptr_t pmci_thread_token = PMCI_NO_TOKEN;
 static uintptr_t pmci_last_token = PMCI_NO_TOKEN;
-static unsigned long pmci_forks;
-
-/* For the child of a fork: disowns every set that it inherited. */
-static void pmci_counters_forked(void)
-{
-    pmci_forks++;
-    pmci_thread_token = PMCI_NO_TOKEN;
-}
+static unsigned long pmci_forks; /* raised in each child, which disowns the sets it inherited */
 
 static int pmci_counters_inherited(const struct pmc_counters *set)
 {
@@ -35,8 +28,7 @@ static void pmci_group_add(struct pmc_counters *set, struct pmci_group *group, u
 {
     struct pmci_event *event = &set->events[index];
     int joins = group->size > 0;
-    struct pmci_attr attr = pmci_event_attr(event, !joins);
-    int descriptor = pmci_sys_perf_open(&attr, joins ? set->descriptors[group->first] : -1);
+    int descriptor = pmci_event_open(event, joins ? set->descriptors[group->first] : -1);
 
     if (descriptor < 0) {
         event->error = descriptor;
@@ -67,7 +59,10 @@ static void pmci_group_open(struct pmc_counters *set, struct pmci_group *group, 
 static void pmci_counters_add_clock(struct pmc_counters *set)
 {
     for (unsigned i = 0; i < set->size; i++) {
-        if (set->events[i].source == PMCI_CLOCK) {
+        if (set->events[i].source == PMCI_CLOCK && pmci_sys_is_simulated()) {
+            set->events[i].error = -ENOENT;
+            set->events[i].reason = PMCI_WHY_NOT_SIMULATED;
+        } else if (set->events[i].source == PMCI_CLOCK) {
             set->column_of[i] = (unsigned char)set->columns;
             set->has_clock = 1;
         }
@@ -85,18 +80,17 @@ static void pmci_counters_unmap(struct pmc_counters *set)
     set->mapped = 0;
     for (unsigned i = 0; i < set->hardware.size; i++) {
         if (set->slots[i].page && !pmci_counters_inherited(set))
-            pmci_sys_unmap(set->slots[i].page, pmci_sys_page_size());
+            pmci_sys_perf_unmap(set->slots[i].page, 0);
         set->slots[i].page = NULL;
     }
 }
 
-/* One page that is refused sends the group through read(). So does Valgrind, where the pages look
- * fine and the instruction is illegal. */
+/* One page that is refused sends the group through read(). */
 static void pmci_counters_map(struct pmc_counters *set)
 {
     static int mixed;
 
-    if (set->hardware.size == 0 || pmci_sys_under_valgrind())
+    if (set->hardware.size == 0)
         return;
     for (unsigned i = 0; i < set->hardware.size; i++) {
         set->slots[i].state = PMCI_STALE;
@@ -109,7 +103,8 @@ static void pmci_counters_map(struct pmc_counters *set)
     }
     set->mapped = 1;
     set->further_slots = set->hardware.size - 1;
-    set->mixed_cores = pmci_sys_remember(&mixed, pmci_sys_has_mixed_cores);
+    set->mixed_cores =
+        !pmci_sys_is_simulated() && pmci_sys_remember(&mixed, pmci_sys_has_mixed_cores);
 }
 
 /* Opens those of set->events that can be, disabled: a page first mapped while its event runs can
@@ -125,7 +120,7 @@ static void pmci_counters_open_events(struct pmc_counters *set)
     pmci_counters_add_clock(set);
     pmci_counters_map(set);
     set->disabled = set->stops = 1;
-    set->stopped_at = pmci_sys_now();
+    set->stopped_at = set->has_clock ? pmci_sys_now() : 0;
 }
 
 static void pmci_counters_invalidate(struct pmc_counters *set)
@@ -164,7 +159,7 @@ static int pmci_counters_switch(struct pmc_counters *set, int on)
         error = pmci_group_switch(set, &set->hardware, on);
     if (error)
         return error;
-    if (!on)
+    if (set->has_clock && !on)
         set->stopped_at = pmci_sys_now();
     else if (set->has_clock)
         pmci_counters_skip_column(set, set->columns - 1, pmci_sys_now() - set->stopped_at);
@@ -177,7 +172,7 @@ static void pmci_counters_close_descriptors(struct pmc_counters *set)
 {
     for (unsigned i = pmci_counters_descriptors(set); i-- > 0;) {
         if (set->descriptors[i] >= 0 && pmci_sys_perf_id(set->descriptors[i]) == set->ids[i])
-            pmci_sys_close(set->descriptors[i]);
+            pmci_sys_perf_close(set->descriptors[i]);
         set->descriptors[i] = -1;
     }
 }
@@ -193,7 +188,7 @@ static void pmci_counters_release(struct pmc_counters *set)
 static void pmci_counters_abandon(struct pmc_counters *set)
 {
     for (unsigned i = 0; set->mapped && i < set->hardware.size; i++)
-        pmci_sys_blank_page(set->slots[i].page);
+        pmci_sys_perf_unmap(set->slots[i].page, 1);
     pmci_counters_close_descriptors(set);
 }
 

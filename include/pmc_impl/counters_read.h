@@ -117,7 +117,7 @@ static int pmci_group_read(const struct pmc_counters *set, const struct pmci_gro
     struct pmci_group_data data;
     size_t size = offsetof(struct pmci_group_data, values) + group->size * sizeof data.values[0];
     int saved_errno = errno;
-    long result = pmci_sys_read(set->descriptors[group->first], &data, size);
+    long result = pmci_sys_perf_read(set->descriptors[group->first], &data, size);
 
     errno = saved_errno;
     if (result != (long)size || data.size != group->size)
@@ -240,6 +240,8 @@ static PMCI_NOINLINE int pmci_counters_stamp(const struct pmc_counters *set, uin
         if (pmci_slot_read(&slot, value))
             return 1;
     }
+    if (set->mapped && pmci_counters_contended(set))
+        return 0; /* it is off the PMU, and a system call would only add to the time missed */
     values[0] = 0;
     if (pmci_group_read(set, &set->hardware, values, &unused) < 0)
         return 0;

@@ -96,6 +96,16 @@ static void pmci_destination_set(struct pmci_destination *to, const char *patter
     pmci_destination_claim(to);
 }
 
+/* For a folder in which every process takes a name of its own. */
+static void pmci_destination_share(struct pmci_destination *to, const char *folder,
+                                   const char *name)
+{
+    to->pattern[0] = to->folder[0] = '\0';
+    pmci_path_append(to->pattern, name);
+    pmci_path_append(to->folder, folder);
+    pmci_path_append(to->folder, "/");
+}
+
 /* Creates report.PID.json for report.json, or report.PID-2.json if that exists, and so on. */
 static int pmci_destination_take_own_path(struct pmci_destination *to, char *wanted)
 {

@@ -42,37 +42,47 @@ enum {
 
 static const struct {
     const char *name;
-    enum pmci_source source;
+    uint32_t type;
     unsigned config;
 } pmci_event_names[] = {
-    {"time", PMCI_CLOCK, 0},
-    {"cycles", PMCI_HARDWARE, PMCI_CYCLES},
-    {"cpu-cycles", PMCI_HARDWARE, PMCI_CYCLES},
-    {"instructions", PMCI_HARDWARE, PMCI_INSTRUCTIONS},
-    {"cache-references", PMCI_HARDWARE, PMCI_CACHE_REFERENCES},
-    {"cache-misses", PMCI_HARDWARE, PMCI_CACHE_MISSES},
-    {"branches", PMCI_HARDWARE, PMCI_BRANCHES},
-    {"branch-instructions", PMCI_HARDWARE, PMCI_BRANCHES},
-    {"branch-misses", PMCI_HARDWARE, PMCI_BRANCH_MISSES},
-    {"bus-cycles", PMCI_HARDWARE, PMCI_BUS_CYCLES},
-    {"stalled-cycles-frontend", PMCI_HARDWARE, PMCI_FRONTEND_STALLS},
-    {"idle-cycles-frontend", PMCI_HARDWARE, PMCI_FRONTEND_STALLS},
-    {"stalled-cycles-backend", PMCI_HARDWARE, PMCI_BACKEND_STALLS},
-    {"idle-cycles-backend", PMCI_HARDWARE, PMCI_BACKEND_STALLS},
-    {"ref-cycles", PMCI_HARDWARE, PMCI_REF_CYCLES},
-    {"cpu-clock", PMCI_SOFTWARE, PMCI_CPU_CLOCK},
-    {"task-clock", PMCI_SOFTWARE, PMCI_TASK_CLOCK},
-    {"page-faults", PMCI_SOFTWARE, PMCI_PAGE_FAULTS},
-    {"faults", PMCI_SOFTWARE, PMCI_PAGE_FAULTS},
-    {"context-switches", PMCI_SOFTWARE, PMCI_CONTEXT_SWITCHES},
-    {"cs", PMCI_SOFTWARE, PMCI_CONTEXT_SWITCHES},
-    {"cpu-migrations", PMCI_SOFTWARE, PMCI_MIGRATIONS},
-    {"migrations", PMCI_SOFTWARE, PMCI_MIGRATIONS},
-    {"minor-faults", PMCI_SOFTWARE, PMCI_MINOR_FAULTS},
-    {"major-faults", PMCI_SOFTWARE, PMCI_MAJOR_FAULTS},
-    {"alignment-faults", PMCI_SOFTWARE, PMCI_ALIGNMENT_FAULTS},
-    {"emulation-faults", PMCI_SOFTWARE, PMCI_EMULATION_FAULTS},
-    {"cgroup-switches", PMCI_SOFTWARE, PMCI_CGROUP_SWITCHES},
+    {"cycles", PMCI_TYPE_HARDWARE, PMCI_CYCLES},
+    {"cpu-cycles", PMCI_TYPE_HARDWARE, PMCI_CYCLES},
+    {"instructions", PMCI_TYPE_HARDWARE, PMCI_INSTRUCTIONS},
+    {"cache-references", PMCI_TYPE_HARDWARE, PMCI_CACHE_REFERENCES},
+    {"cache-misses", PMCI_TYPE_HARDWARE, PMCI_CACHE_MISSES},
+    {"branches", PMCI_TYPE_HARDWARE, PMCI_BRANCHES},
+    {"branch-instructions", PMCI_TYPE_HARDWARE, PMCI_BRANCHES},
+    {"branch-misses", PMCI_TYPE_HARDWARE, PMCI_BRANCH_MISSES},
+    {"bus-cycles", PMCI_TYPE_HARDWARE, PMCI_BUS_CYCLES},
+    {"stalled-cycles-frontend", PMCI_TYPE_HARDWARE, PMCI_FRONTEND_STALLS},
+    {"idle-cycles-frontend", PMCI_TYPE_HARDWARE, PMCI_FRONTEND_STALLS},
+    {"stalled-cycles-backend", PMCI_TYPE_HARDWARE, PMCI_BACKEND_STALLS},
+    {"idle-cycles-backend", PMCI_TYPE_HARDWARE, PMCI_BACKEND_STALLS},
+    {"ref-cycles", PMCI_TYPE_HARDWARE, PMCI_REF_CYCLES},
+    {"cpu-clock", PMCI_TYPE_SOFTWARE, PMCI_CPU_CLOCK},
+    {"task-clock", PMCI_TYPE_SOFTWARE, PMCI_TASK_CLOCK},
+    {"page-faults", PMCI_TYPE_SOFTWARE, PMCI_PAGE_FAULTS},
+    {"faults", PMCI_TYPE_SOFTWARE, PMCI_PAGE_FAULTS},
+    {"context-switches", PMCI_TYPE_SOFTWARE, PMCI_CONTEXT_SWITCHES},
+    {"cs", PMCI_TYPE_SOFTWARE, PMCI_CONTEXT_SWITCHES},
+    {"cpu-migrations", PMCI_TYPE_SOFTWARE, PMCI_MIGRATIONS},
+    {"migrations", PMCI_TYPE_SOFTWARE, PMCI_MIGRATIONS},
+    {"minor-faults", PMCI_TYPE_SOFTWARE, PMCI_MINOR_FAULTS},
+    {"major-faults", PMCI_TYPE_SOFTWARE, PMCI_MAJOR_FAULTS},
+    {"alignment-faults", PMCI_TYPE_SOFTWARE, PMCI_ALIGNMENT_FAULTS},
+    {"emulation-faults", PMCI_TYPE_SOFTWARE, PMCI_EMULATION_FAULTS},
+    {"cgroup-switches", PMCI_TYPE_SOFTWARE, PMCI_CGROUP_SWITCHES},
+    {"loads", PMCI_TYPE_SIMULATED, PMCI_SIM_LOADS},
+    {"stores", PMCI_TYPE_SIMULATED, PMCI_SIM_STORES},
+    {"l1d-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1D_ACCESSES},
+    {"l1d-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1D_MISSES},
+    {"l1i-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1I_ACCESSES},
+    {"l1i-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1I_MISSES},
+    {"l2-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_L2_ACCESSES},
+    {"l2-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_L2_MISSES},
+    {"llc-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_LLC_ACCESSES},
+    {"llc-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_LLC_MISSES},
+    {"dtlb-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_DTLB_MISSES},
 };
 
 static int pmci_event_is(const struct pmci_event *event, uint32_t type, uint64_t config)
@@ -121,6 +131,31 @@ static struct pmci_attr pmci_event_attr(const struct pmci_event *event, int lead
     return attr;
 }
 
+/* PMCI_SIM_EVENTS if the simulator does not have it. */
+static unsigned pmci_event_simulated_as(const struct pmci_event *event)
+{
+    if (pmci_event_is_instructions(event))
+        return PMCI_SIM_INSTRUCTIONS;
+    if (pmci_event_is(event, PMCI_TYPE_HARDWARE, PMCI_BRANCHES))
+        return PMCI_SIM_BRANCHES;
+    if (pmci_event_is(event, PMCI_TYPE_HARDWARE, PMCI_BRANCH_MISSES))
+        return PMCI_SIM_BRANCH_MISSES;
+    return event->type == PMCI_TYPE_SIMULATED ? (unsigned)event->config : (unsigned)PMCI_SIM_EVENTS;
+}
+
+/* Returns a descriptor. Under the simulator, the kernel's events would describe Valgrind. */
+static int pmci_event_open(const struct pmci_event *event, int leader)
+{
+    struct pmci_attr attr = pmci_event_attr(event, leader < 0);
+
+    if (pmci_sys_pmu() == PMCI_FOREIGN_SIMULATOR)
+        return -EPROTO;
+    if (pmci_sys_is_simulated())
+        return (int)pmci_sys_simulate(PMCI_SIM_OPEN, (long)pmci_event_simulated_as(event),
+                                      (uintptr_t)leader, 0);
+    return event->type == PMCI_TYPE_SIMULATED ? -ENOENT : pmci_sys_perf_open(&attr, leader);
+}
+
 static int pmci_event_parse_raw(const char *name, uint64_t *config)
 {
     const char *digits = name + (strncmp(name, "r0x", 3) == 0 ? 3 : 1);
@@ -138,14 +173,16 @@ static void pmci_event_resolve(struct pmci_event *event)
 
     for (size_t i = 0; i < sizeof name; i++)
         name[i] = pmci_lower(event->name[i]);
+    if (strcmp(name, "time") == 0)
+        event->source = PMCI_CLOCK;
     if (pmci_event_parse_raw(name, &event->config)) {
         event->source = PMCI_HARDWARE;
         event->type = PMCI_TYPE_RAW;
     }
     for (size_t i = 0; i < PMCI_LENGTH(pmci_event_names); i++) {
         if (strcmp(name, pmci_event_names[i].name) == 0) {
-            event->source = (int)pmci_event_names[i].source;
-            event->type = event->source == PMCI_HARDWARE ? PMCI_TYPE_HARDWARE : PMCI_TYPE_SOFTWARE;
+            event->type = pmci_event_names[i].type;
+            event->source = event->type == PMCI_TYPE_SOFTWARE ? PMCI_SOFTWARE : PMCI_HARDWARE;
             event->config = pmci_event_names[i].config;
         }
     }
@@ -207,6 +244,22 @@ static int pmci_events_parse(const char *list, struct pmci_event *events, unsign
         pmci_event_parse(&events[(*size)++], name, length);
     }
     return 0;
+}
+
+/* A report has one key for each name. */
+static void pmci_events_drop_repeats(struct pmci_event *events, unsigned *size)
+{
+    unsigned kept = 0;
+
+    for (unsigned i = 0; i < *size; i++) {
+        unsigned earlier = 0;
+
+        while (earlier < kept && !pmci_equal_ignoring_case(events[earlier].name, events[i].name))
+            earlier++;
+        if (earlier == kept)
+            memmove(&events[kept++], &events[i], sizeof events[i]);
+    }
+    *size = kept;
 }
 
 #endif

@@ -31,11 +31,10 @@ static const char *pmci_explain_refusal(const struct pmci_event *event)
 
 static int pmci_event_opens_alone(const struct pmci_event *event)
 {
-    struct pmci_attr attr = pmci_event_attr(event, 1);
-    int descriptor = pmci_sys_perf_open(&attr, -1);
+    int descriptor = pmci_event_open(event, -1);
 
     if (descriptor >= 0)
-        pmci_sys_close(descriptor);
+        pmci_sys_perf_close(descriptor);
     return descriptor >= 0;
 }
 
@@ -49,8 +48,18 @@ static int pmci_machine_has_pmu(void)
     return pmci_event_opens_alone(&cycles) || pmci_event_opens_alone(&instructions);
 }
 
+#define PMCI_WHY_NOT_SIMULATED                                                                  \
+    "the simulator has no cycles, time, software events, raw codes or cache-misses; it counts " \
+    "instructions, branches, loads, stores, and accesses and misses by level, such as l2-misses"
+#define PMCI_WHY_ONLY_SIMULATED \
+    "only the simulator has this name; use `pmc run --pmu sim`, or this CPU's raw code"
+
 static const char *pmci_explain_rejection(const struct pmci_event *event, int joins_group)
 {
+    if (pmci_sys_is_simulated())
+        return PMCI_WHY_NOT_SIMULATED;
+    if (event->type == PMCI_TYPE_SIMULATED)
+        return PMCI_WHY_ONLY_SIMULATED;
     if (event->source != PMCI_HARDWARE)
         return "this kernel does not have this software event; leave it out, or use a newer kernel";
     if (joins_group && pmci_event_opens_alone(event))
@@ -59,7 +68,7 @@ static const char *pmci_explain_rejection(const struct pmci_event *event, int jo
     if (pmci_machine_has_pmu())
         return "this CPU does not have this event; `perf list` shows those that it has";
     return "this machine has no usable hardware counters (no PMU), as is usual in a virtual "
-           "machine; run on bare metal, or turn on the hypervisor's virtual PMU";
+           "machine; `pmc run` can simulate them, or the hypervisor may have a virtual PMU";
 }
 
 static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group)
@@ -86,6 +95,9 @@ static const char *pmci_explain_open(const struct pmci_event *event, int error, 
         return "the kernel is out of memory (ENOMEM); free some, or raise the memory limit";
     case EBUSY:
         return "another program has the PMU to itself (EBUSY); stop that profiler";
+    case EPROTO:
+        return "this program's pmc.h and the simulator speak different versions of their protocol; "
+               "rebuild the program with the pmc.h that came with the `pmc` command";
     case ENOENT:
     case EINVAL:
     case EOPNOTSUPP:
@@ -102,5 +114,18 @@ static const char *pmci_explain_open(const struct pmci_event *event, int error, 
     "free one with `sudo sysctl kernel.nmi_watchdog=0`"
 #define PMCI_WHY_UNREADABLE \
     "the counters could not be read; their descriptors must stay open, and do not survive a fork"
+
+#define PMCI_WHY_DEAD                                                                              \
+    "the counters open but count nothing in a loop of known length, as in some virtual machines; " \
+    "run on bare metal, or turn on the hypervisor's virtual PMU"
+static const char pmci_why_miscounted[] =
+    "a loop of known length was miscounted, so this machine's counters cannot be trusted; run on "
+    "bare metal, and not under a debugger or emulator";
+
+/* `expected` is 0 where the loop's length is not known. */
+static int pmci_loop_is_miscounted(uint64_t counted, uint64_t expected)
+{
+    return expected && (counted < expected * 95 / 100 || counted > expected * 105 / 100);
+}
 
 #endif

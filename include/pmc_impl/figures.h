@@ -8,7 +8,6 @@
 #define PMCI_WHY_UNMEASURED                                                                       \
     "calls went unmeasured: their counters could not be opened or read, or they were nested too " \
     "deep"
-#define PMCI_WHY_TOO_LARGE "the total does not fit in 64 bits; report and reset more often"
 
 /* Counts the calls below each node. Children follow their parent, so each is added as it is left.
  */
@@ -46,18 +45,6 @@ static void pmci_figures_overhead(struct pmc_stats *stats, const struct pmci_nod
     stats->overhead = pmci_min(stats->overhead, stats->raw);
 }
 
-static void pmci_figures_samples(struct pmc_stats *stats, const struct pmci_tally *tally)
-{
-    stats->samples = pmci_tally_has_samples(tally) ? pmci_tally_samples(tally) : 0;
-    if (stats->samples == 0)
-        return;
-    stats->min = tally->min;
-    stats->max = tally->max;
-    stats->p50 = pmci_tally_percentile(tally, stats->samples, 50);
-    stats->p90 = pmci_tally_percentile(tally, stats->samples, 90);
-    stats->p99 = pmci_tally_percentile(tally, stats->samples, 99);
-}
-
 /* Time off the PMU is filled in at the rate of the calls around it. Calls that give no rate are
  * taken to be like the `seen` others. */
 static void pmci_figures_scale(struct pmc_stats *stats, const struct pmci_ledger *ledger,
@@ -92,6 +79,7 @@ static struct pmc_stats pmci_figures_withheld(uint64_t calls, enum pmc_status st
     stats.calls = calls;
     stats.status = status;
     stats.reason = reason;
+    stats.simulated = pmci_sys_is_simulated();
     return stats;
 }
 
@@ -103,13 +91,31 @@ static const char *pmci_why_unavailable(unsigned event)
     return PMCI_RECEIVE(census->opened) ? NULL : PMCI_RECEIVE(census->reason);
 }
 
+/* A doubt is raised on `instructions`. One about the PMU itself extends to all its events. */
+static const char *pmci_why_doubtful(unsigned event)
+{
+    const char *doubt = PMCI_RECEIVE(pmci_census.doubt);
+
+    if (pmci_event_is_instructions(&pmci_settings.events[event]))
+        return doubt;
+    return doubt == pmci_why_miscounted && pmci_settings.events[event].source == PMCI_HARDWARE
+               ? doubt
+               : NULL;
+}
+
+static void pmci_figures_doubt(struct pmc_stats *stats, const char *doubt)
+{
+    stats->status = PMC_SCALED;
+    stats->reason = doubt;
+}
+
 static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
 {
     const struct pmci_tally *tally = &pmci_tallies(node)[event];
     const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
     const char *why_unavailable = pmci_why_unavailable(event);
     uint64_t outermost = node->calls - node->reentries;
-    uint64_t unseen = ledger->unmeasured + (ledger->running ? 0 : ledger->partial);
+    uint64_t unseen = ledger->unmeasured;
     struct pmc_stats stats = pmci_figures_withheld(node->calls, PMC_EXACT, NULL);
 
     if (why_unavailable)
@@ -123,10 +129,12 @@ static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
     stats.self = pmci_min(tally->self, tally->total);
     stats.coverage = 1;
     pmci_figures_overhead(&stats, node, event);
-    pmci_figures_samples(&stats, tally);
+    pmci_tally_summarise(tally, &stats);
     if (ledger->partial || ledger->unmeasured)
         pmci_figures_scale(&stats, ledger, outermost, outermost - unseen);
-    if (stats.total == UINT64_MAX)
+    else if (pmci_why_doubtful(event))
+        pmci_figures_doubt(&stats, pmci_why_doubtful(event));
+    if (stats.total > INT64_MAX || stats.raw > INT64_MAX) /* beyond most readers of JSON */
         return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_TOO_LARGE);
     return stats;
 }

@@ -12,7 +12,7 @@ enum {
 struct pmci_grid {
     size_t lines;     /* line 0 holds the headings */
     unsigned columns; /* column 0 is set left, and the others right */
-    int markdown;
+    int markdown, bold_headings;
     void (*put_cell)(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
                      unsigned column);
     const void *content;
@@ -88,7 +88,9 @@ static void pmci_grid_put_rule(struct pmci_sink *sink, const struct pmci_grid *g
 static void pmci_grid_put(struct pmci_sink *sink, const struct pmci_grid *grid)
 {
     for (size_t line = 0; line < grid->lines; line++) {
+        pmci_put(sink, line == 0 && grid->bold_headings ? "\033[1m" : "");
         pmci_grid_put_line(sink, grid, line);
+        pmci_put(sink, line == 0 && grid->bold_headings ? "\033[0m" : "");
         if (line == 0 && grid->markdown)
             pmci_grid_put_rule(sink, grid);
     }

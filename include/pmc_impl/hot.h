@@ -30,7 +30,8 @@ struct pmci_shape {
 /* Nonzero after a switch of tasks, in a pause, or when another thread wants something. */
 PMCI_INLINE uint64_t pmci_hot_objection(const struct pmci_thread *thread)
 {
-    return (thread->guard->state.word ^ thread->guard_state) | PMCI_LOAD(thread->attention);
+    return (pmci_glance(thread->guard)->state.word ^ thread->guard_state) |
+           PMCI_LOAD(thread->attention);
 }
 
 /* Returns 0 if the slow path must read them again. */
@@ -221,7 +222,7 @@ PMCI_INLINE void pmci_hot_record(struct pmci_thread *thread, struct pmci_frame *
         PMCI_STORE(node->overhead, overhead);
         PMCI_STORE(node->state, (uint64_t)PMCI_CLOSED);
     } else {
-        PMCI_ADD(node->reentries, 1);
+        pmci_node_add_reentry(node);
     }
     PMCI_RELEASE_FENCE();
     PMCI_STORE(node->calls, calls);

@@ -26,24 +26,32 @@ static struct pmci_gate pmci_occupied = {pmci_hot_skip, pmci_ignore, 1}; /* insi
 static struct pmci_gate pmci_starved = {pmci_drop, pmci_ignore, 1};      /* no memory for it */
 static struct pmci_gate pmci_switched_off = {pmci_ignore, pmci_ignore, 1};
 
-static PMCI_THREAD_LOCAL struct pmci_gate *pmci_current = &pmci_newcomer;
+static __thread struct pmci_gate *pmci_current = &pmci_newcomer;
 /* In the child of a fork, the thread's state from before, until its first region. */
-static PMCI_THREAD_LOCAL struct pmci_thread *pmci_inheritance;
+static __thread struct pmci_thread *pmci_inheritance;
 
 static pthread_once_t pmci_hooks_once = PTHREAD_ONCE_INIT;
 static pthread_key_t pmci_exit_key;
 static int pmci_has_exit_key;
-static PMCI_THREAD_LOCAL int pmci_locked_for_fork;
 
-/* NULL if the calling thread has only a stand-in. */
-static struct pmci_thread *pmci_current_thread(void)
+static __thread struct {
+    struct pmci_gate *gate;
+    uintptr_t token;
+    int locked;
+} pmci_at_fork;
+
+/* NULL for a stand-in. */
+static struct pmci_thread *pmci_thread_behind(struct pmci_gate *gate)
 {
-    struct pmci_gate *gate = pmci_current;
-
     if (gate == &pmci_newcomer || gate == &pmci_occupied || gate == &pmci_starved ||
         gate == &pmci_switched_off)
         return NULL;
     return (struct pmci_thread *)(void *)gate;
+}
+
+static struct pmci_thread *pmci_current_thread(void)
+{
+    return pmci_thread_behind(pmci_current);
 }
 
 static void pmci_make_current(struct pmci_gate *gate)
@@ -62,9 +70,11 @@ static void pmci_free_inheritance(void)
     pmci_inheritance = NULL;
 }
 
-/* A later destructor of the thread may enter a region; that starts the thread afresh. */
+/* A later destructor of the thread may enter a region, which starts the thread afresh. So this asks
+ * to run in three of libc's four rounds; after that nothing would free a new state. */
 static void pmci_on_thread_exit(void *unused)
 {
+    static __thread int rounds;
     struct pmci_thread *thread = pmci_current_thread();
 
     (void)unused;
@@ -77,7 +87,8 @@ static void pmci_on_thread_exit(void *unused)
         pmci_registry_unlock();
         pmci_thread_free(thread);
     }
-    pmci_make_current(&pmci_newcomer);
+    if (++rounds < 3 && pthread_setspecific(pmci_exit_key, &rounds) == 0)
+        pmci_make_current(&pmci_newcomer);
 }
 
 static void pmci_install_hooks(void);
@@ -107,10 +118,11 @@ static struct pmci_gate *pmci_welcome_thread(void)
 
 static PMCI_NOINLINE void pmci_welcome(void)
 {
+    /* A signal handler may have got here first. */
+    struct pmci_gate *gate = __atomic_exchange_n(&pmci_current, &pmci_occupied, __ATOMIC_SEQ_CST);
     int saved_errno = errno;
 
-    pmci_make_current(&pmci_occupied);
-    pmci_make_current(pmci_welcome_thread());
+    pmci_make_current(gate == &pmci_newcomer ? pmci_welcome_thread() : gate);
     errno = saved_errno;
 }
 
@@ -130,15 +142,23 @@ static void pmci_first_end(struct pmci_site *site, struct pmci_thread *unused)
 
 /* ---- fork ---- */
 
+/* The child has no perf pages, and may run a signal handler, or another library's fork handler,
+ * before it runs pmc's. So the thread is kept away from its pages for the length of the fork. */
 static void pmci_before_fork(void)
 {
-    pmci_locked_for_fork = pmci_registry_lock();
+    pmci_at_fork.gate = pmci_current;
+    pmci_at_fork.token = pmci_thread_token;
+    pmci_thread_token = PMCI_NO_TOKEN;
+    pmci_make_current(&pmci_occupied);
+    pmci_at_fork.locked = pmci_registry_lock();
 }
 
 static void pmci_after_fork(void)
 {
-    if (pmci_locked_for_fork)
+    if (pmci_at_fork.locked)
         pmci_registry_unlock();
+    pmci_thread_token = pmci_at_fork.token;
+    pmci_make_current(pmci_at_fork.gate);
 }
 
 /* A thread that was part of the way through these is gone from the child. */
@@ -153,12 +173,11 @@ static void pmci_restart_unfinished(int *phase)
 static void pmci_in_forked_child(void)
 {
     int saved_errno = errno;
-    struct pmci_gate *gate = pmci_current;
-    struct pmci_thread *own = pmci_current_thread();
+    struct pmci_thread *own = pmci_thread_behind(pmci_at_fork.gate);
     struct pmci_thread *next;
 
-    pmci_make_current(&pmci_occupied);
-    pmci_counters_forked();
+    pmci_forks++;
+    pmci_at_fork.token = PMCI_NO_TOKEN;
     for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = next) {
         next = thread->next;
         pmci_counters_close_descriptors(&thread->set);
@@ -174,10 +193,11 @@ static void pmci_in_forked_child(void)
     pmci_restart_unfinished(&pmci_settings.phase);
     pmci_restart_unfinished(&pmci_shared_setup.phase);
     pmci_destination_unlock(&pmci_settings.destination);
-    if (own)
+    if (own) {
         pmci_inheritance = own;
+        pmci_at_fork.gate = &pmci_newcomer;
+    }
     pmci_after_fork();
-    pmci_make_current(own ? &pmci_newcomer : gate);
     errno = saved_errno;
 }
 
@@ -193,7 +213,8 @@ static void pmci_install_hooks(void)
 
     pmci_has_exit_key = pthread_key_create(&pmci_exit_key, pmci_on_thread_exit) == 0;
     pthread_atfork(pmci_before_fork, pmci_after_fork, pmci_in_forked_child);
-    if (output && !pmci_equal_ignoring_case(events, "none"))
+    if (output && !pmci_sys_variable(PMCI_RUN_VARIABLE) &&
+        !pmci_equal_ignoring_case(events, "none"))
         pmci_destination_set(&pmci_settings.destination, output);
     errno = saved_errno;
 }

@@ -19,6 +19,7 @@ struct pmci_merge {
 
 struct pmci_node_copy {
     uint64_t calls, reentries, overhead;
+    uint64_t unfinished; /* re-entries that are in no total */
     struct pmci_tally tallies[PMC_MAX_EVENTS];
     struct pmci_ledger ledgers[PMC_MAX_EVENTS];
 };
@@ -48,6 +49,8 @@ static int pmci_node_try_copy(struct pmci_node_copy *copy, struct pmci_node *nod
     PMCI_ACQUIRE_FENCE();
     copy->reentries = PMCI_LOAD(node->reentries);
     copy->overhead = PMCI_LOAD(node->overhead);
+    copy->unfinished = PMCI_LOAD(node->orphans) +
+                       (PMCI_LOAD(node->run_end) == copy->calls ? PMCI_LOAD(node->run_length) : 0);
     for (unsigned i = 0; i < columns; i++)
         pmci_column_copy(copy, node, i);
     PMCI_ACQUIRE_FENCE();
@@ -117,8 +120,10 @@ static void pmci_node_merge(const struct pmci_merge *merge, struct pmci_node *to
     struct pmci_node_copy copy;
 
     pmci_node_take_copy(merge, &copy, from);
-    to->started = to->calls += copy.calls;
-    to->reentries += copy.reentries;
+    copy.unfinished = pmci_min(copy.unfinished, copy.reentries);
+    pmci_problem_add(merge->into, PMCI_UNFINISHED_RECURSION, from->name, "", copy.unfinished);
+    to->started = to->calls += copy.calls - copy.unfinished;
+    to->reentries += copy.reentries - copy.unfinished;
     to->edges += PMCI_LOAD(from->edges);
     to->overhead = pmci_add_capped(to->overhead, copy.overhead);
     for (unsigned i = 0; i < merge->into->columns; i++) {

@@ -11,19 +11,27 @@ enum {
     PMCI_MOST_LINKS = 40
 };
 
-static int pmci_output(const struct pmci_report *report, enum pmc_format format, FILE *stream,
+typedef void pmci_writer(struct pmci_sink *sink, const void *content);
+
+static void pmci_write_report(struct pmci_sink *sink, const struct pmci_report *report,
+                              enum pmc_format format)
+{
+    if (format == PMC_JSON)
+        pmci_write_json(sink, report);
+    else if (format == PMC_CSV)
+        pmci_write_csv(sink, report);
+    else
+        pmci_write_table(sink, report,
+                         format == PMC_MARKDOWN ? PMCI_FOR_MARKDOWN : PMCI_FOR_TERMINAL);
+}
+
+static int pmci_output(pmci_writer *write_content, const void *content, FILE *stream,
                        int descriptor)
 {
     struct pmci_sink sink;
 
     pmci_sink_init(&sink, stream, descriptor);
-    if (format == PMC_JSON)
-        pmci_write_json(&sink, report);
-    else if (format == PMC_CSV)
-        pmci_write_csv(&sink, report);
-    else
-        pmci_write_table(&sink, report,
-                         format == PMC_MARKDOWN ? PMCI_FOR_MARKDOWN : PMCI_FOR_TERMINAL);
+    write_content(&sink, content);
     return pmci_sink_flush(&sink);
 }
 
@@ -38,28 +46,28 @@ static enum pmc_format pmci_format_of(const char *path)
     return extension && pmci_equal_ignoring_case(extension, ".md") ? PMC_MARKDOWN : PMC_TABLE;
 }
 
-/* Writes the report, and closes the file. */
-static int pmci_output_to_file(const struct pmci_report *report, enum pmc_format format, int file)
+/* Writes the content, and closes the file. */
+static int pmci_output_to_file(pmci_writer *write_content, const void *content, int file)
 {
-    int error = pmci_output(report, format, NULL, file);
+    int error = pmci_output(write_content, content, NULL, file);
     int closing_error = pmci_sys_close(file);
 
     return error ? error : closing_error;
 }
 
 /* The program's own descriptors are used as they are, to keep their place in a redirected file. */
-static int pmci_output_to_stream(const struct pmci_report *report, const char *path)
+static int pmci_output_to_stream(pmci_writer *write_content, const void *content, const char *path)
 {
     int file;
 
     if (strcmp(path, "/dev/stderr") == 0)
-        return pmci_output(report, PMC_TABLE, NULL, STDERR_FILENO);
+        return pmci_output(write_content, content, NULL, STDERR_FILENO);
     if (strcmp(path, "/dev/stdout") == 0) {
         (void)fflush(stdout);
-        return pmci_output(report, PMC_TABLE, NULL, STDOUT_FILENO);
+        return pmci_output(write_content, content, NULL, STDOUT_FILENO);
     }
     file = pmci_sys_open(path, O_WRONLY | O_APPEND | O_NOCTTY);
-    return file < 0 ? file : pmci_output_to_file(report, pmci_format_of(path), file);
+    return file < 0 ? file : pmci_output_to_file(write_content, content, file);
 }
 
 /* A link stays, and the file that it leads to is replaced. */
@@ -94,23 +102,23 @@ static int pmci_create_draft(char draft[PMCI_PATH_SIZE], const char *path)
 }
 
 /* A reader sees the old file or the new one, whole. On failure the old one stays. */
-static int pmci_output_to_path(const struct pmci_report *report, char path[PMCI_PATH_SIZE])
+static int pmci_output_to_path(pmci_writer *write_content, const void *content,
+                               char path[PMCI_PATH_SIZE])
 {
-    enum pmc_format format = pmci_format_of(path);
     mode_t old_mode = pmci_sys_file_mode(path);
     char draft[PMCI_PATH_SIZE];
     int error;
     int file;
 
     if (pmci_path_is_stream(path))
-        return pmci_output_to_stream(report, path);
+        return pmci_output_to_stream(write_content, content, path);
     error = pmci_path_follow_links(path);
     file = error ? error : pmci_create_draft(draft, path);
     if (file < 0)
         return file;
     if (old_mode)
         pmci_sys_set_mode(file, old_mode);
-    error = pmci_output_to_file(report, format, file);
+    error = pmci_output_to_file(write_content, content, file);
     if (!error)
         error = pmci_sys_rename(draft, path);
     if (error)

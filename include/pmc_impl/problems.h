@@ -14,6 +14,7 @@ enum pmci_problem_kind {
     PMCI_MISMATCHED_END,
     PMCI_STRAY_END,
     PMCI_MISSING_END,
+    PMCI_UNFINISHED_RECURSION,
     PMCI_STRAY_RESUME,
     PMCI_MISSING_RESUME,
     PMCI_NULL_NAME,
@@ -35,6 +36,8 @@ static const struct {
                   "check its spelling, and that BEGIN and END run on one thread"},
     {"missing-end", "\"\1\" was still open when its thread or the program ended, so that call was "
                     "discarded; end it first"},
+    {"unfinished-recursion", "calls of \"\1\" are left out, as they were made inside a call of it "
+                             "that has not ended; if it is not recursive, an END is missing"},
     {"stray-resume", "pmc_resume() was called with nothing paused, and was ignored"},
     {"missing-resume", "a thread ended while paused, so its later regions were not recorded; call "
                        "pmc_resume() after each pmc_pause()"},
@@ -48,7 +51,8 @@ static const struct {
      "calls were dropped because a thread had " PMCI_QUOTE(
          PMCI_MAX_REGIONS) " regions; keep ever-changing values out of their names"},
     {"out-of-memory", "figures were dropped because memory ran out"},
-    {"interrupted", "a region in a signal handler interrupted pmc itself, and was skipped"},
+    {"interrupted", "a region was skipped because its thread was inside pmc: it was in a signal "
+                    "handler that interrupted pmc, or such a handler left by longjmp"},
     {"torn-figures", "a thread stood still in the middle of an END of \"\1\", so that region may "
                      "be off by one call"},
     {"unmatched-glob",

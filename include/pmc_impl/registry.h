@@ -32,7 +32,7 @@ static struct {
 } pmci_registry;
 
 static pthread_mutex_t pmci_registry_mutex = PTHREAD_MUTEX_INITIALIZER;
-static PMCI_THREAD_LOCAL volatile int pmci_holds_registry;
+static __thread volatile int pmci_holds_registry;
 static int pmci_cancel_state; /* the holder's */
 
 /* Returns 0 in a signal handler that interrupted the holder. */

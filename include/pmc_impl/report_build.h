@@ -4,80 +4,18 @@
 
 #include "figures.h"
 #include "registry.h"
-#include "report.h"
+#include "report_machine.h"
 #include "report_problems.h"
-
-/* The value of the first line of /proc/cpuinfo that starts with `key`. */
-static void pmci_append_cpu_fact(char *out, size_t size, const char *cpuinfo, const char *key)
-{
-    const char *line = strstr(cpuinfo, key);
-    const char *colon = line ? strstr(line, ": ") : NULL;
-
-    if (!colon)
-        return;
-    pmci_append(out, size, out[0] ? " " : "");
-    pmci_append(out, size, colon + 2);
-    out[strcspn(out, "\n")] = '\0';
-}
-
-static void pmci_describe_machine(struct pmci_report *report)
-{
-    static const char *const keys[] = {"\nmodel name", "\nCPU implementer", "\nCPU part",
-                                       "\nuarch"};
-    char cpuinfo[2048];
-
-    report->architecture = PMCI_ARCH_NAME;
-    pmci_sys_read_text("/proc/sys/kernel/osrelease", report->kernel, sizeof report->kernel);
-    pmci_sys_read_text("/proc/cpuinfo", cpuinfo, sizeof cpuinfo);
-    for (size_t i = 0; i < PMCI_LENGTH(keys); i++)
-        pmci_append_cpu_fact(report->cpu, sizeof report->cpu, cpuinfo, keys[i]);
-}
 
 static void pmci_describe_events(struct pmci_report *report)
 {
-    static const char *const sources[] = {"hardware", "software", "clock", NULL};
     static const char *const reads[] = {NULL, "user", "syscall", "mixed"};
 
     report->event_count = pmci_settings.event_count;
     for (unsigned i = 0; i < report->event_count; i++) {
-        const struct pmci_event *event = &pmci_settings.events[i];
-
-        report->events[i].name = event->name;
-        report->events[i].source = sources[event->source];
+        report->events[i] = pmci_report_event_of(&pmci_settings.events[i], pmci_sys_is_simulated());
         report->events[i].read = reads[pmci_census.events[i].paths];
         report->events[i].reason = pmci_why_unavailable(i);
-        report->events[i].is_time = pmci_event_is_time(event);
-        report->events[i].is_corrected = pmci_event_is_instructions(event);
-    }
-}
-
-static unsigned pmci_find_hardware_event(unsigned config)
-{
-    unsigned i = 0;
-
-    while (i < pmci_settings.event_count &&
-           !pmci_event_is(&pmci_settings.events[i], PMCI_TYPE_HARDWARE, config))
-        i++;
-    return i;
-}
-
-static void pmci_describe_metrics(struct pmci_report *report)
-{
-    static const struct pmci_report_metric known[] = {
-        {"ipc", "IPC", PMCI_INSTRUCTIONS, PMCI_CYCLES, 1},
-        {"cache-misses-per-1k-instructions", "cache-misses/1k instr", PMCI_CACHE_MISSES,
-         PMCI_INSTRUCTIONS, 1000},
-        {"branch-misses-per-1k-instructions", "branch-misses/1k instr", PMCI_BRANCH_MISSES,
-         PMCI_INSTRUCTIONS, 1000},
-    };
-
-    for (size_t i = 0; i < PMCI_LENGTH(known); i++) {
-        struct pmci_report_metric metric = known[i];
-
-        metric.numerator = pmci_find_hardware_event(metric.numerator);
-        metric.denominator = pmci_find_hardware_event(metric.denominator);
-        if (metric.numerator < report->event_count && metric.denominator < report->event_count)
-            report->metrics[report->metric_count++] = metric;
     }
 }
 
@@ -132,6 +70,7 @@ static int pmci_row_fill(struct pmci_row *row, struct pmci_tree *tree, struct pm
     row->parent = row->depth > 0 ? pmci_row_at_depth(row - 1, row->depth - 1) : NULL;
     if (node->state == PMCI_HIDDEN)
         return 1;
+    row->tallies = pmci_settings.reports_to_command ? pmci_tallies(node) : NULL;
     row->stats = stats = PMCI_TAKE(&tree->arena, struct pmc_stats, tree->columns);
     for (unsigned i = 0; stats && i < tree->columns; i++)
         stats[i] = pmci_figures_of(node, i);
@@ -198,9 +137,10 @@ static struct pmci_report *pmci_report_build(struct pmci_summary *summary)
 
     if (!report)
         return NULL;
-    pmci_describe_machine(report);
+    if (!pmci_settings.reports_to_command) /* its cost varies, and would be counted */
+        pmci_describe_machine(report);
     pmci_describe_events(report);
-    pmci_describe_metrics(report);
+    pmci_report_add_metrics(report);
     if (!pmci_describe_regions(report, summary) || !pmci_describe_problems(report, &summary->tree))
         return NULL;
     return report;

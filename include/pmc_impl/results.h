@@ -15,6 +15,26 @@ struct pmci_request {
     enum pmc_format format;
 };
 
+struct pmci_printing {
+    const struct pmci_report *report;
+    enum pmc_format format;
+};
+
+static void pmci_write_printing(struct pmci_sink *sink, const void *content)
+{
+    const struct pmci_printing *printing = (const struct pmci_printing *)content;
+
+    pmci_write_report(sink, printing->report, printing->format);
+}
+
+static int pmci_report_print(const struct pmci_report *report, enum pmc_format format, FILE *stream,
+                             int descriptor)
+{
+    struct pmci_printing printing = {report, format};
+
+    return pmci_output(pmci_write_printing, &printing, stream, descriptor);
+}
+
 /* Writing may block, so it is left until the lock is free again. */
 static int pmci_report_take(struct pmci_summary *summary, struct pmci_report **report, int is_over)
 {
@@ -35,7 +55,7 @@ static int pmci_work_print(struct pmci_thread *thread, const void *argument)
 
     (void)thread;
     if (!error)
-        error = pmci_output(report, request->format, request->stream, -1);
+        error = pmci_report_print(report, request->format, request->stream, -1);
     if (!error && fflush(request->stream) != 0)
         error = -errno;
     pmci_summary_release(&summary);
@@ -58,10 +78,11 @@ static int pmci_path_for(const char *pattern, char path[PMCI_PATH_SIZE])
 
 static int pmci_report_save(const struct pmci_report *report, const char *pattern)
 {
+    struct pmci_printing printing = {report, pmci_format_of(pattern)};
     char path[PMCI_PATH_SIZE];
     int error = pmci_path_for(pattern, path);
 
-    return error ? error : pmci_output_to_path(report, path);
+    return error ? error : pmci_output_to_path(pmci_write_printing, &printing, path);
 }
 
 static int pmci_work_save(struct pmci_thread *thread, const void *path)
@@ -96,7 +117,7 @@ static void pmci_report_finally(void)
     }
     if (error != -EBUSY && report && (error || !pattern[0])) {
         report->follows_notices = 1;
-        pmci_output(report, PMC_TABLE, NULL, STDERR_FILENO);
+        pmci_report_print(report, PMC_TABLE, NULL, STDERR_FILENO);
     }
     pmci_summary_release(&summary);
 }

@@ -14,12 +14,13 @@ enum pmci_phase {
 };
 
 enum {
-    PMCI_MAX_COMPLAINTS = 3
+    PMCI_MAX_COMPLAINTS = 4
 };
 
 static struct {
     int phase; /* enum pmci_phase */
     int off, threads, quiet;
+    int reports_to_command; /* the process runs under `pmc run` */
     struct pmci_event events[PMC_MAX_EVENTS];
     unsigned event_count;
     struct pmci_globs globs;
@@ -70,7 +71,6 @@ static int pmci_settings_find_event(const char *name)
     return -1;
 }
 
-/* A report has one key for each name, so a repeated one is dropped. */
 static void pmci_settings_take_events(const char *list)
 {
     struct pmci_event *events = pmci_settings.events;
@@ -80,11 +80,8 @@ static void pmci_settings_take_events(const char *list)
         pmci_settings_complain("the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
     if (parsed == 0)
         pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed);
-    pmci_settings.event_count = 0;
-    for (unsigned i = 0; i < parsed; i++) {
-        if (pmci_settings_find_event(events[i].name) < 0)
-            memmove(&events[pmci_settings.event_count++], &events[i], sizeof events[i]);
-    }
+    pmci_events_drop_repeats(events, &parsed);
+    pmci_settings.event_count = parsed;
     pmci_settings.off = pmci_settings.event_count == 1 && pmci_settings_find_event("none") == 0;
 }
 
@@ -101,12 +98,31 @@ static void pmci_settings_take_threads(const char *value)
     pmci_settings_complain("PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
 }
 
+/* The report then goes to the command's folder, and the command says what there is to say. */
+static void pmci_settings_take_command(const char *value)
+{
+    static const char version[] = PMCI_QUOTE(PMCI_PROTOCOL_VERSION) ":";
+
+    if (!value)
+        return;
+    if (strncmp(value, version, strlen(version)) != 0) {
+        pmci_settings_complain(
+            "this program's pmc.h cannot report to this `pmc` command, so it reports by itself; "
+            "rebuild it with the pmc.h that came with the command");
+        return;
+    }
+    pmci_settings.quiet = pmci_settings.reports_to_command = 1;
+    pmci_destination_share(&pmci_settings.destination, value + strlen(version),
+                           PMCI_RUN_REPORT ".json");
+}
+
 static void pmci_settings_take(const struct pmc_config *config)
 {
     const char *output = pmci_setting("PMC_OUTPUT", config->output, NULL);
 
     pmci_settings.quiet = config->quiet;
     pmci_settings.complaint_count = 0;
+    pmci_settings_take_command(pmci_sys_variable(PMCI_RUN_VARIABLE));
     pmci_settings_take_events(pmci_setting("PMC_EVENTS", config->events, ""));
     if (pmci_settings.off)
         return;

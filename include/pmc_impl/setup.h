@@ -11,7 +11,7 @@ static struct {
     int phase; /* enum pmci_phase */
     uint64_t shape;
     struct pmci_calibration calibration;
-    int pmu_is_taken; /* one thread has waited for its turn in vain, so others need not */
+    int pmu_is_taken; /* the last thread waited for its turn in vain, so the next only looks */
 } pmci_shared_setup;
 
 static uint64_t pmci_thread_shape(const struct pmci_thread *thread)
@@ -36,7 +36,8 @@ static void pmci_calibration_lend(const struct pmci_thread *thread)
 {
     int unset = PMCI_UNSET;
 
-    if (!__atomic_compare_exchange_n(&pmci_shared_setup.phase, &unset, PMCI_SETTING, 0,
+    if (!thread->calibration.succeeded ||
+        !__atomic_compare_exchange_n(&pmci_shared_setup.phase, &unset, PMCI_SETTING, 0,
                                      __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
         return;
     pmci_shared_setup.shape = pmci_thread_shape(thread);
@@ -58,19 +59,20 @@ static void pmci_events_withdraw(struct pmc_counters *set, int source, int error
  * steady way to read. Returns whether the counters run. */
 static int pmci_thread_choose_path(struct pmc_counters *set)
 {
-    int running = !PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) && pmci_counters_await_turn(set);
+    int running = pmci_counters_await_turn(
+        set, PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) ? 0 : PMCI_PATIENCE_NS);
     int readable = set->mapped && running;
 
     for (unsigned i = 0; readable && i < set->hardware.size; i++) {
         struct pmci_slot slot = set->slots[i];
 
         readable = pmci_slot_decode(&slot, set->mixed_cores, 0) ||
-                   (pmci_counters_await_turn(set) && pmci_slot_decode(&slot, set->mixed_cores, 0));
+                   (pmci_counters_await_turn(set, PMCI_PATIENCE_NS) &&
+                    pmci_slot_decode(&slot, set->mixed_cores, 0));
     }
     if (!readable)
         pmci_counters_unmap(set);
-    if (!running && set->latest.missed > 0)
-        PMCI_PUBLISH(pmci_shared_setup.pmu_is_taken, 1);
+    PMCI_PUBLISH(pmci_shared_setup.pmu_is_taken, !running && set->latest.missed > 0);
     return running;
 }
 
@@ -140,8 +142,8 @@ static int pmci_thread_check_counters(const struct pmci_thread *thread)
         pmci_census_doubt(PMCI_WHY_UNCALIBRATED);
     else if (counted == 0 && thread->calibration.routes[PMCI_CALL].after == 0)
         return 0;
-    else if (expected && (counted < expected * 95 / 100 || counted > expected * 105 / 100))
-        pmci_census_doubt(PMCI_WHY_MISCOUNTED);
+    else if (pmci_loop_is_miscounted(counted, expected))
+        pmci_census_doubt(pmci_why_miscounted);
     return 1;
 }
 

@@ -95,7 +95,7 @@ static void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *
     pmci_problem_note(&thread->tree, PMCI_TOO_DEEP, node->name);
     pmci_node_start_call(node);
     if (node->state == PMCI_OPEN)
-        PMCI_ADD(node->reentries, 1);
+        pmci_node_add_reentry(node);
     for (unsigned i = 0; node->state == PMCI_CLOSED && i < thread->set.columns; i++)
         PMCI_ADD(pmci_ledger_of(node, i)->unmeasured, 1);
     pmci_node_finish_call(node);
@@ -123,10 +123,15 @@ static void pmci_node_record(struct pmci_tree *tree, struct pmci_node *node, uns
     struct pmci_tally *tally = &pmci_tallies(node)[column];
     struct pmci_ledger *ledger = pmci_ledger_of(node, column);
 
+    if (span.missed && span.enabled <= span.missed) {
+        PMCI_ADD(ledger->unmeasured, 1); /* its time is mostly pmc's own, if it is short */
+        PMCI_ADD(ledger->partial, 1);
+        return;
+    }
     PMCI_ADD(tally->total, value);
     if (span.enabled || span.missed) {
         PMCI_ADD(ledger->timed, value);
-        PMCI_ADD(ledger->running, pmci_at_least_zero(span.enabled - span.missed));
+        PMCI_ADD(ledger->running, span.enabled - span.missed);
         PMCI_ADD(ledger->missed, span.missed);
     }
     if (span.missed)
@@ -168,6 +173,10 @@ static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
     pmci_frame_mark(thread, frame);
     if (frame->kind == PMCI_OUTERMOST)
         PMCI_STORE(node->state, (uint64_t)PMCI_CLOSED);
+    if (!recorded && frame->kind == PMCI_OUTERMOST && node->run_end == node->calls) {
+        PMCI_ADD(node->orphans, node->run_length);
+        PMCI_STORE(node->run_length, (uint64_t)0);
+    }
     if (!recorded || frame->kind > PMCI_REENTRY ||
         (thread->pauses && frame > thread->pause_floor)) {
         pmci_frame_pop_unrecorded(thread, thread->set.columns);
@@ -180,7 +189,7 @@ static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
     if (frame->kind == PMCI_OUTERMOST)
         PMCI_ADD(node->overhead, thread->still_skew - frame->skew);
     else
-        PMCI_ADD(node->reentries, 1);
+        pmci_node_add_reentry(node);
     pmci_node_finish_call(node);
 }
 

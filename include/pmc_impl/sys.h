@@ -149,13 +149,6 @@ static void pmci_sys_unmap(const volatile void *memory, size_t size)
     munmap((void *)(uintptr_t)memory, size);
 }
 
-/* Puts a page of zeros in the place of a page that someone may yet read. */
-static void pmci_sys_blank_page(const volatile void *page)
-{
-    (void)mmap((void *)(uintptr_t)page, pmci_sys_page_size(), PROT_READ,
-               MAP_PRIVATE | MAP_FIXED | PMCI_ARCH_MAP_ANONYMOUS, -1, 0);
-}
-
 /* ---- The process and its time ---- */
 
 static uint64_t pmci_sys_now(void)

@@ -1,8 +1,9 @@
-/* The seam's perf_event calls, and what /proc and /sys say about the PMU. */
+/* The seam's perf_event calls, and what /proc and /sys say about the PMU. Under the simulator, a
+ * descriptor is one of its handles. */
 #ifndef PMCI_SYS_PERF_H
 #define PMCI_SYS_PERF_H
 
-#include "sys.h"
+#include "sys_simulator.h"
 
 /* The second version of struct perf_event_attr. Every later kernel accepts it. */
 struct pmci_attr {
@@ -21,6 +22,7 @@ enum {
     PMCI_TYPE_HARDWARE = 0,
     PMCI_TYPE_SOFTWARE = 1,
     PMCI_TYPE_RAW = 4,
+    PMCI_TYPE_SIMULATED = 0x7fffffff, /* not the kernel's: only the simulator has these */
     PMCI_READ_GROUP_WITH_TIMES = 1 | 2 | 8,
     PMCI_OPEN_CLOEXEC = 8
 };
@@ -41,7 +43,24 @@ static int pmci_sys_perf_open(struct pmci_attr *attr, int leader)
 
 static int pmci_sys_perf_switch(int leader, int on)
 {
+    if (pmci_sys_is_simulated())
+        return (int)pmci_sys_simulate(PMCI_SIM_SWITCH, leader, (uintptr_t)on, 0);
     return (int)PMCI_SYSCALL(SYS_ioctl, (long)leader, (long)(on ? _IO('$', 0) : _IO('$', 1)), 0L);
+}
+
+static long pmci_sys_perf_read(int leader, struct pmci_group_data *data, size_t size)
+{
+    if (pmci_sys_is_simulated())
+        return pmci_sys_simulate(PMCI_SIM_READ, leader, (uintptr_t)data, size);
+    return pmci_sys_read(leader, data, size);
+}
+
+static void pmci_sys_perf_close(int descriptor)
+{
+    if (pmci_sys_is_simulated())
+        pmci_sys_simulate(PMCI_SIM_CLOSE, descriptor, 0, 0);
+    else
+        pmci_sys_close(descriptor);
 }
 
 /* The event's unique number; 0 if the descriptor is no event. */
@@ -49,15 +68,34 @@ static uint64_t pmci_sys_perf_id(int descriptor)
 {
     uint64_t id = 0;
 
-    PMCI_SYSCALL(SYS_ioctl, (long)descriptor, (long)_IOR('$', 7, uint64_t *), &id);
+    if (!pmci_sys_is_simulated())
+        PMCI_SYSCALL(SYS_ioctl, (long)descriptor, (long)_IOR('$', 7, uint64_t *), &id);
     return id;
 }
 
+/* NULL if it is refused, and under other Valgrind tools: there the page would look fine, and the
+ * instruction would be illegal. */
 static const volatile struct pmci_page *pmci_sys_perf_map(int descriptor)
 {
-    void *page = mmap(NULL, pmci_sys_page_size(), PROT_READ, MAP_SHARED, descriptor, 0);
+    void *page = MAP_FAILED;
 
+    if (pmci_sys_is_simulated())
+        page = (void *)pmci_sys_simulate(PMCI_SIM_MAP, descriptor, 0, 0);
+    else if (!pmci_sys_under_valgrind())
+        page = mmap(NULL, pmci_sys_page_size(), PROT_READ, MAP_SHARED, descriptor, 0);
     return page == MAP_FAILED ? NULL : (const volatile struct pmci_page *)page;
+}
+
+/* If someone may yet read the page, a page of zeros is left in its place. */
+static void pmci_sys_perf_unmap(const volatile struct pmci_page *page, int may_be_read)
+{
+    if (pmci_sys_is_simulated())
+        return;
+    if (may_be_read)
+        (void)mmap((void *)(uintptr_t)page, pmci_sys_page_size(), PROT_READ,
+                   MAP_PRIVATE | MAP_FIXED | PMCI_ARCH_MAP_ANONYMOUS, -1, 0);
+    else
+        pmci_sys_unmap(page, pmci_sys_page_size());
 }
 
 #define PMCI_PARANOID_UNKNOWN (-99)

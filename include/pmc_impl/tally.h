@@ -22,7 +22,7 @@ struct pmci_tally {
 /* The rest: which buckets exist, and the calls that were not counted in full. */
 struct pmci_ledger {
     uint32_t first_bucket, end_bucket;
-    uint64_t unmeasured;      /* outermost calls with no reading at all */
+    uint64_t unmeasured;      /* outermost calls with no count at all */
     uint64_t partial;         /* those during which the counter was off the PMU at times */
     uint64_t timed;           /* the count of all calls made while the PMU was contended, */
     uint64_t running, missed; /* and their nanoseconds on and off it */
@@ -143,6 +143,21 @@ static uint64_t pmci_tally_percentile(const struct pmci_tally *tally, uint64_t s
     while (seen < rank)
         seen += *pmci_bucket_at(tally->origin, ++bucket);
     return pmci_min(pmci_max(pmci_bucket_middle(bucket), tally->min), tally->max);
+}
+
+#define PMCI_WHY_TOO_LARGE \
+    "the total does not fit in a signed 64-bit integer; report and reset more often"
+
+static void pmci_tally_summarise(const struct pmci_tally *tally, struct pmc_stats *stats)
+{
+    stats->samples = pmci_tally_has_samples(tally) ? pmci_tally_samples(tally) : 0;
+    if (stats->samples == 0)
+        return;
+    stats->min = tally->min;
+    stats->max = tally->max;
+    stats->p50 = pmci_tally_percentile(tally, stats->samples, 50);
+    stats->p90 = pmci_tally_percentile(tally, stats->samples, 90);
+    stats->p99 = pmci_tally_percentile(tally, stats->samples, 99);
 }
 
 #endif

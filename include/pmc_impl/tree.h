@@ -39,6 +39,10 @@ struct pmci_node {
     uint64_t nested;    /* calls below this node; filled in by reports */
     uint64_t edges;     /* starts and ends of slow paths inside it; reports add those below */
     uint64_t reentries; /* calls made while it was open */
+    /* The latest unbroken run of those: its length, and `calls` at its end. While that is the
+     * latest call of all, the outermost one around them has not ended. */
+    uint64_t run_length, run_end;
+    uint64_t orphans; /* re-entries whose outermost call was discarded */
 
     uint64_t hash;
     uint64_t state; /* enum pmci_node_state */
@@ -59,8 +63,9 @@ struct pmci_tree {
 };
 
 /* What an empty place in a table of shortcuts points at. It matches no call site. */
-static struct pmci_node pmci_no_node = {"", NULL, NULL, NULL,         NULL, NULL,         0, 0, 0,
-                                        0,  0,    0,    PMCI_NO_HASH, 0,    {NULL, 0, 0}, 0, 0, 0};
+static struct pmci_node pmci_no_node = {
+    "", NULL, NULL, NULL,         NULL, NULL,         0, 0, 0, 0, 0, 0,
+    0,  0,    0,    PMCI_NO_HASH, 0,    {NULL, 0, 0}, 0, 0, 0};
 static struct pmci_node *pmci_no_shortcuts[1] = {&pmci_no_node};
 
 PMCI_INLINE struct pmci_tally *pmci_tallies(struct pmci_node *node)
@@ -88,6 +93,7 @@ static uint64_t pmci_hash(const char *name)
 static void pmci_node_clear(struct pmci_node *node, unsigned columns)
 {
     node->started = node->calls = node->reentries = node->edges = node->overhead = 0;
+    node->run_length = node->run_end = node->orphans = 0;
     for (unsigned i = 0; i < columns; i++)
         pmci_tally_clear(&pmci_tallies(node)[i], pmci_ledger_of(node, i));
 }
@@ -247,5 +253,13 @@ PMCI_INLINE void pmci_node_finish_call(struct pmci_node *node)
 
 /* For a figure that only the calling thread writes. */
 #define PMCI_ADD(place, amount) PMCI_STORE(place, (place) + (amount))
+
+/* Between the start and the finish of the call. It has no branch, for a constant cost. */
+PMCI_INLINE void pmci_node_add_reentry(struct pmci_node *node)
+{
+    PMCI_ADD(node->reentries, 1);
+    PMCI_STORE(node->run_length, node->run_length * (node->run_end == node->calls) + 1);
+    PMCI_STORE(node->run_end, node->calls + 1);
+}
 
 #endif

@@ -59,11 +59,20 @@ static void pmci_csv_start_line(struct pmci_sink *sink, const char *record,
     pmci_put_number(sink, row->calls);
 }
 
+static void pmci_csv_describe(struct pmci_sink *sink, const char *name,
+                              const struct pmci_report_event *event, const char *unit)
+{
+    pmci_csv_text(sink, name);
+    pmci_csv_text(sink, event->source);
+    pmci_put(sink, ",");
+    pmci_put(sink, unit);
+    pmci_put(sink, ",");
+}
+
 static void pmci_csv_event(struct pmci_sink *sink, const struct pmci_report_event *event,
                            const struct pmc_stats *stats)
 {
-    pmci_csv_text(sink, event->name);
-    pmci_put(sink, event->is_time ? ",ns," : ",count,");
+    pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
     pmci_put(sink, pmci_status_name(stats->status));
     for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
         uint64_t value;
@@ -85,13 +94,26 @@ static void pmci_csv_metric(struct pmci_sink *sink, const struct pmci_report *re
     double value;
     enum pmc_status status = pmci_metric_value(report, row, index, &value);
 
-    pmci_csv_text(sink, report->metrics[index].name);
-    pmci_put(sink, ",ratio,");
+    pmci_csv_describe(sink, report->metrics[index].name,
+                      &report->events[report->metrics[index].numerator], "ratio");
     pmci_put(sink, pmci_status_name(status));
     pmci_put(sink, ",");
     if (status <= PMC_SCALED)
         pmci_put_decimal(sink, value, 4);
     pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 1);
+    pmci_put(sink, "\n");
+}
+
+/* The least and the greatest total stand in `min` and `max`. */
+static void pmci_csv_spread(struct pmci_sink *sink, const struct pmci_report_event *event,
+                            const struct pmci_spread *spread)
+{
+    pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
+    pmci_csv_skip(sink, 3);
+    pmci_put_number(sink, spread->least);
+    pmci_csv_skip(sink, 4);
+    pmci_put_number(sink, spread->most);
+    pmci_csv_skip(sink, 4);
     pmci_put(sink, "\n");
 }
 
@@ -101,6 +123,10 @@ static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *re
     for (unsigned i = 0; i < report->event_count; i++) {
         pmci_csv_start_line(sink, "event", section, row);
         pmci_csv_event(sink, &report->events[i], &row->stats[i]);
+        if (row->spreads && row->spreads[i].runs > 0) {
+            pmci_csv_start_line(sink, "spread", section, row);
+            pmci_csv_spread(sink, &report->events[i], &row->spreads[i]);
+        }
     }
     for (unsigned i = 0; i < report->metric_count; i++) {
         pmci_csv_start_line(sink, "metric", section, row);
@@ -113,14 +139,14 @@ static void pmci_csv_problem(struct pmci_sink *sink, const struct pmci_report_pr
     pmci_put(sink, "problem,all,,");
     pmci_put_number(sink, problem->count);
     pmci_csv_text(sink, problem->kind);
-    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 3);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 4);
     pmci_csv_text(sink, problem->message);
     pmci_put(sink, "\n");
 }
 
 static void pmci_write_csv(struct pmci_sink *sink, const struct pmci_report *report)
 {
-    pmci_put(sink, "record,thread,path,calls,name,unit,status");
+    pmci_put(sink, "record,thread,path,calls,name,source,unit,status");
     for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
         pmci_put(sink, ",");
         pmci_put(sink, pmci_stats_fields[i].name);

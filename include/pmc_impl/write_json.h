@@ -47,8 +47,38 @@ static void pmci_json_end_list(struct pmci_sink *sink, size_t items, size_t inde
     pmci_put(sink, "]");
 }
 
-static void pmci_json_stats(struct pmci_sink *sink, const struct pmc_stats *stats)
+/* As [bucket, calls] pairs. */
+static void pmci_json_histogram(struct pmci_sink *sink, const struct pmci_tally *tally)
 {
+    const char *opening = "[";
+
+    pmci_put(sink, ", \"histogram\": [");
+    for (uint64_t i = pmci_bucket_of(tally->min); i <= pmci_bucket_of(tally->max); i++) {
+        if (*pmci_bucket_at(tally->origin, i) == 0)
+            continue;
+        pmci_put(sink, opening);
+        pmci_put_number(sink, i);
+        pmci_put(sink, ", ");
+        pmci_put_number(sink, *pmci_bucket_at(tally->origin, i));
+        pmci_put(sink, "]");
+        opening = ", [";
+    }
+    pmci_put(sink, "]");
+}
+
+static void pmci_json_spread(struct pmci_sink *sink, const struct pmci_spread *spread)
+{
+    pmci_put(sink, ", \"spread\": {\"runs\": ");
+    pmci_put_number(sink, spread->runs);
+    pmci_json_number(sink, "least", spread->least);
+    pmci_json_number(sink, "most", spread->most);
+    pmci_put(sink, "}");
+}
+
+static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_row *row, unsigned event)
+{
+    const struct pmc_stats *stats = &row->stats[event];
+
     pmci_json_text(sink, "{", "status", pmci_status_name(stats->status));
     for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
         uint64_t value;
@@ -65,6 +95,10 @@ static void pmci_json_stats(struct pmci_sink *sink, const struct pmc_stats *stat
     }
     if (stats->reason)
         pmci_json_text(sink, ", ", "reason", stats->reason);
+    if (row->spreads && row->spreads[event].runs > 0)
+        pmci_json_spread(sink, &row->spreads[event]);
+    if (row->tallies && stats->samples > 0)
+        pmci_json_histogram(sink, &row->tallies[event]);
     pmci_put(sink, "}");
 }
 
@@ -98,7 +132,7 @@ static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *r
     for (unsigned i = 0; i < report->event_count; i++) {
         pmci_json_item(sink, i, indent + 2);
         pmci_json_key(sink, "", report->events[i].name);
-        pmci_json_stats(sink, &row->stats[i]);
+        pmci_json_stats(sink, row, i);
     }
     pmci_json_item(sink, 0, indent);
     pmci_put(sink, "}, ");
@@ -177,7 +211,12 @@ static void pmci_write_json(struct pmci_sink *sink, const struct pmci_report *re
     pmci_json_text(sink, "{", "architecture", report->architecture);
     pmci_json_text(sink, ", ", "cpu", report->cpu[0] ? report->cpu : NULL);
     pmci_json_text(sink, ", ", "kernel", report->kernel[0] ? report->kernel : NULL);
-    pmci_put(sink, "}");
+    if (report->cache_model)
+        pmci_json_text(sink, ", ", "cache_model", report->cache_model);
+    pmci_put(sink, "},\n  \"runs\": ");
+    pmci_put_number(sink, pmci_max(report->runs, 1));
+    pmci_put(sink, ",\n  \"thread_count\": ");
+    pmci_put_number(sink, report->threads);
     pmci_json_events(sink, report);
     pmci_put(sink, ",\n  ");
     pmci_json_regions(sink, report, &report->sections[0], 2);

@@ -5,11 +5,13 @@
 #include "grid.h"
 #include "report.h"
 
-/* After the name and the calls come the fields of a value, but for `raw`, and then a note. */
+/* After the name and the calls come the fields of a value, but for `raw`, and then the spread of
+ * repeated runs and a note. */
 enum {
     PMCI_FIRST_FIELD_COLUMN = 2,
-    PMCI_NOTE_COLUMN = PMCI_FIRST_FIELD_COLUMN + PMCI_LENGTH(pmci_stats_fields) - 1,
-    PMCI_OVERHEAD_COLUMN = PMCI_NOTE_COLUMN - 1
+    PMCI_SPREAD_COLUMN = PMCI_FIRST_FIELD_COLUMN + PMCI_LENGTH(pmci_stats_fields) - 1,
+    PMCI_OVERHEAD_COLUMN = PMCI_SPREAD_COLUMN - 1,
+    PMCI_NOTE_COLUMN = PMCI_SPREAD_COLUMN + 1
 };
 
 struct pmci_table {
@@ -41,7 +43,9 @@ static void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table
 
 static void pmci_put_note(struct pmci_sink *sink, const struct pmc_stats *stats)
 {
-    if (stats->status == PMC_SCALED) {
+    if (stats->status == PMC_SCALED && stats->coverage >= 1) {
+        pmci_put(sink, "doubtful");
+    } else if (stats->status == PMC_SCALED) {
         double percent = stats->coverage * 100;
 
         pmci_put(sink, "scaled from ");
@@ -52,15 +56,39 @@ static void pmci_put_note(struct pmci_sink *sink, const struct pmc_stats *stats)
     }
 }
 
+/* From the least total to the greatest, as a share of the median. */
+static void pmci_put_spread(struct pmci_sink *sink, const struct pmci_row *row, unsigned event)
+{
+    const struct pmci_spread *spread = row->spreads ? &row->spreads[event] : NULL;
+    double percent;
+
+    if (!spread || spread->runs == 0)
+        return;
+    percent =
+        100 * (double)(spread->most - spread->least) / (double)pmci_max(row->stats[event].total, 1);
+    pmci_put(sink, percent > 0 && percent < 0.01 ? "<" : "");
+    pmci_put_decimal(sink, percent > 0 && percent < 0.01 ? 0.01 : percent, percent > 0 ? 2 : 0);
+    pmci_put(sink, "%");
+}
+
+static void pmci_put_title_cell(struct pmci_sink *sink, const struct pmci_table *table,
+                                const char *title, unsigned event)
+{
+    pmci_put_text(sink, title, table->escape);
+    pmci_put(sink, pmci_is_simulated(&table->report->events[event]) ? " (simulated)" : "");
+}
+
 static void pmci_put_event_heading(struct pmci_sink *sink, const struct pmci_table *table,
                                    unsigned column)
 {
     if (column == 0)
-        pmci_put_text(sink, table->report->events[table->event].name, table->escape);
+        pmci_put_title_cell(sink, table, table->report->events[table->event].name, table->event);
     else if (column < PMCI_FIRST_FIELD_COLUMN)
         pmci_put(sink, "calls");
-    else if (column < PMCI_NOTE_COLUMN)
+    else if (column < PMCI_SPREAD_COLUMN)
         pmci_put(sink, pmci_stats_fields[column - PMCI_FIRST_FIELD_COLUMN].name);
+    else if (column == PMCI_SPREAD_COLUMN)
+        pmci_put(sink, "spread");
 }
 
 static void pmci_put_field(struct pmci_sink *sink, const struct pmci_report_event *event,
@@ -69,7 +97,7 @@ static void pmci_put_field(struct pmci_sink *sink, const struct pmci_report_even
     uint64_t value;
 
     if (column == PMCI_OVERHEAD_COLUMN && event->is_corrected)
-        pmci_put(sink, pmci_has_value(stats) ? "removed" : "-");
+        pmci_put(sink, pmci_has_value(stats) && stats->overhead > 0 ? "removed" : "-");
     else if (!pmci_stats_field(stats, column - PMCI_FIRST_FIELD_COLUMN, &value))
         pmci_put(sink, "-");
     else if (event->is_time)
@@ -92,9 +120,11 @@ static void pmci_put_event_cell(struct pmci_sink *sink, const struct pmci_grid *
         return;
     else if (column < PMCI_FIRST_FIELD_COLUMN)
         pmci_put_grouped(sink, row->calls, ',');
-    else if (column < PMCI_NOTE_COLUMN)
+    else if (column < PMCI_SPREAD_COLUMN)
         pmci_put_field(sink, &table->report->events[table->event], &row->stats[table->event],
                        column);
+    else if (column == PMCI_SPREAD_COLUMN)
+        pmci_put_spread(sink, row, table->event);
     else
         pmci_put_note(sink, &row->stats[table->event]);
 }
@@ -111,8 +141,14 @@ static void pmci_put_metric_cell(struct pmci_sink *sink, const struct pmci_grid 
     const struct pmci_table *table = (const struct pmci_table *)grid->content;
     const struct pmci_row *row = line ? &table->section->rows[line - 1] : NULL;
 
-    if (!row) {
-        pmci_put(sink, column ? table->report->metrics[column - 1].heading : "ratios");
+    if (!row && column == 0) {
+        pmci_put_title_cell(sink, table, "ratios", table->report->metrics[0].numerator);
+    } else if (!row) {
+        const struct pmci_report_metric *metric = &table->report->metrics[column - 1];
+        int is_ipc = strcmp(metric->name, "ipc") == 0;
+
+        pmci_put(sink, is_ipc ? "IPC" : table->report->events[metric->numerator].name);
+        pmci_put(sink, is_ipc ? "" : "/1k instr");
     } else if (column == 0) {
         pmci_put_region_name(sink, table, row);
     } else if (row->stats && pmci_metric_is_available(table->report, column - 1)) {
@@ -128,9 +164,9 @@ static void pmci_put_metric_cell(struct pmci_sink *sink, const struct pmci_grid 
 static void pmci_put_ratios(struct pmci_sink *sink, const struct pmci_grid *like)
 {
     const struct pmci_report *report = ((const struct pmci_table *)like->content)->report;
-    struct pmci_grid grid = {like->lines,    1 + report->metric_count,
-                             like->markdown, pmci_put_metric_cell,
-                             like->content,  {like->widths[0]}};
+    struct pmci_grid grid = {like->lines,         1 + report->metric_count, like->markdown,
+                             like->bold_headings, pmci_put_metric_cell,     like->content,
+                             {like->widths[0]}};
     int any = 0;
 
     for (unsigned i = 0; i < report->metric_count; i++)
@@ -158,6 +194,7 @@ static void pmci_put_section(struct pmci_sink *sink, struct pmci_table *table)
     struct pmci_grid grid = {1 + table->section->size,
                              PMCI_NOTE_COLUMN + 1,
                              table->escape == PMCI_FOR_MARKDOWN,
+                             report->colour && table->escape == PMCI_FOR_TERMINAL,
                              pmci_put_event_cell,
                              table,
                              {0}};
@@ -184,7 +221,7 @@ static void pmci_put_how_read(struct pmci_sink *sink, const struct pmci_report *
     for (unsigned i = 0; i < report->event_count; i++) {
         const char *read = report->events[i].read;
 
-        if (read && strcmp(report->events[i].source, "hardware") == 0) {
+        if (read && report->events[i].source && strcmp(report->events[i].source, "hardware") == 0) {
             pmci_put(sink, ", read ");
             pmci_put(sink, strcmp(read, "mixed") == 0 ? "partly " : "");
             pmci_put(sink, strcmp(read, "user") == 0 ? "from user space" : "by system call");
@@ -206,12 +243,19 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
         pmci_put_text(sink, section->thread_name, table->escape);
         pmci_put(sink, ", tid ");
         pmci_put_number(sink, (uint64_t)section->thread_id);
+    } else if (table->report->threads == 0) {
+        pmci_put(sink, "pmc: no regions");
     } else {
         pmci_put(sink, "pmc: regions of ");
         pmci_put_grouped(sink, table->report->threads, ',');
         pmci_put(sink, table->report->threads == 1 ? " thread" : " threads");
         pmci_put(sink, " (only the calling thread is counted)");
         pmci_put_how_read(sink, table->report);
+    }
+    if (!section->thread_name && table->report->runs > 1) {
+        pmci_put(sink, "; the median of ");
+        pmci_put_number(sink, table->report->runs);
+        pmci_put(sink, " runs");
     }
     pmci_put(sink, "\n");
 }

@@ -45,6 +45,12 @@ struct pmci_slot {
     uint64_t base; /* the page's offset, less `sign` */
 };
 
+/* For a field that is only compared, between two barriers. x86 can then compare it in place. */
+PMCI_INLINE const struct pmci_page *pmci_glance(const volatile struct pmci_page *page)
+{
+    return (const struct pmci_page *)(uintptr_t)page;
+}
+
 /* Reads the counter, given that the page has just been seen in `state`. Returns 0 if it no longer
  * is, or if it forbids the read. */
 PMCI_INLINE int pmci_slot_read_from(const struct pmci_slot *slot,
@@ -53,7 +59,7 @@ PMCI_INLINE int pmci_slot_read_from(const struct pmci_slot *slot,
 {
     uint64_t flipped;
 
-    if (PMCI_UNLIKELY(!(page->capabilities & PMCI_CAP_USER_READ)))
+    if (PMCI_UNLIKELY(!(pmci_glance(page)->capabilities & PMCI_CAP_USER_READ)))
         return 0;
     /* A signal handler may decode the slot anew. What is loaded between the barriers is then
      * either of this state, or caught by the last test. */
@@ -63,7 +69,7 @@ PMCI_INLINE int pmci_slot_read_from(const struct pmci_slot *slot,
     flipped ^= pmci_arch_read_counter(slot->selector);
     *value = (flipped & slot->mask) + slot->base;
     PMCI_COMPILER_BARRIER();
-    return page->state.word == state;
+    return pmci_glance(page)->state.word == state;
 }
 
 /* Returns 0, with no counter read, if the page's lock or index has moved since the decoding. */
@@ -72,7 +78,8 @@ PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, uint64_t *value)
     const volatile struct pmci_page *page = slot->page;
     uint64_t state = slot->state;
 
-    if (PMCI_UNLIKELY(page->state.word != state))
+    PMCI_COMPILER_BARRIER();
+    if (PMCI_UNLIKELY(pmci_glance(page)->state.word != state))
         return 0;
     return pmci_slot_read_from(slot, page, state, value);
 }

@@ -69,7 +69,7 @@ struct pmc_counters {
 };
 
 /* Unique to each thread that has opened a set, and changed by a fork. Never 0. */
-extern PMCI_THREAD_LOCAL uintptr_t pmci_thread_token;
+extern __thread uintptr_t pmci_thread_token;
 
 PMCI_API int pmci_counters_read_slowly(struct pmc_counters *set, struct pmc_reading *out);
 

@@ -77,13 +77,14 @@ Test(reports, markdown_is_the_same_table)
 Test(reports, csv_has_a_line_for_each_value_and_problem)
 {
     run_tree();
-    expect_contains(report_text(PMC_CSV),
-                    "record,thread,path,calls,name,unit,status,total,self,min,p50,p90,p99,max,"
-                    "overhead,raw,coverage,reason\nevent,all,\"a\",");
     expect_contains(
         report_text(PMC_CSV),
-        "\nevent,all,\"m/b\",2,\"cycles\",count,exact,12,12,3,3,9,9,9,0,12,1.000000,\n");
-    expect_contains(report_text(PMC_CSV), "\nproblem,all,,2,\"stray-end\",,,,,,,,,,,,,\"an END of "
+        "record,thread,path,calls,name,source,unit,status,total,self,min,p50,p90,p99,max,"
+        "overhead,raw,coverage,reason\nevent,all,\"a\",");
+    expect_contains(report_text(PMC_CSV),
+                    "\nevent,all,\"m/"
+                    "b\",2,\"cycles\",\"hardware\",count,exact,12,12,3,3,9,9,9,0,12,1.000000,\n");
+    expect_contains(report_text(PMC_CSV), "\nproblem,all,,2,\"stray-end\",,,,,,,,,,,,,,\"an END of "
                                           "\"\"x\"\" " STRAY_END "\"\n");
 }
 
@@ -157,7 +158,7 @@ Test(reports, any_bytes_give_valid_json_and_even_csv)
         quoted ^= *at == '"';
         commas += *at == ',' && !quoted;
         if (*at == '\n') {
-            cr_assert(!quoted && commas == 17);
+            cr_assert(!quoted && commas == 18);
             commas = 0;
         }
     }

@@ -169,6 +169,7 @@ Test(settings, counters_that_miscount_a_known_loop_are_doubted)
     use_events("instructions");
     step();
     expect_equal(problem_count(report_json(), "doubtful-counters", "miscounted"), 1);
+    expect_equal(stats_of("step", "instructions").status, PMC_SCALED);
 }
 
 Test(settings, a_group_that_never_runs_is_not_counted)

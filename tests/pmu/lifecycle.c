@@ -1,6 +1,10 @@
 /* Threads and forks, on real counters. */
 #include "known_work.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 TestSuite(lifecycle, .init = require_pmu);
 
 static void *jobs(void *unused)
@@ -54,4 +58,28 @@ Test(lifecycle, a_child_forked_inside_a_region_opens_its_own_counters)
     cr_expect(child_passed);
     expect_between(stats_of("around fork", "instructions").total, 1000000, 1200000);
     cr_expect_not(region_exists("child", "instructions"));
+}
+
+static void region_in_handler(int number)
+{
+    PMC_BEGIN("handler");
+    PMC_END("handler");
+    _exit(number == SIGUSR1 ? 0 : 1);
+}
+
+Test(lifecycle, a_child_may_be_signalled_before_it_has_run)
+{
+    use_events(NULL);
+    jobs(NULL);
+    signal(SIGUSR1, region_in_handler);
+    for (int i = 0; i < 20; i++) {
+        int status = -1;
+        pid_t child = fork();
+
+        while (child == 0)
+            pause();
+        kill(child, SIGUSR1);
+        waitpid(child, &status, 0);
+        expect_equal(status, 0);
+    }
 }

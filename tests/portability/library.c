@@ -12,6 +12,9 @@ int library_work(int value)
     struct pmc_reading before;
     struct pmc_reading after;
     struct pmc_delta delta;
+    struct {
+        unsigned bits : 3;
+    } small = {1};
     double real = value / 3.0;
     PMC_SCOPE("library");
     PMC_SCOPE("twice in a block");
@@ -26,6 +29,7 @@ int library_work(int value)
         PMC_KEEP(real);
     PMC_KEEP(value * 2);
     PMC_KEEP(&set);
+    PMC_KEEP(small.bits);
     PMC_END("branch");
 
     if (pmc_counters_open(&set, NULL, 0) < 0)

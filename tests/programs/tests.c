@@ -12,23 +12,11 @@
 static void set_up(void)
 {
     enter_scratch_folder();
-    unsetenv("PMC_OUTPUT");
     unsetenv("PMC_REGIONS");
     setenv("PMC_EVENTS", "time,page-faults", 1);
 }
 
 TestSuite(programs, .init = set_up, .fini = leave_scratch_folder);
-
-/* Leaves the output in the files "out" and "err", and returns the exit status. */
-static int run(const char *command)
-{
-    char line[1024];
-    int status;
-
-    snprintf(line, sizeof line, "{ %s; } >out 2>err", command);
-    status = system(line);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
 
 static int occurrences(const char *text, const char *part)
 {
@@ -111,7 +99,7 @@ Test(programs, ignore_the_locale)
         cr_skip_test("no French locale can be made; install locales");
     }
     expect_equal(run("LOCPATH=$PWD LC_ALL=fr PMC_OUTPUT=r.csv" SCENARIO "in-locale"), 0);
-    expect_contains(file_text("r.csv"), "\"job\",1235,\"time\",ns,exact,");
+    expect_contains(file_text("r.csv"), "\"job\",1235,\"time\",\"clock\",ns,exact,");
     expect_contains(file_text("r.csv"), ",1.000000,\n");
 }
 

@@ -30,10 +30,10 @@ expect_caught() {
 }
 
 expect_caught "the retry" survive_a_page pmc_inline/page.h \
-    's/return page->state.word == state;/return 1;/'
+    's/return .*state.word == state;/return 1;/'
 expect_caught "the sign extension" extend pmc_impl/counters_read.h \
     's/^    slot->base = /    slot->sign = 0;\n&/'
 expect_caught "the test of the capability" check_the_index pmc_inline/page.h \
-    's/!(page->capabilities & PMCI_CAP_USER_READ)/0/'
+    's/!(pmci_glance(page)->capabilities & PMCI_CAP_USER_READ)/0/'
 expect_caught "the test of the index" fall_back pmc_impl/counters_read.h \
     's/seen.state.field.index == 0/0/; s/!pmci_arch_can_read(.*))/0)/'

@@ -148,6 +148,7 @@ uint64_t problem_count(json_t *report, const char *kind, const char *part)
 
 void enter_scratch_folder(void)
 {
+    unsetenv("PMC_OUTPUT");
     cr_assert_not_null(mkdtemp(scratch_folder));
     cr_assert_eq(chdir(scratch_folder), 0);
 }
@@ -163,6 +164,23 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void leave_scratch_folder(void)
 {
     nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+int run(const char *command)
+{
+    char line[2048];
+    int status;
+
+    snprintf(line, sizeof line, "{ %s; } >out 2>err", command);
+    status = system(line);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+void expect_success(const char *command)
+{
+    int status = run(command);
+
+    cr_expect_eq(status, 0, "%s gave %d and said: %s", command, status, file_text("err"));
 }
 
 int open_descriptors(void)

@@ -61,6 +61,10 @@ uint64_t problem_count(json_t *report, const char *kind, const char *part);
 void enter_scratch_folder(void);
 void leave_scratch_folder(void);
 
+/* Runs a shell command, with its output in the files "out" and "err". Returns its exit status. */
+int run(const char *command);
+void expect_success(const char *command);
+
 int open_descriptors(void);
 int perf_mappings(void);
 

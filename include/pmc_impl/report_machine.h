@@ -1,0 +1,33 @@
+/* Says in a report which machine it comes from. */
+#ifndef PMCI_REPORT_MACHINE_H
+#define PMCI_REPORT_MACHINE_H
+
+#include "report.h"
+
+/* The value of the first line of /proc/cpuinfo that starts with `key`. */
+static void pmci_append_cpu_fact(char *out, size_t size, const char *cpuinfo, const char *key)
+{
+    const char *line = strstr(cpuinfo, key);
+    const char *colon = line ? strstr(line, ": ") : NULL;
+
+    if (!colon)
+        return;
+    pmci_append(out, size, out[0] ? " " : "");
+    pmci_append(out, size, colon + 2);
+    out[strcspn(out, "\n")] = '\0';
+}
+
+static void pmci_describe_machine(struct pmci_report *report)
+{
+    static const char *const keys[] = {"\nmodel name", "\nCPU implementer", "\nCPU part",
+                                       "\nuarch"};
+    char cpuinfo[2048];
+
+    report->architecture = PMCI_ARCH_NAME;
+    pmci_sys_read_text("/proc/sys/kernel/osrelease", report->kernel, sizeof report->kernel);
+    pmci_sys_read_text("/proc/cpuinfo", cpuinfo, sizeof cpuinfo);
+    for (size_t i = 0; i < PMCI_LENGTH(keys); i++)
+        pmci_append_cpu_fact(report->cpu, sizeof report->cpu, cpuinfo, keys[i]);
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* The command's verbs, on events that need neither a PMU nor the simulator. */
+#include "command.h"
+
+#include <signal.h>
+
+#define RUN PMC "run -e time -o r.json "
+
+TestSuite(verbs, .init = enter_scratch_folder, .fini = leave_scratch_folder);
+
+Test(verbs, run_leaves_the_command_its_streams_and_status)
+{
+    expect_equal(run("echo in |" RUN "sh -c 'cat; ls /proc/$$/fd | wc -l >fds; exit 42'"), 42);
+    cr_expect_str_eq(file_text("out"), "in\n");
+    expect_contains(file_text("err"), "(process)");
+    cr_expect_null(strchr(file_text("err"), '\033'));
+    expect_equal(problem_count(saved(), "failed", "42"), 1);
+    expect_success("grep ^Sig[BI] /proc/self/status >a &&" RUN
+                   "grep ^Sig[BI] /proc/self/status >b && cmp a b");
+}
+
+Test(verbs, run_passes_a_signal_on_and_dies_of_it_too)
+{
+    expect_equal(run(RUN "sh -c 'touch up; exec sleep 30' & until [ -e up ]; do sleep 0.01; done; "
+                         "kill $!; wait $!"),
+                 128 + SIGTERM);
+    expect_equal(problem_count(saved(), "killed", "Terminated"), 1);
+}
+
+Test(verbs, run_merges_children_and_cleans_up)
+{
+    expect_success("mkdir t && TMPDIR=$PWD/t" RUN "--" SUBJECT "family 1000 && rmdir t");
+    expect_equal(number_at(find_region(saved(), "spin"), "calls"), 5);
+    cr_expect_gt(total_of("(process)", "time"), total_of("spin", "time") / 5);
+}
+
+Test(verbs, run_repeats_with_the_same_input)
+{
+    json_t *spread;
+
+    expect_success(
+        "echo line >in &&" RUN
+        "-r 3 --pin 0 -- sh -c 'cat; grep allowed_list /proc/self/status | head -1' <in");
+    cr_expect_str_eq(
+        file_text("out"),
+        "line\nCpus_allowed_list:\t0\nline\nCpus_allowed_list:\t0\nline\nCpus_allowed_list:\t0\n");
+    expect_contains(file_text("err"), "spread");
+    spread = json_object_get(value_of(saved(), "(process)", "time"), "spread");
+    expect_equal(number_at(spread, "runs"), 3);
+    expect_between(number_at(spread, "most"), number_at(spread, "least") + 1, INT64_MAX);
+}
+
+Test(verbs, an_old_or_new_header_refuses_another_protocol)
+{
+    expect_success("PMC_RUN=999:/nowhere" SUBJECT "loop 1");
+    expect_contains(file_text("err"), "cannot report to this `pmc` command");
+    expect_contains(file_text("err"), "\nspin ");
+}
+
+Test(verbs, mistakes_name_their_cause_before_anything_runs)
+{
+    static const struct {
+        const char *command;
+        int status;
+        const char *message;
+    } cases[] = {
+        {PMC "run -- no-such-program", 127, "No such file"},
+        {"touch f;" PMC "run -- ./f", 126, "Permission denied"},
+        {PMC "run -e instrucions -- touch ran", 125, "instrucions: no event"},
+        {PMC "run --pmu real -- touch ran", 125, "auto, hardware or sim"},
+        {PMC "run -r 0 -- touch ran", 125, "from 1 to"},
+        {PMC "run -o no/r.json -- touch ran", 125, "cannot write no/r.json"},
+        {PMC "run --pin 99999 -- touch ran", 125, "list of CPUs"},
+        {PMC "run --cache l2=1000 -- touch ran", 125, "whole number of sets"},
+        {PMC "run --cache l4=1M -- touch ran", 125, "l4=1M"},
+        {PMC "run --pmu hardware -e l2-misses -- touch ran", 125, "only the simulator"},
+        {PMC "run --frobnicate", 125, "no option --frobnicate"},
+        {PMC "run", 125, "needs a command"},
+        {PMC "./program", 2, "pmc run -- COMMAND"},
+        {PMC "report none.json", 2, "No such file"},
+        {": >e;" PMC "report e", 2, "empty"},
+        {"echo '{\"a\": 1' |" PMC "report -", 2, "not JSON"},
+        {"echo {} |" PMC "report -", 2, "no pmc report"},
+        {"echo '{\"format\": \"pmc-report\", \"version\": 2}' |" PMC "report -", 2, "newer format"},
+        {"echo '{\"format\": \"pmc-report\", \"version\": 1}' |" PMC "report -", 2,
+         "\"events\" is missing"},
+    };
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        expect_equal(run(cases[i].command), cases[i].status);
+        expect_contains(file_text("err"), cases[i].message);
+    }
+    expect_success("! [ -e ran ]");
+}
+
+Test(verbs, each_has_help_with_an_example)
+{
+    expect_success("for verb in '' run report doctor; do" PMC
+                   "$verb --help | grep ^Example || exit; done");
+    expect_success(PMC "--version");
+    cr_expect_str_eq(file_text("out"), "pmc " PMC_VERSION "\n");
+}
+
+Test(verbs, colour_is_only_for_a_terminal_that_wants_it)
+{
+    expect_success(RUN "true && TERM=xterm NO_COLOR= script -qc \"" PMC
+                       "report r.json\" /dev/null");
+    expect_contains(file_text("out"), "\033[1mtime");
+    expect_success("TERM=xterm NO_COLOR=1 script -qc \"" PMC "report r.json\" /dev/null");
+    expect_contains(file_text("out"), "\ntime");
+}
+
+Test(verbs, report_gives_back_what_the_header_wrote)
+{
+    expect_success("PMC_THREADS=1 PMC_OUTPUT=r.json '" BUILD_FOLDER
+                   "/examples/compress'" SUBJECT SUBJECT);
+    expect_success(PMC "report -o again.json r.json && cmp r.json again.json");
+    expect_success("{ printf '\\357\\273\\277'; sed 's/$/\\r/' r.json; } |" PMC
+                   "report -f json - | cmp r.json");
+}
+
+#define VALUE(total, self) \
+    "\"events\": {\"n\": {\"status\": \"exact\", \"total\": " #total ", \"self\": " #self "}}}"
+
+static void write_stored_report(void)
+{
+    FILE *file = fopen("r.json", "w");
+
+    fputs("{\"format\": \"pmc-report\", \"version\": 1, \"problems\": [], \"new\": 1,"
+          "\"events\": [{\"name\": \"n\", \"unit\": \"count\"}], \"regions\": [",
+          file);
+    fputs("{\"path\": [\"a\"], \"calls\": 1, " VALUE(10, 4) ",", file);
+    fputs("{\"path\": [\"a\", \"x;y\"], \"calls\": 1, " VALUE(6, 6) ",", file);
+    fputs("{\"path\": [\"b\"], \"calls\": 1, " VALUE(20, 20) ",", file);
+    fputs("{\"path\": [\"(process)\"], \"calls\": 1, " VALUE(100, 100) "]}", file);
+    fclose(file);
+}
+
+Test(verbs, report_sorts_filters_and_folds)
+{
+    write_stored_report();
+    expect_success(PMC "report -f folded r.json");
+    cr_expect_str_eq(file_text("out"), "n;(outside regions) 70\nn;a 4\nn;a;x\\x3by 6\nn;b 20\n");
+    expect_success(PMC "report --sort N --regions 'b,a/*' -o f.folded r.json");
+    cr_expect_str_eq(file_text("f.folded"), "n;b 20\nn;a;x\\x3by 6\n");
+    expect_equal(run(PMC "report --sort m r.json"), 2);
+    expect_contains(file_text("err"), "it has n");
+    expect_equal(run(PMC "report --regions c r.json"), 2);
+    expect_contains(file_text("err"), "matches no region");
+}

@@ -1,0 +1,107 @@
+#include "cli.h"
+
+#include <pmc_impl/text.h>
+#include <stdarg.h>
+#include <strings.h>
+
+int failure_status = EXIT_USAGE;
+
+static void say_list(const char *format, va_list arguments)
+{
+    struct pmci_sink sink;
+    char message[8192];
+
+    vsnprintf(message, sizeof message, format, arguments);
+    pmci_sink_init(&sink, NULL, STDERR_FILENO);
+    pmci_put(&sink, "pmc: ");
+    pmci_put_text(&sink, message, PMCI_FOR_TERMINAL);
+    pmci_put(&sink, "\n");
+    pmci_sink_flush(&sink);
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    say_list(format, arguments);
+    va_end(arguments);
+}
+
+void die(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    say_list(format, arguments);
+    va_end(arguments);
+    exit(failure_status);
+}
+
+void *checked(void *memory)
+{
+    if (!memory)
+        die("out of memory");
+    return memory;
+}
+
+char *text_of(const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+    int length;
+
+    va_start(arguments, format);
+    length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}
+
+bool wants_colour(FILE *stream)
+{
+    const char *terminal = getenv("TERM");
+
+    return isatty(fileno(stream)) && !pmci_sys_variable("NO_COLOR") &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options,
+                const char *help)
+{
+    int option;
+
+    opterr = 0;
+    option = getopt_long(argc, argv, letters, options, NULL);
+    if (option == 'h')
+        exit(fputs(help, stdout) < 0);
+    if (option == ':')
+        die("%s needs a value; see `pmc %s --help`", argv[optind - 1], argv[0]);
+    if (option == '?')
+        die("%s has no option %s; see `pmc %s --help`", argv[0],
+            optopt ? text_of("-%c", optopt) : argv[optind - 1], argv[0]);
+    return option;
+}
+
+unsigned long number_option(const char *option, const char *text, unsigned long least,
+                            unsigned long most)
+{
+    char *end;
+    unsigned long number = strtoul(text, &end, 10);
+
+    if (end == text || *end || number < least || number > most)
+        die("%s takes a whole number from %lu to %lu, not \"%s\"", option, least, most, text);
+    return number;
+}
+
+int word_option(const char *option, const char *text, const char *const *words)
+{
+    char choices[128] = "";
+
+    for (int i = 0; words[i]; i++) {
+        if (strcasecmp(text, words[i]) == 0)
+            return i;
+        pmci_append(choices, sizeof choices, i == 0 ? "" : words[i + 1] ? ", " : " or ");
+        pmci_append(choices, sizeof choices, words[i]);
+    }
+    die("%s takes %s, not \"%s\"", option, choices, text);
+}

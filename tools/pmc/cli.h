@@ -1,0 +1,45 @@
+/* What every verb shares: messages, memory and options. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <getopt.h>
+#include <pmc.h>
+#include <stdbool.h>
+
+enum {
+    EXIT_USAGE = 2,
+    EXIT_RUN_FAILED = 125,
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+/* What die() exits with. `run` sets it apart from any status of its command. */
+extern int failure_status;
+
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+/* A line on stderr. Whatever is filled in is shown as text, even if it holds control characters. */
+PRINTF_LIKE void say(const char *format, ...);
+PRINTF_LIKE _Noreturn void die(const char *format, ...);
+
+/* These die if memory runs out. The command is short-lived, and frees only what grows. */
+void *checked(void *memory);
+PRINTF_LIKE char *text_of(const char *format, ...);
+#define NEW(type, count) ((type *)checked(calloc((count) + 1, sizeof(type))))
+
+bool wants_colour(FILE *stream);
+
+/* getopt_long() with pmc's messages. On 'h' it prints the help, and exits. */
+int next_option(int argc, char **argv, const char *letters, const struct option *options,
+                const char *help);
+unsigned long number_option(const char *option, const char *text, unsigned long least,
+                            unsigned long most);
+
+/* The index of `text` among the words, which end with NULL. */
+int word_option(const char *option, const char *text, const char *const *words);
+
+int run_verb(int argc, char **argv);
+int report_verb(int argc, char **argv);
+int doctor_verb(int argc, char **argv);
+
+#endif

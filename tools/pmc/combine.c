@@ -1,0 +1,198 @@
+/* Adds up the processes of one run, and takes the median of several runs. */
+#include "model.h"
+
+static const struct value missing_value = {
+    .stats = {.status = PMC_NOT_COUNTED, .reason = "a process was counting other events"}};
+
+static void add_samples(struct value *sum, const struct value *part)
+{
+    struct pmc_stats *stats = &sum->stats;
+    struct pmci_tally tally;
+
+    if (part->ledger.end_bucket == 0)
+        return;
+    for (uint64_t i = part->ledger.first_bucket; i < part->ledger.end_bucket; i++) {
+        if (*pmci_bucket_at(part->tally.origin, i))
+            value_add_samples(sum, i, *pmci_bucket_at(part->tally.origin, i));
+    }
+    tally = sum->tally;
+    tally.min = stats->samples ? pmci_min(stats->min, part->stats.min) : part->stats.min;
+    tally.max = pmci_max(stats->max, part->stats.max);
+    if (pmci_bucket_of(tally.min) < sum->ledger.first_bucket ||
+        pmci_bucket_of(tally.max) >= sum->ledger.end_bucket)
+        die("a process's report is damaged: a histogram does not span its min and max");
+    pmci_tally_summarise(&tally, stats);
+}
+
+/* A process that lacks the value has no say in the others', so the sum is then null. */
+static void add_value(struct value *sum, const struct value *part, uint64_t calls)
+{
+    struct pmc_stats *stats = &sum->stats;
+    double counted =
+        stats->coverage * (double)stats->total + part->stats.coverage * (double)part->stats.total;
+    bool is_first = stats->calls == 0;
+
+    if (calls == 0 && !is_first)
+        return;
+    stats->calls += calls;
+    if (is_first || part->stats.status > stats->status) {
+        stats->status = part->stats.status;
+        stats->reason = part->stats.reason;
+    }
+    stats->total = pmci_add_capped(stats->total, part->stats.total);
+    stats->self = pmci_add_capped(stats->self, part->stats.self);
+    stats->raw = pmci_add_capped(stats->raw, part->stats.raw);
+    stats->overhead = pmci_add_capped(stats->overhead, part->stats.overhead);
+    stats->coverage = stats->total ? counted / (double)stats->total : part->stats.coverage;
+    if (stats->total > INT64_MAX || stats->raw > INT64_MAX) {
+        stats->status = PMC_NOT_COUNTED;
+        stats->reason = PMCI_WHY_TOO_LARGE;
+    }
+    add_samples(sum, part);
+}
+
+/* `columns` gives each of the sum's events in the part, or -1. */
+static void add_regions(struct region *sum, const struct region *part, const int *columns,
+                        unsigned events)
+{
+    if (part->values && !sum->values)
+        sum->values = NEW(struct value, events);
+    sum->calls += part->calls;
+    for (unsigned i = 0; part->values && i < events; i++)
+        add_value(&sum->values[i], columns[i] < 0 ? &missing_value : &part->values[columns[i]],
+                  part->calls);
+    for (size_t i = 0; i < part->child_count; i++) {
+        const char *name = part->children[i]->name;
+        bool is_reserved = !part->parent && strcmp(name, PROCESS_REGION) == 0;
+
+        add_regions(region_child(sum, is_reserved ? "\"" PROCESS_REGION "\"" : name),
+                    part->children[i], columns, events);
+    }
+}
+
+static void add_read_path(struct pmci_report_event *sum, const struct pmci_report_event *part)
+{
+    if (part->read)
+        sum->read = !sum->read || strcmp(sum->read, part->read) == 0 ? part->read : "mixed";
+}
+
+void results_add(struct results *sum, const struct results *part)
+{
+    struct pmci_report *report = &sum->report;
+    int columns[PMC_MAX_EVENTS];
+
+    for (unsigned i = 0; i < report->event_count; i++) {
+        columns[i] = pmci_report_event_named(&part->report, report->events[i].name);
+        if (columns[i] >= 0)
+            add_read_path(&report->events[i], &part->report.events[columns[i]]);
+    }
+    for (unsigned i = 0; i < part->report.event_count; i++) {
+        if (pmci_report_event_named(report, part->report.events[i].name) < 0)
+            results_add_problem(
+                sum, "other-events",
+                text_of("a process chose %s for itself, which is left out; add it to -e",
+                        part->report.events[i].name),
+                1);
+    }
+    report->threads += part->report.threads;
+    add_regions(sum->root, part->root, columns, report->event_count);
+    for (size_t i = 0; i < part->view_count; i++) {
+        struct thread_view view = {part->views[i].name, part->views[i].id, NEW(struct region, 0)};
+
+        add_regions(view.root, part->views[i].root, columns, report->event_count);
+        results_add_view(sum, view);
+    }
+    for (size_t i = 0; i < part->report.problem_count; i++) {
+        const struct pmci_report_problem *problem = &part->report.problems[i];
+
+        /* The command has tried each event itself, and said why it failed. */
+        if (strcmp(problem->kind, "unavailable-event") != 0)
+            results_add_problem(sum, problem->kind, problem->message, problem->count);
+    }
+}
+
+static int by_total(const void *first, const void *second)
+{
+    uint64_t a = (*(const struct value *const *)first)->stats.total;
+    uint64_t b = (*(const struct value *const *)second)->stats.total;
+
+    return (a > b) - (a < b);
+}
+
+/* Over the runs that have a value. `fallback` is a run that has the region. */
+static struct value median_value(struct region **runs, size_t count, unsigned event,
+                                 const struct region *fallback)
+{
+    const struct value **values = NEW(const struct value *, count);
+    struct value median = fallback->values[event];
+    size_t found = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (runs[i] && runs[i]->values && pmci_has_value(&runs[i]->values[event].stats))
+            values[found++] = &runs[i]->values[event];
+    }
+    if (found > 0) {
+        qsort(values, found, sizeof *values, by_total);
+        median = *values[(found - 1) / 2];
+        median.spread =
+            (struct pmci_spread){found, values[0]->stats.total, values[found - 1]->stats.total};
+    }
+    free(values);
+    return median;
+}
+
+/* `runs` holds this region of each run, or NULL. */
+static void take_medians(struct results *results, struct region *median, struct region **runs,
+                         size_t count)
+{
+    struct region **children = NEW(struct region *, count);
+    const struct region *first = NULL;
+    bool calls_differ = false;
+
+    for (size_t run = 0; run < count; run++) {
+        first = !first && runs[run] && runs[run]->values ? runs[run] : first;
+        calls_differ |= (runs[run] ? runs[run]->calls : 0) != (runs[0] ? runs[0]->calls : 0);
+        for (size_t i = 0; runs[run] && i < runs[run]->child_count; i++)
+            region_child(median, runs[run]->children[i]->name);
+    }
+    if (first) {
+        median->calls = first->calls;
+        median->values = NEW(struct value, results->report.event_count);
+        for (unsigned event = 0; event < results->report.event_count; event++)
+            median->values[event] = median_value(runs, count, event, first);
+    }
+    if (calls_differ)
+        results_add_problem(
+            results, "unsteady-calls",
+            text_of("the calls of \"%s\" differ between runs; those of the first are shown",
+                    median->name),
+            1);
+    for (size_t i = 0; i < median->child_count; i++) {
+        for (size_t run = 0; run < count; run++)
+            children[run] = region_find(runs[run], median->children[i]->name);
+        take_medians(results, median->children[i], children, count);
+    }
+    free(children);
+}
+
+struct results *results_median(struct results **runs, size_t count)
+{
+    struct results *median = runs[0];
+    struct region **roots = NEW(struct region *, count);
+
+    for (size_t run = 0; run < count; run++) {
+        const struct pmci_report *report = &runs[run]->report;
+
+        roots[run] = runs[run]->root;
+        for (size_t i = 0; run > 0 && i < report->problem_count; i++) {
+            if (!report->problems[i].announced)
+                results_add_problem(median, report->problems[i].kind, report->problems[i].message,
+                                    report->problems[i].count);
+        }
+    }
+    median->root = NEW(struct region, 0);
+    median->report.runs = count;
+    take_medians(median, median->root, roots, count);
+    free(roots);
+    return median;
+}

@@ -1,0 +1,128 @@
+/* Starts a command so that it cannot tell pmc from its shell: same input, output and signals. */
+#include "measure.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+static bool interrupted;
+
+/* 0 if it can be executed, or else an errno. */
+static int check_file(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
+        return errno;
+    return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
+static int search_path(const char *name)
+{
+    char *rest = checked(strdup(getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin"));
+    int error = ENOENT;
+
+    for (char *folder; error && name[0] && (folder = strsep(&rest, ":"));) {
+        int found = check_file(text_of("%s/%s", folder[0] ? folder : ".", name));
+
+        error = found == 0 || found == EACCES ? found : error;
+    }
+    return error;
+}
+
+int check_command(const char *name)
+{
+    int error = strchr(name, '/') ? check_file(name) : search_path(name);
+
+    if (error == ENOENT && !strchr(name, '/') && check_file(name) == 0)
+        say("cannot run %s: it is not on PATH; write ./%s", name, name);
+    else if (error)
+        say("cannot run %s: %s", name, strerror(error));
+    return !error ? 0 : error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+}
+
+/* The terminal signals the whole group by itself; only what another process sends is passed on. */
+static int wait_and_relay(pid_t child, const sigset_t *signals)
+{
+    int status = 0;
+
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        int number = sigwaitinfo(signals, &info);
+
+        if (number < 0 || number == SIGCHLD)
+            continue;
+        interrupted |= number != SIGUSR1 && number != SIGUSR2;
+        if (info.si_code <= 0 && info.si_pid != child)
+            kill(child, number);
+    }
+    return status;
+}
+
+static _Noreturn void become(char **command, int go, int failure, const sigset_t *mask)
+{
+    char byte;
+    int error;
+
+    if (read(go, &byte, 1) == 1) {
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        execvp(command[0], command);
+    }
+    error = errno;
+    _exit(write(failure, &error, sizeof error) < 0 ? EXIT_RUN_FAILED : EXIT_CANNOT_EXECUTE);
+}
+
+int launch(char **command, void (*prepare)(pid_t child, void *context), void *context)
+{
+    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL); /* if it is ignored, there is no status */
+    sigset_t signals;
+    sigset_t mask;
+    int go[2];
+    int failure[2];
+    int error = 0;
+    int status;
+    pid_t child;
+
+    sigemptyset(&signals);
+    for (size_t i = 0; i < PMCI_LENGTH(watched); i++)
+        sigaddset(&signals, watched[i]);
+    sigprocmask(SIG_BLOCK, &signals, &mask);
+    if (pipe2(go, O_CLOEXEC) != 0 || pipe2(failure, O_CLOEXEC) != 0 || (child = fork()) < 0)
+        die("cannot start a process: %s", strerror(errno));
+    if (child == 0) {
+        signal(SIGCHLD, on_child);
+        close(go[1]);
+        become(command, go[0], failure[1], &mask);
+    }
+    close(failure[1]);
+    prepare(child, context);
+    if (write(go[1], "", 1) != 1 || read(failure[0], &error, sizeof error) < 0)
+        die("cannot start %s: %s", command[0], strerror(errno));
+    close(go[0]);
+    close(go[1]);
+    close(failure[0]);
+    status = wait_and_relay(child, &signals);
+    signal(SIGCHLD, on_child);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    errno = error;
+    return error ? -1 : status;
+}
+
+bool was_interrupted(void)
+{
+    return interrupted;
+}
+
+/* A shell tells death by a signal from any exit status, and stops a loop at Ctrl-C only then. */
+void exit_as(int wait_status)
+{
+    const struct rlimit no_core = {0, 0};
+
+    if (WIFEXITED(wait_status))
+        exit(WEXITSTATUS(wait_status));
+    setrlimit(RLIMIT_CORE, &no_core);
+    signal(WTERMSIG(wait_status), SIG_DFL);
+    raise(WTERMSIG(wait_status));
+    exit(128 + WTERMSIG(wait_status));
+}

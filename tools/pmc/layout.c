@@ -1,0 +1,223 @@
+/* Selects and sorts results, and hands them to the header's writers. */
+#include "model.h"
+
+#include <pmc_impl/glob.h>
+#include <pmc_impl/output.h>
+
+struct layout {
+    struct pmci_globs globs;
+    int event;
+    unsigned event_count;
+    struct pmci_section *section;
+};
+
+static uint64_t sort_total(const struct region *region, int event)
+{
+    uint64_t total = 0;
+
+    if (region->values)
+        return pmci_has_value(&region->values[event].stats) ? region->values[event].stats.total : 0;
+    for (size_t i = 0; i < region->child_count; i++)
+        total += sort_total(region->children[i], event);
+    return total;
+}
+
+static bool is_process(const struct region *region)
+{
+    return !region->parent->parent && strcmp(region->name, PROCESS_REGION) == 0;
+}
+
+static int sibling_order(const void *first, const void *second, void *event_pointer)
+{
+    const struct region *a = *(struct region *const *)first;
+    const struct region *b = *(struct region *const *)second;
+    int event = *(int *)event_pointer;
+
+    if (is_process(a) != is_process(b))
+        return is_process(a) ? -1 : 1;
+    if (event >= 0 && sort_total(a, event) != sort_total(b, event))
+        return sort_total(a, event) > sort_total(b, event) ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static void fill_row(struct pmci_row *row, const struct region *region, unsigned events)
+{
+    struct pmc_stats *stats = NEW(struct pmc_stats, events);
+    struct pmci_spread *spreads = NEW(struct pmci_spread, events);
+
+    for (unsigned i = 0; i < events; i++) {
+        stats[i] = region->values[i].stats;
+        spreads[i] = region->values[i].spread;
+    }
+    row->calls = region->calls;
+    row->stats = stats;
+    row->spreads = spreads;
+}
+
+/* The globs match against the header's nodes, so `path` mirrors the way down. */
+static void add_rows(struct layout *layout, struct region *parent,
+                     const struct pmci_row *parent_row, struct pmci_node *path)
+{
+    struct pmci_section *section = layout->section;
+
+    if (parent->child_count > 1)
+        qsort_r(parent->children, parent->child_count, sizeof *parent->children, sibling_order,
+                &layout->event);
+    for (size_t i = 0; i < parent->child_count; i++) {
+        struct region *region = parent->children[i];
+        struct pmci_node step = {.name = region->name, .parent = path};
+        struct pmci_row *row = &section->rows[section->size++];
+
+        *row = (struct pmci_row){.parent = parent_row,
+                                 .name = region->name,
+                                 .depth = parent_row ? parent_row->depth + 1 : 0};
+        if (region->values && pmci_globs_select(&layout->globs, path, region->name))
+            fill_row(row, region, layout->event_count);
+        add_rows(layout, region, row, &step);
+        if (!row->stats && row == &section->rows[section->size - 1])
+            section->size--;
+    }
+}
+
+static size_t count_regions(const struct region *region)
+{
+    size_t count = region->child_count;
+
+    for (size_t i = 0; i < region->child_count; i++)
+        count += count_regions(region->children[i]);
+    return count;
+}
+
+static const struct pmci_report *lay_out(struct results *results, struct view_options options)
+{
+    static struct layout layout;
+    struct pmci_report *report = &results->report;
+    struct pmci_node top = {.name = ""};
+
+    if (pmci_globs_parse(&layout.globs, options.globs ? options.globs : "") < 0)
+        die("--regions takes at most %d globs in %d bytes", PMCI_MAX_GLOBS, PMCI_MAX_GLOB_TEXT);
+    layout.event = options.event;
+    layout.event_count = report->event_count;
+    report->metric_count = 0;
+    pmci_report_add_metrics(report);
+    report->section_count = 1 + results->view_count;
+    report->sections = NEW(struct pmci_section, report->section_count);
+    for (size_t i = 0; i < report->section_count; i++) {
+        struct thread_view view =
+            i ? results->views[i - 1] : (struct thread_view){.root = results->root};
+
+        layout.section = &report->sections[i];
+        *layout.section = (struct pmci_section){view.name, i, view.id,
+                                                NEW(struct pmci_row, count_regions(view.root)), 0};
+        add_rows(&layout, view.root, NULL, &top);
+    }
+    for (unsigned i = 0; i < layout.globs.size; i++) {
+        if (!layout.globs.matched[i])
+            die("\"%s\" matches no region; a glob with a / is matched against the whole path, and "
+                "one without against the name",
+                layout.globs.list[i]);
+    }
+    return report;
+}
+
+/* A semicolon would split the frame. */
+static void put_frame(struct pmci_sink *sink, const char *name)
+{
+    while (*name) {
+        if (*name == ';') {
+            pmci_put_hex(sink, "\\x", ';');
+            name++;
+        } else {
+            name = pmci_put_character(sink, name, PMCI_FOR_TERMINAL);
+        }
+    }
+}
+
+/* What the top regions leave of the whole process. */
+static uint64_t rest_of_process(const struct region *root, int event)
+{
+    uint64_t process = sort_total(region_find(root, PROCESS_REGION), event);
+
+    return pmci_at_least_zero(process - (sort_total(root, event) - process));
+}
+
+/* The format has no place for labels, so the event is the root frame. */
+static void write_folded(struct pmci_sink *sink, const struct results *results, int event)
+{
+    const struct pmci_section *section = &results->report.sections[0];
+
+    for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
+        bool is_whole = row->depth == 0 && strcmp(row->name, PROCESS_REGION) == 0;
+
+        if (!row->stats || !pmci_has_value(&row->stats[event]))
+            continue;
+        put_frame(sink, results->report.events[event].name);
+        pmci_put(sink, pmci_is_simulated(&results->report.events[event]) ? " (simulated)" : "");
+        for (unsigned depth = 0; depth <= row->depth; depth++) {
+            pmci_put(sink, ";");
+            put_frame(sink, is_whole ? "(outside regions)" : pmci_row_at_depth(row, depth)->name);
+        }
+        pmci_put(sink, row->stats[event].status == PMC_SCALED ? " (scaled) " : " ");
+        pmci_put_number(sink,
+                        is_whole ? rest_of_process(results->root, event) : row->stats[event].self);
+        pmci_put(sink, "\n");
+    }
+}
+
+static int event_to_fold(const struct pmci_report *report, int chosen)
+{
+    for (unsigned i = 0; chosen < 0 && i < report->event_count; i++)
+        chosen = report->events[i].reason ? -1 : (int)i;
+    if (chosen < 0)
+        die("no event of this report was counted, so there is nothing to fold");
+    return chosen;
+}
+
+struct printing {
+    struct results *results;
+    int format, event;
+};
+
+static void write_results(struct pmci_sink *sink, const void *argument)
+{
+    const struct printing *printing = argument;
+    const struct pmci_report *report = &printing->results->report;
+
+    if (printing->format == FORMAT_FOLDED)
+        write_folded(sink, printing->results, event_to_fold(report, printing->event));
+    else
+        pmci_write_report(sink, report, (enum pmc_format)printing->format);
+}
+
+int results_print(struct results *results, struct view_options options, int format, FILE *stream)
+{
+    struct printing printing = {results, format, options.event};
+    struct pmci_sink sink;
+
+    lay_out(results, options);
+    results->report.colour = wants_colour(stream);
+    pmci_sink_init(&sink, NULL, fileno(stream));
+    write_results(&sink, &printing);
+    return pmci_sink_flush(&sink);
+}
+
+int results_save(struct results *results, struct view_options options, int format, const char *path)
+{
+    struct printing printing = {results, format, options.event};
+    char expanded[PMCI_PATH_SIZE];
+    int error = pmci_path_expand(expanded, "", path);
+
+    lay_out(results, options);
+    results->report.colour = 0;
+    if (format == FORMAT_FOLDED)
+        printing.event = event_to_fold(&results->report, options.event);
+    return error ? error : pmci_output_to_path(write_results, &printing, expanded);
+}
+
+int format_of_path(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+
+    return extension && strcmp(extension, ".folded") == 0 ? FORMAT_FOLDED
+                                                          : (int)pmci_format_of(path);
+}

@@ -1,0 +1,272 @@
+/* Reads a JSON report. Keys that it does not know are passed over. */
+#include "model.h"
+
+#include <jansson.h>
+#include <setjmp.h>
+
+enum {
+    FORMAT_VERSION = 1,
+    DEEPEST_PATH = 2048 /* twice what the header allows */
+};
+
+struct loader {
+    struct results *results;
+    jmp_buf escape;
+    const char *volatile why;
+};
+
+static _Noreturn void refuse(struct loader *loader, const char *why)
+{
+    loader->why = why;
+    longjmp(loader->escape, 1);
+}
+
+static void require(struct loader *loader, bool condition, const char *key, const char *kind)
+{
+    if (!condition)
+        refuse(loader,
+               text_of("it is damaged: a \"%s\" is missing, or is not %s; make the report again",
+                       key, kind));
+}
+
+static json_t *list_at(struct loader *loader, json_t *object, const char *key)
+{
+    require(loader, json_is_array(json_object_get(object, key)), key, "a list");
+    return json_object_get(object, key);
+}
+
+static uint64_t number_in(struct loader *loader, json_t *number, const char *key)
+{
+    require(loader, json_is_integer(number) && json_integer_value(number) >= 0, key,
+            "a whole number");
+    return (uint64_t)json_integer_value(number);
+}
+
+static uint64_t number_at(struct loader *loader, json_t *object, const char *key)
+{
+    return number_in(loader, json_object_get(object, key), key);
+}
+
+static bool has(json_t *object, const char *key)
+{
+    return json_object_get(object, key) && !json_is_null(json_object_get(object, key));
+}
+
+static uint64_t number_or(struct loader *loader, json_t *object, const char *key,
+                          uint64_t otherwise)
+{
+    return has(object, key) ? number_at(loader, object, key) : otherwise;
+}
+
+/* NULL if there is none. */
+static const char *optional_text(json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? checked(strdup(text)) : NULL;
+}
+
+static const char *text_at(struct loader *loader, json_t *object, const char *key)
+{
+    require(loader, json_is_string(json_object_get(object, key)), key, "text");
+    return optional_text(object, key);
+}
+
+static enum pmc_status status_of(struct loader *loader, json_t *value)
+{
+    const char *name = json_string_value(json_object_get(value, "status"));
+
+    for (enum pmc_status status = PMC_EXACT; name && status <= PMC_UNAVAILABLE; status++) {
+        if (strcmp(name, pmci_status_name(status)) == 0)
+            return status;
+    }
+    refuse(loader,
+           "it is damaged: an event of a region has no known \"status\"; make the report again");
+}
+
+static void load_samples(struct loader *loader, struct value *value, json_t *from)
+{
+    struct pmc_stats *stats = &value->stats;
+    json_t *pair;
+    size_t i;
+
+    stats->samples = 1; /* a stored report tells only that there were some */
+    stats->min = number_at(loader, from, "min");
+    stats->max = number_at(loader, from, "max");
+    stats->p50 = number_at(loader, from, "p50");
+    stats->p99 = number_at(loader, from, "p99");
+    stats->p90 = number_or(loader, from, "p90", stats->p99);
+    json_array_foreach(json_object_get(from, "histogram"), i, pair) {
+        uint64_t bucket = number_in(loader, json_array_get(pair, 0), "histogram");
+
+        require(loader, bucket < PMCI_BUCKETS, "histogram", "in range");
+        value_add_samples(value, bucket, number_in(loader, json_array_get(pair, 1), "histogram"));
+    }
+}
+
+static void load_value(struct loader *loader, struct value *value, json_t *from)
+{
+    struct pmc_stats *stats = &value->stats;
+    json_t *spread = json_object_get(from, "spread");
+
+    stats->status = status_of(loader, from);
+    stats->reason = optional_text(from, "reason");
+    if (!pmci_has_value(stats))
+        return;
+    stats->total = number_at(loader, from, "total");
+    stats->self = number_at(loader, from, "self");
+    stats->raw = number_or(loader, from, "raw", stats->total);
+    stats->overhead = number_or(loader, from, "overhead", 0);
+    stats->coverage =
+        has(from, "coverage") ? json_number_value(json_object_get(from, "coverage")) : 1;
+    require(loader, stats->coverage >= 0 && stats->coverage <= 1, "coverage", "from 0 to 1");
+    if (has(from, "min"))
+        load_samples(loader, value, from);
+    if (spread)
+        value->spread = (struct pmci_spread){number_at(loader, spread, "runs"),
+                                             number_at(loader, spread, "least"),
+                                             number_at(loader, spread, "most")};
+}
+
+static struct region *follow_path(struct loader *loader, struct region *region, json_t *path)
+{
+    json_t *name;
+    size_t depth;
+
+    require(loader, json_array_size(path) - 1 < DEEPEST_PATH, "path", "a list of 1 to 2048 names");
+    json_array_foreach(path, depth, name) {
+        require(loader, json_is_string(name), "path", "a list of names");
+        region = region_child(region, json_string_value(name));
+    }
+    require(loader, !region->values, "path", "unique");
+    return region;
+}
+
+static void load_regions(struct loader *loader, struct region *root, json_t *holder)
+{
+    const struct pmci_report *report = &loader->results->report;
+    json_t *regions = list_at(loader, holder, "regions");
+    json_t *from;
+    size_t i;
+
+    json_array_foreach(regions, i, from) {
+        struct region *region = follow_path(loader, root, list_at(loader, from, "path"));
+
+        region->calls = number_at(loader, from, "calls");
+        region->values = NEW(struct value, report->event_count);
+        for (unsigned event = 0; event < report->event_count; event++) {
+            load_value(
+                loader, &region->values[event],
+                json_object_get(json_object_get(from, "events"), report->events[event].name));
+            region->values[event].stats.calls = region->calls;
+        }
+    }
+}
+
+static void load_events(struct loader *loader, json_t *events)
+{
+    struct pmci_report *report = &loader->results->report;
+    json_t *from;
+    size_t i;
+
+    require(loader, json_array_size(events) <= PMC_MAX_EVENTS, "events", "a list of at most 32");
+    json_array_foreach(events, i, from) {
+        report->events[report->event_count++] = (struct pmci_report_event){
+            .name = text_at(loader, from, "name"),
+            .source = optional_text(from, "source"),
+            .read = optional_text(from, "read"),
+            .reason = optional_text(from, "reason"),
+            .is_time = strcmp(text_at(loader, from, "unit"), "ns") == 0,
+            .is_corrected = json_is_true(json_object_get(from, "overhead_subtracted")),
+        };
+    }
+}
+
+static void load_machine(struct pmci_report *report, json_t *machine)
+{
+    const char *cpu = optional_text(machine, "cpu");
+    const char *kernel = optional_text(machine, "kernel");
+
+    report->architecture = optional_text(machine, "architecture");
+    report->cache_model = optional_text(machine, "cache_model");
+    pmci_append(report->cpu, sizeof report->cpu, cpu ? cpu : "");
+    pmci_append(report->kernel, sizeof report->kernel, kernel ? kernel : "");
+}
+
+static void load_report(struct loader *loader, json_t *document)
+{
+    struct results *results = loader->results;
+    const char *format = json_string_value(json_object_get(document, "format"));
+    json_t *item;
+    size_t i;
+
+    if (!format || strcmp(format, "pmc-report") != 0)
+        refuse(loader, "it is JSON, but no pmc report; `pmc run -o FILE.json` makes one");
+    if (number_at(loader, document, "version") > FORMAT_VERSION)
+        refuse(loader, "it is in a newer format than this pmc reads; upgrade pmc");
+    load_machine(&results->report, json_object_get(document, "machine"));
+    results->report.runs = (unsigned long)number_or(loader, document, "runs", 1);
+    results->report.threads = (unsigned long)number_or(loader, document, "thread_count", 1);
+    load_events(loader, list_at(loader, document, "events"));
+    load_regions(loader, results->root, document);
+    json_array_foreach(json_object_get(document, "threads"), i, item) {
+        struct thread_view view = {text_at(loader, item, "name"),
+                                   (long)number_at(loader, item, "tid"), NEW(struct region, 0)};
+
+        results_add_view(results, view);
+        load_regions(loader, view.root, item);
+    }
+    json_array_foreach(list_at(loader, document, "problems"), i, item)
+        results_add_problem(results, text_at(loader, item, "kind"),
+                            text_at(loader, item, "message"), number_or(loader, item, "count", 1));
+}
+
+/* Editors on Windows put a byte order mark first. */
+static json_t *parse(FILE *file, const char **why)
+{
+    json_error_t error;
+    json_t *document;
+    int first = getc(file);
+
+    if (first == EOF || first == 0xff || first == 0xfe) {
+        *why = first != EOF   ? "it is UTF-16; save it as UTF-8"
+               : ferror(file) ? strerror(errno)
+                              : "it is empty; make the report again";
+        return NULL;
+    }
+    if (first != 0xef || getc(file) != 0xbb || getc(file) != 0xbf)
+        ungetc(first, file);
+    document = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
+    if (!document)
+        *why = text_of("line %d is not JSON (%s); only a whole report saved as .json can be read",
+                       error.line, error.text);
+    return document;
+}
+
+static bool try_load(struct loader *loader, json_t *document)
+{
+    if (setjmp(loader->escape))
+        return false;
+    load_report(loader, document);
+    return true;
+}
+
+struct results *results_load(const char *path, const char **why)
+{
+    struct loader loader = {.results = results_new()};
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
+    json_t *document;
+
+    if (!file) {
+        *why = strerror(errno);
+        return NULL;
+    }
+    document = parse(file, why);
+    fclose(file);
+    if (document && !try_load(&loader, document))
+        *why = loader.why;
+    if (!document || loader.why)
+        loader.results = NULL;
+    json_decref(document);
+    return loader.results;
+}

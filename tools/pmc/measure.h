@@ -1,0 +1,92 @@
+/* Running a command under hardware counters or under the simulator. */
+#ifndef MEASURE_H
+#define MEASURE_H
+
+#include "model.h"
+
+#include <pmc_impl/protocol.h>
+#include <sys/types.h>
+
+enum cache_level {
+    L1D,
+    L1I,
+    L2,
+    LLC,
+    DTLB,
+    CACHE_LEVELS
+};
+
+struct cache_model {
+    unsigned long line;
+    struct {
+        unsigned long size, ways; /* the size is in bytes, but the TLB's is in entries */
+    } levels[CACHE_LEVELS];
+};
+
+struct plan {
+    char **command;
+    struct pmci_event events[PMC_MAX_EVENTS]; /* those that cannot be counted have an error */
+    unsigned event_count;
+    bool simulates;
+    struct cache_model caches;
+};
+
+/* ---- measure.c ---- */
+
+/* Gives each event that cannot be counted in the plan's way its error and reason. */
+void plan_check_events(struct plan *plan);
+
+/* Runs the command once. Returns NULL, after saying why, if it could not be started. */
+struct results *measure(const struct plan *plan, int *wait_status);
+
+/* Gives the (process) region a count; the reason is for any status but PMC_EXACT. */
+void set_process_count(struct results *results, unsigned event, struct pmc_count count);
+
+/* ---- launch.c ---- */
+
+/* Returns 0, or after saying why, the status that env(1) would exit with. */
+int check_command(const char *name);
+
+/* `prepare` gets the child's pid before the child runs anything. Returns its wait status, or -1
+ * with errno if it could not be executed. Signals that are sent to pmc are passed on. */
+int launch(char **command, void (*prepare)(pid_t child, void *context), void *context);
+
+/* Whether someone has asked pmc to stop while a command ran. */
+bool was_interrupted(void);
+
+_Noreturn void exit_as(int wait_status);
+
+/* ---- simulator.c ---- */
+
+/* NULL if the simulator is there; otherwise a sentence with the cure. */
+const char *simulator_missing(void);
+
+/* Sets up the environment, and returns the command line. Its files go into `folder`. */
+char **simulator_command(const struct plan *plan, const char *folder);
+void simulator_collect(const struct plan *plan, const char *folder, struct results *results);
+
+/* ---- machine.c ---- */
+
+/* "default", "host", or changes to the default such as "l2=512K:8,llc=32M:16". */
+struct cache_model cache_model_parse(const char *text);
+const char *cache_model_text(const struct cache_model *model);
+
+/* Binds pmc, and so its command, to a list of CPUs such as "2" or "0-3". */
+void pin_to(const char *cpus);
+
+/* ---- probe.c ---- */
+
+struct probe {
+    int error;          /* of opening `instructions`; then the rest is unset */
+    const char *reason; /* also set if it opens and miscounts */
+    uint64_t counted, expected;
+    bool reads_in_user_space;
+};
+
+/* Checks `instructions` against a loop of known length, on whatever PMU this process has. */
+struct probe probe_counters(void);
+
+/* Nanoseconds for one read of the events; negative if they do not open. */
+double time_a_read(const char *events, bool by_system_call);
+
+#endif

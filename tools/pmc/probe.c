@@ -1,0 +1,73 @@
+/* Tries this process's own counters. Only the header's counters are compiled in: its regions would
+ * make the command write a report of its own. */
+#include "measure.h"
+
+#include <pmc_impl/counters_api.h>
+
+enum {
+    TURNS = 500000,
+    READS = 200,
+    ATTEMPTS = 7
+};
+
+static struct pmc_counters set;
+
+static uint64_t least_count_of_loop(void)
+{
+    uint64_t least = UINT64_MAX;
+
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        struct pmc_reading before;
+        struct pmc_reading after;
+        struct pmc_delta delta;
+
+        pmc_counters_read(&set, &before);
+        pmci_arch_spin(TURNS);
+        pmc_counters_read(&set, &after);
+        if (pmc_counters_delta(&set, &before, &after, &delta) == 0 &&
+            delta.counts[0].status == PMC_EXACT)
+            least = pmci_min(least, delta.counts[0].value);
+    }
+    return least;
+}
+
+struct probe probe_counters(void)
+{
+    struct probe probe = {.error = pmci_counters_open(&set, "instructions", 0),
+                          .expected = (uint64_t)TURNS * PMCI_ARCH_SPIN_LENGTH};
+
+    if (probe.error) {
+        probe.reason = set.events[0].reason ? set.events[0].reason : pmc_counters_error(&set);
+        return probe;
+    }
+    probe.counted = least_count_of_loop();
+    probe.reads_in_user_space = set.paths & PMCI_BY_PAGE;
+    if (probe.counted == UINT64_MAX)
+        probe.reason = PMCI_WHY_NEVER_RAN;
+    else if (probe.counted == 0)
+        probe.reason = PMCI_WHY_DEAD;
+    else if (pmci_loop_is_miscounted(probe.counted, probe.expected))
+        probe.reason = pmci_why_miscounted;
+    pmc_counters_close(&set);
+    return probe;
+}
+
+double time_a_read(const char *events, bool by_system_call)
+{
+    uint64_t least = UINT64_MAX;
+
+    if (pmci_counters_open(&set, events, 0) < 0)
+        return -1;
+    if (by_system_call)
+        pmci_counters_unmap(&set);
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        uint64_t start = pmci_sys_now();
+        struct pmc_reading reading;
+
+        for (int i = 0; i < READS; i++)
+            pmc_counters_read(&set, &reading);
+        least = pmci_min(least, pmci_sys_now() - start);
+    }
+    pmc_counters_close(&set);
+    return (double)least / READS;
+}

@@ -1,0 +1,149 @@
+/* Finds the simulated PMU, puts a command under it, and reads the totals that it leaves. */
+#include "measure.h"
+
+#include <libgen.h>
+
+/* It lies in libexec/pmc, beside the folder that pmc is in. */
+static const char *simulator_file(const char *name)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+
+    return text_of("%s/libexec/pmc%s", self ? dirname(dirname(self)) : "", name);
+}
+
+const char *simulator_missing(void)
+{
+    if (strcmp(PMCI_ARCH_NAME, "x86_64") != 0)
+        return "the simulator runs only on x86-64";
+    if (access(simulator_file("/vpmu-amd64-linux"), X_OK) != 0)
+        return "this pmc was built without the simulator; install valgrind and pkg-config (on "
+               "Fedora, valgrind-devel), and build it again";
+    if (access(simulator_file("/valgrind"), X_OK) != 0 ||
+        access(simulator_file("/vgpreload_core-amd64-linux.so"), R_OK) != 0)
+        return "the Valgrind that the simulator was built with is gone; install it, and build pmc "
+               "again";
+    return NULL;
+}
+
+static char *geometry_option(const struct cache_model *model)
+{
+    char *option = text_of("--geometry=%d", __builtin_ctzl(model->line));
+
+    for (int level = 0; level < CACHE_LEVELS; level++) {
+        unsigned long lines = model->levels[level].size / (level == DTLB ? 1 : model->line);
+
+        option = text_of("%s,%lu,%lu", option, lines / model->levels[level].ways,
+                         model->levels[level].ways);
+    }
+    return option;
+}
+
+static unsigned event_mask(const struct plan *plan)
+{
+    unsigned mask = 0;
+
+    for (unsigned i = 0; i < plan->event_count; i++)
+        mask |= plan->events[i].error ? 0 : 1U << pmci_event_simulated_as(&plan->events[i]);
+    return mask;
+}
+
+/* Valgrind gives % a meaning in the name of its log. */
+static char *log_option(const char *folder)
+{
+    char *option = "--log-file=";
+
+    for (; *folder; folder++)
+        option = text_of(*folder == '%' ? "%s%%%c" : "%s%c", option, *folder);
+    return text_of("%s/valgrind-%%p", option);
+}
+
+char **simulator_command(const struct plan *plan, const char *folder)
+{
+    const char *const before[] = {
+        simulator_file("/valgrind"),
+        "--tool=vpmu",
+        "--command-line-only=yes",
+        "--quiet",
+        "--trace-children=yes",
+        "--vgdb=no",
+        "--sigill-diagnostics=no",
+        "--max-threads=2048",
+        "--fair-sched=try",
+        log_option(folder),
+        text_of("--counts-file=%s/counts", folder),
+        text_of("--events=%u", event_mask(plan)),
+        geometry_option(&plan->caches),
+        "--",
+    };
+    size_t words = 0;
+    char **command;
+
+    while (plan->command[words])
+        words++;
+    command = NEW(char *, PMCI_LENGTH(before) + words);
+    memcpy(command, before, sizeof before);
+    memcpy(command + PMCI_LENGTH(before), plan->command, words * sizeof *command);
+    close(open(text_of("%s/counts", folder), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    setenv("VALGRIND_LIB", simulator_file(""), 1);
+    return command;
+}
+
+static void note_unknown_instruction(struct results *results, bool is_avx512)
+{
+    results_add_problem(
+        results, "unknown-instruction",
+        is_avx512 ? "the program ran an AVX-512 instruction, which the simulator cannot; build it "
+                    "with -march=x86-64-v3 or -mno-avx512f, or use --pmu hardware"
+                  : "the program ran an instruction that the simulator does not know; build it "
+                    "with -march=x86-64-v3, or use --pmu hardware",
+        1);
+}
+
+/* Returns whether every process that started has left its counts. */
+static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct results *results)
+{
+    char line[512];
+    long started = 0;
+    long ended = 0;
+
+    while (fgets(line, sizeof line, log)) {
+        char *rest = line + strlen("counts");
+
+        if (strncmp(line, "counts", strlen("counts")) == 0) {
+            for (int event = 0; event < PMCI_SIM_EVENTS; event++)
+                totals[event] += strtoull(rest, &rest, 10);
+            ended++;
+        } else if (strcmp(line, "start\n") == 0) {
+            started++;
+        } else {
+            note_unknown_instruction(results, strcmp(line, "avx512\n") == 0);
+        }
+    }
+    return started > 0 && started == ended;
+}
+
+void simulator_collect(const struct plan *plan, const char *folder, struct results *results)
+{
+    static const char why[] = "a process left no counts: it was killed outright, outlived the "
+                              "command, or is more than the simulator can run";
+    FILE *log = fopen(text_of("%s/counts", folder), "r");
+    uint64_t totals[PMCI_SIM_EVENTS] = {0};
+    bool is_whole = log && read_counts(log, totals, results);
+
+    if (log)
+        fclose(log);
+    if (!is_whole)
+        results_add_problem(results, "lost-counts", why, 1);
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        struct pmc_count count = {.status = PMC_NOT_COUNTED, .reason = why};
+
+        if (plan->events[i].error)
+            continue;
+        if (is_whole) {
+            count = (struct pmc_count){.value = totals[pmci_event_simulated_as(&plan->events[i])],
+                                       .coverage = 1};
+            count.raw = count.value;
+        }
+        set_process_count(results, i, count);
+    }
+}

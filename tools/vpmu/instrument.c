@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * Adds the counting to each block of Valgrind's IR, and runs rdpmc, which Valgrind does not know.
+ */
+#include "vpmu.h"
+
+#include <libvex_guest_amd64.h>
+#include <pub_tool_libcassert.h>
+#include <pub_tool_machine.h>
+
+struct block {
+    IRSB *out;
+    Addr address;    /* of the instruction in hand */
+    Bool repeats;    /* it has a rep prefix, so it counts only when it moves on */
+    Bool is_unknown; /* Valgrind could not decode it */
+    UInt uncounted;  /* instructions not yet added to the count */
+    Addr last_line;  /* that was fetched */
+    IRExpr *cursor;  /* trace_end when the block began; NULL if nothing is traced */
+    UInt entries, saved_entries;
+};
+
+static IRExpr *number(ULong value)
+{
+    return IRExpr_Const(IRConst_U64(value));
+}
+
+static IRExpr *address_of(const void *place)
+{
+    return number((Addr)place);
+}
+
+/* Valgrind takes only flat IR, in which every operand has a name. */
+static IRExpr *named(struct block *block, IRExpr *value)
+{
+    IRTemp name = newIRTemp(block->out->tyenv, typeOfIRExpr(block->out->tyenv, value));
+
+    addStmtToIRSB(block->out, IRStmt_WrTmp(name, value));
+    return IRExpr_RdTmp(name);
+}
+
+static IRExpr *apply(struct block *block, IROp operation, IRExpr *left, IRExpr *right)
+{
+    return named(block, IRExpr_Binop(operation, left, right));
+}
+
+static IRExpr *shift(struct block *block, IROp operation, IRExpr *value, UChar bits)
+{
+    return apply(block, operation, value, IRExpr_Const(IRConst_U8(bits)));
+}
+
+static IRExpr *load(struct block *block, IRExpr *address)
+{
+    return named(block, IRExpr_Load(Iend_LE, Ity_I64, address));
+}
+
+static void store(struct block *block, IRExpr *address, IRExpr *value)
+{
+    addStmtToIRSB(block->out, IRStmt_Store(Iend_LE, address, value));
+}
+
+/* `guard` may be NULL. The IR must know that the trace changes, or it would reorder its loads. */
+static void call_drain(struct block *block, IRExpr *guard)
+{
+    IRDirty *call =
+        unsafeIRDirty_0_N(0, "trace_drain", VG_(fnptr_to_fnentry)(trace_drain), mkIRExprVec_0());
+
+    call->mFx = Ifx_Modify;
+    call->mAddr = address_of(&trace_end);
+    call->mSize = sizeof trace_end;
+    if (guard)
+        call->guard = guard;
+    addStmtToIRSB(block->out, IRStmt_Dirty(call));
+}
+
+static void begin_trace(struct block *block)
+{
+    IRExpr *end = load(block, address_of(&trace_end));
+
+    call_drain(block, apply(block, Iop_CmpLE64U, address_of(trace + TRACE_LENGTH), end));
+    block->cursor = load(block, address_of(&trace_end));
+}
+
+static IRExpr *trace_place(struct block *block)
+{
+    return apply(block, Iop_Add64, block->cursor, number(block->entries * sizeof trace[0]));
+}
+
+static void add_entry(struct block *block, IRExpr *entry)
+{
+    tl_assert(block->entries < BLOCK_ENTRIES);
+    store(block, trace_place(block), entry);
+    block->entries++;
+}
+
+static void trace_address(struct block *block, enum trace_kind kind, Addr address)
+{
+    add_entry(block, number(address << ADDRESS_SHIFT | kind));
+}
+
+/* `guard` may be NULL. */
+static void trace_access(struct block *block, enum trace_kind kind, IRExpr *address, Int size,
+                         IRExpr *guard)
+{
+    IRExpr *entry = apply(block, Iop_Or64, shift(block, Iop_Shl64, address, ADDRESS_SHIFT),
+                          number((ULong)size << SIZE_SHIFT | kind));
+
+    add_entry(block, guard ? named(block, IRExpr_ITE(guard, entry, number(TRACE_NOTHING))) : entry);
+}
+
+static Int size_of(const struct block *block, const IRExpr *value)
+{
+    return sizeofIRType(typeOfIRExpr(block->out->tyenv, value));
+}
+
+static void trace_helper_accesses(struct block *block, const IRDirty *call)
+{
+    if (call->mFx == Ifx_Read || call->mFx == Ifx_Modify)
+        trace_access(block, TRACE_LOAD, call->mAddr, call->mSize, call->guard);
+    if (call->mFx == Ifx_Write || call->mFx == Ifx_Modify)
+        trace_access(block, TRACE_STORE, call->mAddr, call->mSize, call->guard);
+}
+
+static void trace_accesses(struct block *block, const IRStmt *statement)
+{
+    if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load) {
+        const IRExpr *loaded = statement->Ist.WrTmp.data;
+
+        trace_access(block, TRACE_LOAD, loaded->Iex.Load.addr, size_of(block, loaded), NULL);
+    } else if (statement->tag == Ist_Store) {
+        trace_access(block, TRACE_STORE, statement->Ist.Store.addr,
+                     size_of(block, statement->Ist.Store.data), NULL);
+    } else if (statement->tag == Ist_LoadG) {
+        const IRLoadG *masked = statement->Ist.LoadG.details;
+        IRType widened;
+        IRType loaded;
+
+        typeOfIRLoadGOp(masked->cvt, &widened, &loaded);
+        trace_access(block, TRACE_LOAD, masked->addr, sizeofIRType(loaded), masked->guard);
+    } else if (statement->tag == Ist_StoreG) {
+        const IRStoreG *masked = statement->Ist.StoreG.details;
+
+        trace_access(block, TRACE_STORE, masked->addr, size_of(block, masked->data), masked->guard);
+    } else if (statement->tag == Ist_CAS) {
+        const IRCAS *swap = statement->Ist.CAS.details;
+
+        trace_access(block, TRACE_STORE, swap->addr,
+                     size_of(block, swap->dataLo) * (swap->dataHi ? 2 : 1), NULL);
+    } else if (statement->tag == Ist_Dirty) {
+        trace_helper_accesses(block, statement->Ist.Dirty.details);
+    }
+}
+
+static void begin_instruction(struct block *block, Addr address, UInt length)
+{
+    struct instruction instruction = decode(address);
+
+    block->address = address;
+    block->repeats = instruction.repeats;
+    block->is_unknown = length == 0;
+    if (block->is_unknown)
+        return;
+    block->uncounted += !instruction.repeats;
+    for (Addr line = address >> line_bits; line <= (address + length - 1) >> line_bits; line++) {
+        if (chosen_events & NEEDS_L1I && line != block->last_line)
+            trace_address(block, TRACE_FETCH, line << line_bits);
+        block->last_line = line;
+    }
+    if (chosen_events & NEEDS_BRANCHES && instruction.branch != TRACE_NOTHING)
+        trace_address(block, instruction.branch, address + length);
+}
+
+static void count_instructions(struct block *block, IRExpr *amount)
+{
+    IRExpr *count = address_of(&counts[PMCI_SIM_INSTRUCTIONS]);
+
+    store(block, count, apply(block, Iop_Add64, load(block, count), amount));
+}
+
+/* Brings the count and the trace up to date, before the block may be left for `target`. */
+static void settle(struct block *block, const IRConst *target, IRExpr *guard)
+{
+    if (block->repeats && target && target->Ico.U64 != block->address) {
+        if (guard)
+            count_instructions(block, named(block, IRExpr_Unop(Iop_1Uto64, guard)));
+        else
+            block->uncounted++;
+    }
+    if (block->uncounted > 0)
+        count_instructions(block, number(block->uncounted));
+    if (block->entries > block->saved_entries)
+        store(block, address_of(&trace_end), trace_place(block));
+    block->uncounted = 0;
+    block->saved_entries = block->entries;
+}
+
+#define GUEST_REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
+
+static void put_register(struct block *block, Int offset, IRExpr *value)
+{
+    addStmtToIRSB(block->out, IRStmt_Put(offset, value));
+}
+
+static void run_rdpmc(struct block *block)
+{
+    IRExpr *rcx = named(block, IRExpr_Get(GUEST_REGISTER(RCX), Ity_I64));
+    IRExpr *offset = shift(block, Iop_Shl64, apply(block, Iop_And64, rcx, number(COUNTERS - 1)), 3);
+    IRExpr *count;
+
+    call_drain(block, NULL);
+    count = load(block, apply(block, Iop_Add64, address_of(counts), offset));
+    put_register(block, GUEST_REGISTER(RAX), apply(block, Iop_And64, count, number(0xffffffff)));
+    put_register(block, GUEST_REGISTER(RDX), shift(block, Iop_Shr64, count, 32));
+    count_instructions(block, number(1));
+    block->out->next = number(block->address + 2);
+    block->out->jumpkind = Ijk_Boring;
+}
+
+/* Valgrind ends a block at an instruction that it does not know, to raise SIGILL there. */
+static void end_at_unknown_instruction(struct block *block)
+{
+    struct instruction instruction = decode(block->address);
+
+    if (instruction.is_rdpmc)
+        run_rdpmc(block);
+    else if (!instruction.is_ud2)
+        addStmtToIRSB(block->out, IRStmt_Dirty(unsafeIRDirty_0_N(
+                                      0, "note_unknown_instruction",
+                                      VG_(fnptr_to_fnentry)(note_unknown_instruction),
+                                      mkIRExprVec_1(number(instruction.is_avx512)))));
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                 IRType host_word)
+{
+    struct block block = {.out = deepCopyIRSBExceptStmts(in)};
+    Int next = 0;
+
+    (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
+    while (next < in->stmts_used && in->stmts[next]->tag != Ist_IMark) /* Valgrind's own preamble */
+        addStmtToIRSB(block.out, in->stmts[next++]);
+    if (chosen_events & (NEEDS_DATA | NEEDS_L1I | NEEDS_BRANCHES))
+        begin_trace(&block);
+    if (chosen_events & NEEDS_PREDICTOR)
+        trace_address(&block, TRACE_BLOCK, extents->base[0]);
+    for (; next < in->stmts_used; next++) {
+        IRStmt *statement = in->stmts[next];
+
+        if (statement->tag == Ist_IMark)
+            begin_instruction(&block, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+        else if (statement->tag == Ist_Exit)
+            settle(&block, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
+        else if (chosen_events & NEEDS_DATA)
+            trace_accesses(&block, statement);
+        addStmtToIRSB(block.out, statement);
+    }
+    settle(&block, in->next->tag == Iex_Const ? in->next->Iex.Const.con : NULL, NULL);
+    if (in->jumpkind == Ijk_NoDecode && block.is_unknown)
+        end_at_unknown_instruction(&block);
+    return block.out;
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * The tool's options and life, and the log in which each process leaves its totals for `pmc run`.
+ * The log's lines are "start", then "counts" with a number for each event, and "unknown" or
+ * "avx512" for an instruction that could not be run. */
+#include "vpmu.h"
+
+#include <pub_tool_libcbase.h>
+#include <pub_tool_libcfile.h>
+#include <pub_tool_libcprint.h>
+#include <pub_tool_libcproc.h>
+#include <pub_tool_options.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_vki.h>
+#include <pub_tool_vkiscnums.h>
+
+UInt chosen_events;
+static const HChar *log_path;
+
+/* Valgrind calls this to read debug information, which the tool does not need. Version 3.19 aborts
+ * on some of clang's, and skipping it halves the start-up. */
+ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allow_file_v, Int descriptor);
+
+ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allow_file_v, Int descriptor)
+{
+    (void)address, (void)allow_file_v, (void)descriptor;
+    return 0;
+}
+
+/* Opened anew each time, since the client may close any descriptor. */
+static void log_line(const HChar *line)
+{
+    Int file = log_path ? VG_(fd_open)(log_path, VKI_O_WRONLY | VKI_O_APPEND, 0) : -1;
+
+    if (file < 0)
+        return;
+    VG_(write)(file, line, (Int)VG_(strlen)(line));
+    VG_(close)(file);
+}
+
+static void log_counts(void)
+{
+    HChar line[24 * (PMCI_SIM_EVENTS + 1)] = "counts";
+    ULong totals[PMCI_SIM_EVENTS];
+
+    threads_take_totals(totals);
+    for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
+        VG_(sprintf)(line + VG_(strlen)(line), " %llu", totals[event]);
+    log_line(VG_(strcat)(line, "\n"));
+}
+
+void note_unknown_instruction(UWord is_avx512)
+{
+    log_line(is_avx512 ? "avx512\n" : "unknown\n");
+}
+
+/* "LINE_BITS,SETS,WAYS,..." for each level in turn. */
+static Bool parse_geometry(const HChar *text)
+{
+    HChar *rest;
+
+    line_bits = (UInt)VG_(strtoull10)(text, &rest);
+    for (int level = 0; level < LEVELS; level++) {
+        geometry[level].sets = *rest == ',' ? VG_(strtoull10)(rest + 1, &rest) : 0;
+        geometry[level].ways = *rest == ',' ? VG_(strtoull10)(rest + 1, &rest) : 0;
+        if (geometry[level].sets == 0 || geometry[level].ways == 0)
+            return False;
+    }
+    return *rest == '\0' && line_bits > 0 && line_bits <= PAGE_BITS;
+}
+
+static const HChar *value_of(const HChar *argument, const HChar *option)
+{
+    SizeT length = VG_(strlen)(option);
+
+    return VG_(strncmp)(argument, option, length) == 0 ? argument + length : NULL;
+}
+
+static Bool take_option(const HChar *argument)
+{
+    const HChar *events = value_of(argument, "--events=");
+    const HChar *caches = value_of(argument, "--geometry=");
+    const HChar *log = value_of(argument, "--counts-file=");
+
+    if (events)
+        chosen_events = (UInt)VG_(strtoull10)(events, NULL);
+    if (log)
+        log_path = log;
+    return events || log || (caches && parse_geometry(caches));
+}
+
+static void print_usage(void)
+{
+    VG_(printf)("    This tool is run by `pmc run --pmu sim`, which sets its options.\n");
+}
+
+/* A child's totals start from nothing, and its only thread is the one that forked. */
+static void in_forked_child(ThreadId survivor)
+{
+    ULong parents[PMCI_SIM_EVENTS];
+
+    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
+        if (thread != survivor)
+            thread_ends(thread);
+    }
+    threads_take_totals(parents);
+    log_line("start\n");
+}
+
+static Bool is_exec(UInt number)
+{
+    return number == __NR_execve || number == __NR_execveat;
+}
+
+static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
+{
+    (void)thread, (void)arguments, (void)count;
+    if (is_exec(number))
+        log_counts();
+}
+
+static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
+                              SysRes result)
+{
+    (void)thread, (void)arguments, (void)count, (void)result;
+    if (is_exec(number))
+        log_line("start\n"); /* it failed */
+}
+
+static void start(void)
+{
+    if (line_bits == 0)
+        VG_(fmsg_bad_option)("--geometry", "It is missing; use `pmc run --pmu sim`.\n");
+    /* A block must hold only instructions that run, once each, and end at every branch. */
+    VG_(clo_vex_control).guest_chase = False;
+    VG_(clo_vex_control).iropt_unroll_thresh = 0;
+    /* Otherwise a load vanishes if its register is overwritten later in the block. */
+    if (chosen_events & NEEDS_DATA) {
+        VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
+        VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
+    }
+    threads_start();
+    VG_(atfork)(NULL, NULL, in_forked_child);
+    log_line("start\n");
+}
+
+static void finish(Int exit_status)
+{
+    (void)exit_status;
+    log_counts();
+}
+
+static void describe_tool(void)
+{
+    VG_(details_name)("vpmu");
+    VG_(details_version)(NULL);
+    VG_(details_description)("pmc's simulated PMU");
+    VG_(details_copyright_author)("Copyright (c) 2026 The pmc authors; GPL-2.0-or-later.");
+    VG_(details_bug_reports_to)("the pmc project");
+    VG_(details_avg_translation_sizeB)(400);
+    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(needs_command_line_options)(take_option, print_usage, print_usage);
+    VG_(needs_client_requests)(handle_request);
+    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(track_start_client_code)(thread_runs);
+    VG_(track_pre_thread_ll_exit)(thread_ends);
+}
+
+VG_DETERMINE_INTERFACE_VERSION(describe_tool)

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * What the kernel would do for perf events: open, map, enable, read and close. The client is not
+ * trusted with a handle or a pointer. */
+#include "vpmu.h"
+
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_clreq.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_vki.h>
+
+enum {
+    MOST_HANDLES = 1 << 16,
+    MOST_MEMBERS = 64,
+    NO_HANDLE = -1,
+    CAPABILITIES = 1 << 1 | 1 << 2 /* cap_bit0_is_deprecated and cap_user_rdpmc */
+};
+
+/* The start of struct perf_event_mmap_page. */
+struct page {
+    UInt version, compat_version, lock, index;
+    ULong offset, time_enabled, time_running, capabilities;
+    UShort pmc_width;
+};
+
+struct handle {
+    Bool is_open, is_enabled;
+    UInt event;
+    ThreadId thread; /* VG_INVALID_THREADID once it has ended */
+    Word leader, next_member;
+    ULong offset;      /* the count, less the thread's own while it is enabled */
+    struct page *page; /* kept for the next handle in this place; the client can write to it */
+};
+
+static struct handle handles[MOST_HANDLES];
+static Word handles_end;
+
+static struct handle *handle_of(UWord number)
+{
+    return number < (UWord)handles_end && handles[number].is_open ? &handles[number] : NULL;
+}
+
+static struct handle *leader_of(UWord number)
+{
+    return handle_of(number) && handles[number].leader == (Word)number ? &handles[number] : NULL;
+}
+
+static struct handle *next_member(const struct handle *handle)
+{
+    return handle->next_member == NO_HANDLE ? NULL : &handles[handle->next_member];
+}
+
+static ULong count_of(const struct handle *handle)
+{
+    return handle->offset + (handle->is_enabled ? thread_count(handle->thread, handle->event) : 0);
+}
+
+static void switch_handle(struct handle *handle, Bool on)
+{
+    ULong count = count_of(handle);
+
+    handle->is_enabled = on && handle->thread != VG_INVALID_THREADID;
+    handle->offset = 0;
+    handle->offset = count - count_of(handle);
+    *handle->page = (struct page){
+        .lock = handle->page->lock + 2,
+        .index = handle->is_enabled ? handle->event + 1 : 0,
+        .offset = handle->offset,
+        .capabilities = CAPABILITIES,
+        .pmc_width = 64,
+    };
+}
+
+void handles_freeze(ThreadId thread)
+{
+    for (Word number = 0; number < handles_end; number++) {
+        if (handles[number].is_open && handles[number].thread == thread) {
+            switch_handle(&handles[number], False);
+            handles[number].thread = VG_INVALID_THREADID;
+        }
+    }
+}
+
+static Word open_handle(ThreadId thread, UWord event, UWord leader)
+{
+    struct handle *last = leader_of(leader);
+    struct page *page;
+    Word number = 0;
+
+    if (event >= PMCI_SIM_EVENTS)
+        return -VKI_ENOENT;
+    if ((Word)leader != NO_HANDLE && (!last || last->thread != thread))
+        return -VKI_EBADF;
+    for (int members = 1; last && next_member(last); last = next_member(last)) {
+        if (++members == MOST_MEMBERS)
+            return -VKI_EINVAL;
+    }
+    while (number < MOST_HANDLES && handles[number].is_open)
+        number++;
+    if (number == MOST_HANDLES)
+        return -VKI_EMFILE;
+    /* A page each, as on hardware, where they all fall in one set of the L1 cache. */
+    page = handles[number].page ? handles[number].page : VG_(am_shadow_alloc)(VKI_PAGE_SIZE);
+    if (!page)
+        return -VKI_ENOMEM;
+    handles_end = VG_MAX(handles_end, number + 1);
+    handles[number] = (struct handle){
+        True, False, (UInt)event, thread, last ? (Word)leader : number, NO_HANDLE, 0, page,
+    };
+    if (last)
+        last->next_member = number;
+    threads_choose_events(1U << event);
+    switch_handle(&handles[number], last && last->is_enabled);
+    return number;
+}
+
+/* The members of a closed leader each become a group of one. */
+static Word close_handle(struct handle *handle)
+{
+    struct handle *before = &handles[handle->leader];
+
+    if (before == handle) {
+        for (struct handle *member = next_member(handle), *next; member; member = next) {
+            next = next_member(member);
+            member->leader = member - handles;
+            member->next_member = NO_HANDLE;
+        }
+    } else {
+        while (next_member(before) != handle)
+            before = next_member(before);
+        before->next_member = handle->next_member;
+    }
+    switch_handle(handle, False);
+    handle->is_open = False;
+    return 0;
+}
+
+static Word switch_group(struct handle *leader, Bool on)
+{
+    for (struct handle *member = leader; member; member = next_member(member))
+        switch_handle(member, on);
+    return 0;
+}
+
+/* The group never leaves the PMU, so both its times are given as 0. */
+static Word read_group(const struct handle *leader, Addr buffer, SizeT size)
+{
+    ULong data[3 + MOST_MEMBERS] = {0};
+    SizeT used;
+
+    for (const struct handle *member = leader; member; member = next_member(member))
+        data[3 + data[0]++] = count_of(member);
+    used = (3 + data[0]) * sizeof data[0];
+    if (size < used)
+        return -VKI_EINVAL;
+    if (buffer + used < buffer || !VG_(am_is_valid_for_client)(buffer, used, VKI_PROT_WRITE))
+        return -VKI_EFAULT;
+    VG_(memcpy)((void *)buffer, data, used);
+    return (Word)used;
+}
+
+static Word answer(ThreadId thread, const UWord *arguments)
+{
+    struct handle *handle = handle_of(arguments[1]);
+    struct handle *leader = leader_of(arguments[1]);
+
+    switch (arguments[0]) {
+    case PMCI_SIM_HELLO:
+        return arguments[1] == PMCI_PROTOCOL_VERSION ? 1 : 2;
+    case PMCI_SIM_OPEN:
+        return open_handle(thread, arguments[1], arguments[2]);
+    case PMCI_SIM_MAP:
+        return handle ? (Word)handle->page : -VKI_EBADF;
+    case PMCI_SIM_SWITCH:
+        return leader ? switch_group(leader, arguments[2] != 0) : -VKI_EBADF;
+    case PMCI_SIM_READ:
+        return leader ? read_group(leader, arguments[2], arguments[3]) : -VKI_EBADF;
+    case PMCI_SIM_CLOSE:
+        return handle ? close_handle(handle) : -VKI_EBADF;
+    default:
+        return -VKI_ENOSYS;
+    }
+}
+
+Bool handle_request(ThreadId thread, UWord *arguments, UWord *result)
+{
+    if (!VG_IS_TOOL_USERREQ('P', 'M', arguments[0]))
+        return False;
+    *result = (UWord)answer(thread, arguments);
+    return True;
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * Each thread's core. Valgrind runs one thread at a time, so translated code always adds to the
+ * one array `counts`, which is swapped when another thread's turn comes. */
+#include "vpmu.h"
+
+#include <pub_tool_libcbase.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_transtab.h>
+#include <pub_tool_vki.h>
+
+struct core *running_core;
+static struct core **cores;            /* by thread */
+static ULong settled[PMCI_SIM_EVENTS]; /* of threads that have ended, less all that was taken */
+
+void threads_start(void)
+{
+    cores = VG_(calloc)("vpmu.cores", VG_N_THREADS, sizeof *cores);
+}
+
+static void save_running_core(void)
+{
+    if (!running_core)
+        return;
+    trace_drain();
+    VG_(memcpy)(running_core->counts, counts, sizeof counts);
+}
+
+void thread_runs(ThreadId thread, ULong blocks_done)
+{
+    (void)blocks_done;
+    if (running_core && running_core == cores[thread])
+        return;
+    save_running_core();
+    if (!cores[thread]) {
+        cores[thread] = VG_(calloc)("vpmu.core", 1, sizeof(struct core));
+        core_build_caches(cores[thread]);
+    }
+    running_core = cores[thread];
+    VG_(memcpy)(counts, running_core->counts, sizeof counts);
+}
+
+ULong thread_count(ThreadId thread, UInt event)
+{
+    save_running_core();
+    return cores[thread] ? cores[thread]->counts[event] : 0;
+}
+
+void thread_ends(ThreadId thread)
+{
+    if (!cores[thread])
+        return;
+    handles_freeze(thread);
+    for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
+        settled[event] += thread_count(thread, event);
+    if (running_core == cores[thread])
+        running_core = NULL;
+    core_free(cores[thread]);
+    cores[thread] = NULL;
+}
+
+/* A program may open an event that the command did not choose. Its models start cold. */
+void threads_choose_events(UInt events)
+{
+    events &= ~(EVENT_BIT(INSTRUCTIONS) | EVENT_BIT(L1I_ACCESSES)); /* these are always counted */
+    if ((chosen_events & events) == events)
+        return;
+    save_running_core();
+    chosen_events |= events;
+    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
+        if (cores[thread])
+            core_build_caches(cores[thread]);
+    }
+    VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 - VKI_PAGE_SIZE, "vpmu");
+}
+
+void threads_take_totals(ULong totals[PMCI_SIM_EVENTS])
+{
+    save_running_core();
+    for (UInt event = 0; event < PMCI_SIM_EVENTS; event++) {
+        totals[event] = settled[event];
+        for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
+            totals[event] += cores[thread] ? cores[thread]->counts[event] : 0;
+        settled[event] -= totals[event];
+    }
+}

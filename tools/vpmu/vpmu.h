@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * The simulated PMU, a Valgrind tool. Translated code counts instructions and appends the rest of
+ * what happens to a trace; the models work the trace off whenever someone wants a count. */
+#ifndef VPMU_H
+#define VPMU_H
+
+#include <pub_tool_basics.h>
+#include <pub_tool_tooliface.h>
+
+#include <pmc_impl/protocol.h>
+
+#define EVENT_BIT(event) (1U << PMCI_SIM_##event)
+
+/* The events that need each part of the simulation. */
+enum {
+    NEEDS_LLC = EVENT_BIT(LLC_MISSES),
+    NEEDS_L2 = NEEDS_LLC | EVENT_BIT(LLC_ACCESSES) | EVENT_BIT(L2_MISSES),
+    NEEDS_L1D = NEEDS_L2 | EVENT_BIT(L2_ACCESSES) | EVENT_BIT(L1D_MISSES),
+    NEEDS_L1I = NEEDS_L2 | EVENT_BIT(L2_ACCESSES) | EVENT_BIT(L1I_MISSES),
+    NEEDS_DTLB = EVENT_BIT(DTLB_MISSES),
+    NEEDS_DATA =
+        NEEDS_L1D | NEEDS_DTLB | EVENT_BIT(LOADS) | EVENT_BIT(STORES) | EVENT_BIT(L1D_ACCESSES),
+    NEEDS_PREDICTOR = EVENT_BIT(BRANCH_MISSES),
+    NEEDS_BRANCHES = NEEDS_PREDICTOR | EVENT_BIT(BRANCHES)
+};
+
+/* ---- main.c ---- */
+
+extern UInt chosen_events;
+
+/* Called by translated code just before an instruction that Valgrind cannot run. */
+void note_unknown_instruction(UWord is_avx512);
+
+/* ---- trace.c ---- */
+
+/* An entry is address << ADDRESS_SHIFT | size << SIZE_SHIFT | kind. */
+enum trace_kind {
+    TRACE_LOAD,
+    TRACE_STORE,
+    TRACE_FETCH,
+    TRACE_BLOCK, /* code runs from here, which tells how the last branch went */
+    /* The address is the one after the branch. Calls and returns are never mispredicted. */
+    TRACE_CONDITIONAL,
+    TRACE_INDIRECT,
+    TRACE_CERTAIN,
+    TRACE_NOTHING /* a masked access that did not happen */
+};
+
+enum {
+    SIZE_SHIFT = 3,
+    ADDRESS_SHIFT = 16,
+    TRACE_LENGTH = 1024,
+    BLOCK_ENTRIES = 4096, /* more than a block can add: Valgrind's longest have 100 instructions */
+    COUNTERS = 16         /* a power of two, so that any ECX can be masked into range */
+};
+
+extern ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
+extern ULong *trace_end;
+extern ULong counts[COUNTERS]; /* the running thread's, as of the last trace_drain() */
+
+void trace_drain(void);
+
+/* ---- models.c ---- */
+
+enum level {
+    L1D,
+    L1I,
+    L2,
+    LLC,
+    DTLB,
+    LEVELS
+};
+
+enum {
+    PAGE_BITS = 12,
+    PATTERNS = 1 << 14,
+    TARGETS = 1 << 10
+};
+
+struct cache {
+    ULong sets, ways;
+    ULong *tags; /* each set's, most recently used first; 0 is empty */
+};
+
+/* Each thread has a core to itself, so its counts do not depend on how threads take turns. */
+struct core {
+    ULong counts[COUNTERS]; /* while it is not running */
+    struct cache caches[LEVELS];
+    ULong last_branch; /* the entry of a branch whose outcome is not yet known, or 0 */
+    UInt history;
+    UChar patterns[PATTERNS];
+    Addr targets[TARGETS];
+};
+
+extern struct cache geometry[LEVELS];
+extern UInt line_bits;
+
+void core_build_caches(struct core *core);
+void core_free(struct core *core);
+Bool cache_misses_slowly(const struct cache *cache, ULong *set, ULong tag);
+Bool branch_is_mispredicted(struct core *core, Bool is_indirect, Addr after, Addr target);
+
+static inline Bool cache_misses(const struct cache *cache, ULong line)
+{
+    ULong sets = cache->sets;
+    ULong *set = cache->tags + (sets & (sets - 1) ? line % sets : line & (sets - 1)) * cache->ways;
+
+    return set[0] != line + 1 && cache_misses_slowly(cache, set, line + 1);
+}
+
+/* ---- threads.c ---- */
+
+extern struct core *running_core;
+
+void threads_start(void);
+void thread_runs(ThreadId thread, ULong blocks_done);
+void thread_ends(ThreadId thread);
+void threads_choose_events(UInt events);
+ULong thread_count(ThreadId thread, UInt event);
+
+/* What all threads have counted since the last call. */
+void threads_take_totals(ULong totals[PMCI_SIM_EVENTS]);
+
+/* ---- requests.c ---- */
+
+Bool handle_request(ThreadId thread, UWord *arguments, UWord *result);
+void handles_freeze(ThreadId thread);
+
+/* ---- decode.c ---- */
+
+struct instruction {
+    enum trace_kind branch; /* TRACE_NOTHING if it is none */
+    Bool repeats, is_rdpmc, is_avx512, is_ud2;
+};
+
+struct instruction decode(Addr address);
+
+/* ---- instrument.c ---- */
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                 IRType host_word);
+
+#endif
