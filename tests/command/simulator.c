@@ -81,9 +81,10 @@ Test(simulator, agrees_with_callgrind_and_cachegrind_on_zlib)
     expect_success(SIMULATE "-e instructions,l1d-misses --" WORKLOAD "zlib 1");
     expect_within(total_of("(process)", "instructions"), instructions, instructions / 1000);
     expect_within(total_of("(process)", "l1d-misses"), misses, misses / 50);
-    cr_log_info("Callgrind %" PRIu64 " and Cachegrind %" PRIu64 "; pmc %" PRIu64 " and %" PRIu64,
-                instructions, misses, total_of("(process)", "instructions"),
-                total_of("(process)", "l1d-misses"));
+    misses = total_of("(process)", "l1d-misses");
+    expect_success(SIMULATE "-e instructions,l1d-misses,loads --" WORKLOAD
+                            "zlib 1"); /* unfiltered */
+    expect_within(total_of("(process)", "l1d-misses"), misses, misses / 10000);
 }
 
 /* Under LRU, a ring that fits never misses, and one that does not always does. */
@@ -93,8 +94,9 @@ Test(simulator, gives_a_chase_its_analytic_misses_at_each_level)
         const char *cache;
         uint64_t kib, levels_missed;
     } cases[] = {
-        {"default", 16, 0},    {"default", 512, 1},   {"default", 4096, 2},
-        {"default", 16384, 3}, {"l2=192K:4", 512, 2},
+        {"default", 16, 0},    {"default", 512, 1},    {"default", 4096, 2},
+        {"default", 16384, 3}, {"l2=640K:20", 512, 1}, {"l2=320K:20", 512, 2},
+        {"l2=192K:4", 512, 2},
     };
     static const char *const events[] = {"l1d-misses", "l2-misses", "llc-misses"};
     const uint64_t pmcs_own = 200;

@@ -10,13 +10,15 @@
 
 struct block {
     IRSB *out;
-    Addr address;    /* of the instruction in hand */
-    Bool repeats;    /* it has a rep prefix, so it counts only when it moves on */
-    Bool is_unknown; /* Valgrind could not decode it */
-    UInt uncounted;  /* instructions not yet added to the count */
-    Addr last_line;  /* that was fetched */
-    IRExpr *cursor;  /* trace_end when the block began; NULL if nothing is traced */
-    UInt entries, saved_entries;
+    Addr address;         /* of the instruction in hand */
+    Bool repeats;         /* it has a rep prefix, so it counts only when it moves on */
+    Bool is_unknown;      /* Valgrind could not decode it */
+    UInt uncounted;       /* instructions not yet added to the count */
+    Addr last_line;       /* that was fetched */
+    IRExpr *cursor;       /* where the next entry goes; NULL if nothing is traced */
+    IRExpr *saved_cursor; /* what trace_end holds */
+    UInt entries;
+    Bool has_unfiltered_access; /* in the instruction in hand */
 };
 
 static IRExpr *number(ULong value)
@@ -58,43 +60,103 @@ static void store(struct block *block, IRExpr *address, IRExpr *value)
     addStmtToIRSB(block->out, IRStmt_Store(Iend_LE, address, value));
 }
 
-/* `guard` may be NULL. The IR must know that the trace changes, or it would reorder its loads. */
-static void call_drain(struct block *block, IRExpr *guard)
-{
-    IRDirty *call =
-        unsafeIRDirty_0_N(0, "trace_drain", VG_(fnptr_to_fnentry)(trace_drain), mkIRExprVec_0());
+#define GUEST_REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
 
-    call->mFx = Ifx_Modify;
-    call->mAddr = address_of(&trace_end);
-    call->mSize = sizeof trace_end;
-    if (guard)
-        call->guard = guard;
-    addStmtToIRSB(block->out, IRStmt_Dirty(call));
+static void put_register(struct block *block, Int offset, IRExpr *value)
+{
+    addStmtToIRSB(block->out, IRStmt_Put(offset, value));
 }
 
-static void begin_trace(struct block *block)
+static void call(struct block *block, const HChar *name, void *function, IRExpr **arguments)
+{
+    IRDirty *helper = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), arguments);
+
+    addStmtToIRSB(block->out, IRStmt_Dirty(helper));
+}
+
+/* When the trace is full, the block leaves for the scheduler, with a request to discard no code.
+ * The trace is drained before it comes back. A call here would cost every block its registers. */
+static void begin_trace(struct block *block, Addr start)
 {
     IRExpr *end = load(block, address_of(&trace_end));
+    IRExpr *is_full = apply(block, Iop_CmpLE64U, address_of(trace + TRACE_LENGTH), end);
 
-    call_drain(block, apply(block, Iop_CmpLE64U, address_of(trace + TRACE_LENGTH), end));
-    block->cursor = load(block, address_of(&trace_end));
+    put_register(block, GUEST_REGISTER(CMLEN), number(0));
+    addStmtToIRSB(block->out,
+                  IRStmt_Exit(is_full, Ijk_InvalICache, IRConst_U64(start), GUEST_REGISTER(RIP)));
+    block->saved_cursor = block->cursor = end;
 }
 
-static IRExpr *trace_place(struct block *block)
+/* The entry stays only if `is_wanted`, which may be NULL for always. */
+static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
 {
-    return apply(block, Iop_Add64, block->cursor, number(block->entries * sizeof trace[0]));
-}
+    IRExpr *step =
+        is_wanted ? shift(block, Iop_Shl64, named(block, IRExpr_Unop(Iop_1Uto64, is_wanted)), 3)
+                  : number(sizeof trace[0]);
 
-static void add_entry(struct block *block, IRExpr *entry)
-{
-    tl_assert(block->entries < BLOCK_ENTRIES);
-    store(block, trace_place(block), entry);
     block->entries++;
+    tl_assert(block->entries < BLOCK_ENTRIES);
+    store(block, block->cursor, entry);
+    block->cursor = apply(block, Iop_Add64, block->cursor, step);
 }
 
-static void trace_address(struct block *block, enum trace_kind kind, Addr address)
+static void trace_address(struct block *block, enum trace_kind kind, Addr address,
+                          IRExpr *is_wanted)
 {
-    add_entry(block, number(address << ADDRESS_SHIFT | kind));
+    add_entry(block, number(address << ADDRESS_SHIFT | kind), is_wanted);
+}
+
+static Bool can_filter(enum level level)
+{
+    ULong sets = geometry[level].sets;
+
+    return sets > 1 && sets <= FILTERED_SETS && (sets & (sets - 1)) == 0 &&
+           (level == L1I || !(chosen_events & NEEDS_EVERY_ACCESS));
+}
+
+static void trace_fetch(struct block *block, Addr line)
+{
+    IRExpr *latest = address_of(&latest_lines[L1I][line % geometry[L1I].sets % FILTERED_SETS]);
+    IRExpr *is_new = NULL;
+
+    if (can_filter(L1I)) {
+        is_new = apply(block, Iop_CmpNE64, load(block, latest), number(line));
+        store(block, latest, number(line));
+    }
+    trace_address(block, TRACE_FETCH, line << line_bits, is_new);
+}
+
+static IRExpr *latest_in_set_of(struct block *block, IRExpr *line)
+{
+    IRExpr *set = apply(block, Iop_And64, line, number(geometry[L1D].sets - 1));
+
+    return apply(block, Iop_Add64, address_of(latest_lines[L1D]), shift(block, Iop_Shl64, set, 3));
+}
+
+/* Whether the access is to anything but the latest line of its set. One that spans two lines always
+ * is, since the second is never the latest in the set of the first. */
+static IRExpr *filter_access(struct block *block, IRExpr *address, Int size)
+{
+    IRExpr *first = shift(block, Iop_Shr64, address, (UChar)line_bits);
+    IRExpr *place = latest_in_set_of(block, first);
+    IRExpr *latest = load(block, place);
+    IRExpr *last = first;
+
+    store(block, place, first);
+    if (size > 1) {
+        last = shift(block, Iop_Shr64, apply(block, Iop_Add64, address, number((ULong)size - 1)),
+                     (UChar)line_bits);
+        store(block, latest_in_set_of(block, last), last);
+    }
+    return apply(block, Iop_CmpNE64, latest, last);
+}
+
+/* After the odd access that the filter cannot follow. */
+static void forget_latest_lines(struct block *block)
+{
+    if (block->has_unfiltered_access)
+        call(block, "trace_forget_lines", trace_forget_lines, mkIRExprVec_0());
+    block->has_unfiltered_access = False;
 }
 
 /* `guard` may be NULL. */
@@ -104,7 +166,14 @@ static void trace_access(struct block *block, enum trace_kind kind, IRExpr *addr
     IRExpr *entry = apply(block, Iop_Or64, shift(block, Iop_Shl64, address, ADDRESS_SHIFT),
                           number((ULong)size << SIZE_SHIFT | kind));
 
-    add_entry(block, guard ? named(block, IRExpr_ITE(guard, entry, number(TRACE_NOTHING))) : entry);
+    if (!can_filter(L1D)) {
+        add_entry(block, entry, guard);
+    } else if (!guard && size <= 1 << line_bits) {
+        add_entry(block, entry, filter_access(block, address, size));
+    } else {
+        add_entry(block, entry, guard);
+        block->has_unfiltered_access = True;
+    }
 }
 
 static Int size_of(const struct block *block, const IRExpr *value)
@@ -154,6 +223,7 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
 {
     struct instruction instruction = decode(address);
 
+    forget_latest_lines(block);
     block->address = address;
     block->repeats = instruction.repeats;
     block->is_unknown = length == 0;
@@ -162,11 +232,11 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
     block->uncounted += !instruction.repeats;
     for (Addr line = address >> line_bits; line <= (address + length - 1) >> line_bits; line++) {
         if (chosen_events & NEEDS_L1I && line != block->last_line)
-            trace_address(block, TRACE_FETCH, line << line_bits);
+            trace_fetch(block, line);
         block->last_line = line;
     }
     if (chosen_events & NEEDS_BRANCHES && instruction.branch != TRACE_NOTHING)
-        trace_address(block, instruction.branch, address + length);
+        trace_address(block, instruction.branch, address + length, NULL);
 }
 
 static void count_instructions(struct block *block, IRExpr *amount)
@@ -187,17 +257,11 @@ static void settle(struct block *block, const IRConst *target, IRExpr *guard)
     }
     if (block->uncounted > 0)
         count_instructions(block, number(block->uncounted));
-    if (block->entries > block->saved_entries)
-        store(block, address_of(&trace_end), trace_place(block));
+    if (block->cursor != block->saved_cursor)
+        store(block, address_of(&trace_end), block->cursor);
+    forget_latest_lines(block);
     block->uncounted = 0;
-    block->saved_entries = block->entries;
-}
-
-#define GUEST_REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
-
-static void put_register(struct block *block, Int offset, IRExpr *value)
-{
-    addStmtToIRSB(block->out, IRStmt_Put(offset, value));
+    block->saved_cursor = block->cursor;
 }
 
 static void run_rdpmc(struct block *block)
@@ -206,7 +270,7 @@ static void run_rdpmc(struct block *block)
     IRExpr *offset = shift(block, Iop_Shl64, apply(block, Iop_And64, rcx, number(COUNTERS - 1)), 3);
     IRExpr *count;
 
-    call_drain(block, NULL);
+    call(block, "trace_drain", trace_drain, mkIRExprVec_0());
     count = load(block, apply(block, Iop_Add64, address_of(counts), offset));
     put_register(block, GUEST_REGISTER(RAX), apply(block, Iop_And64, count, number(0xffffffff)));
     put_register(block, GUEST_REGISTER(RDX), shift(block, Iop_Shr64, count, 32));
@@ -223,10 +287,8 @@ static void end_at_unknown_instruction(struct block *block)
     if (instruction.is_rdpmc)
         run_rdpmc(block);
     else if (!instruction.is_ud2)
-        addStmtToIRSB(block->out, IRStmt_Dirty(unsafeIRDirty_0_N(
-                                      0, "note_unknown_instruction",
-                                      VG_(fnptr_to_fnentry)(note_unknown_instruction),
-                                      mkIRExprVec_1(number(instruction.is_avx512)))));
+        call(block, "note_unknown_instruction", note_unknown_instruction,
+             mkIRExprVec_1(number(instruction.is_avx512)));
 }
 
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
@@ -236,13 +298,13 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     struct block block = {.out = deepCopyIRSBExceptStmts(in)};
     Int next = 0;
 
-    (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
+    (void)layout, (void)host, (void)guest_word, (void)host_word;
     while (next < in->stmts_used && in->stmts[next]->tag != Ist_IMark) /* Valgrind's own preamble */
         addStmtToIRSB(block.out, in->stmts[next++]);
     if (chosen_events & (NEEDS_DATA | NEEDS_L1I | NEEDS_BRANCHES))
-        begin_trace(&block);
+        begin_trace(&block, closure->nraddr);
     if (chosen_events & NEEDS_PREDICTOR)
-        trace_address(&block, TRACE_BLOCK, extents->base[0]);
+        trace_address(&block, TRACE_BLOCK, extents->base[0], NULL);
     for (; next < in->stmts_used; next++) {
         IRStmt *statement = in->stmts[next];
 

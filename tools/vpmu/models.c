@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
- * Set-associative caches that evict the least recently used line, and a branch predictor. */
+ * A core's caches, and its branch predictor. */
 #include "vpmu.h"
 
 #include <pub_tool_mallocfree.h>
@@ -18,27 +18,32 @@ void core_build_caches(struct core *core)
 
         if (chosen_events & needed_by[level] && !cache->tags) {
             *cache = geometry[level];
-            cache->tags = VG_(calloc)("vpmu.cache", cache->sets * cache->ways, sizeof(ULong));
+            cache->set_bits = 63 - (UInt)__builtin_clzll(cache->sets);
+            cache->stride = (UInt)(cache->ways + 7) / 8 * 8;
+            cache->tags = VG_(calloc)("vpmu.tags", cache->sets * cache->stride, sizeof(UInt));
+            cache->orders = VG_(calloc)("vpmu.orders", cache->sets, sizeof(ULong));
         }
     }
 }
 
 void core_free(struct core *core)
 {
-    for (int level = 0; level < LEVELS; level++)
+    for (int level = 0; level < LEVELS; level++) {
         VG_(free)(core->caches[level].tags);
+        VG_(free)(core->caches[level].orders);
+    }
     VG_(free)(core);
 }
 
 /* Puts the tag first, and shifts the others down as far as where it was. */
-Bool cache_misses_slowly(const struct cache *cache, ULong *set, ULong tag)
+Bool wide_set_misses(UInt *tags, ULong ways, UInt tag)
 {
-    ULong carried = tag;
+    UInt carried = tag;
 
-    for (const ULong *end = set + cache->ways; set < end; set++) {
-        ULong displaced = *set;
+    for (ULong way = 0; way < ways; way++) {
+        UInt displaced = tags[way];
 
-        *set = carried;
+        tags[way] = carried;
         if (displaced == tag)
             return False;
         carried = displaced;

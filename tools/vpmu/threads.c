@@ -30,14 +30,15 @@ static void save_running_core(void)
 void thread_runs(ThreadId thread, ULong blocks_done)
 {
     (void)blocks_done;
+    save_running_core();
     if (running_core && running_core == cores[thread])
         return;
-    save_running_core();
     if (!cores[thread]) {
         cores[thread] = VG_(calloc)("vpmu.core", 1, sizeof(struct core));
         core_build_caches(cores[thread]);
     }
     running_core = cores[thread];
+    trace_forget_lines();
     VG_(memcpy)(counts, running_core->counts, sizeof counts);
 }
 
@@ -68,6 +69,7 @@ void threads_choose_events(UInt events)
         return;
     save_running_core();
     chosen_events |= events;
+    trace_forget_lines();
     for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
         if (cores[thread])
             core_build_caches(cores[thread]);

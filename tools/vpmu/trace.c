@@ -3,41 +3,61 @@
  * Works the trace off through the running thread's models. */
 #include "vpmu.h"
 
+#include <pub_tool_libcbase.h>
+
 ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
 ULong *trace_end = trace;
 ULong counts[COUNTERS];
 
-static void go_beyond_l1(const struct core *core, ULong line)
+ULong latest_lines[2][FILTERED_SETS];
+
+/* The lines that missed L1, in order. The outer levels take them in batches, so that no level waits
+ * on an unpredictable branch of the one before. */
+enum {
+    BATCH = 256
+};
+
+static ULong missed[BATCH];
+
+/* Keeps only the lines that miss this level too, and returns their number. */
+static UInt pass_through(const struct cache *level, UInt count)
 {
-    if (!core->caches[L2].tags || !cache_misses(&core->caches[L2], line))
-        return;
-    counts[PMCI_SIM_L2_MISSES]++;
-    if (core->caches[LLC].tags && cache_misses(&core->caches[LLC], line))
-        counts[PMCI_SIM_LLC_MISSES]++;
+    const struct cache cache = *level;
+    UInt left = 0;
+
+    for (UInt i = 0; cache.tags && i < count; i++) {
+        missed[left] = missed[i];
+        left += cache_misses(&cache, missed[left]);
+    }
+    return left;
 }
 
-static inline void touch_data(const struct core *core, Addr first, Addr last)
+static void go_beyond_l1(const struct core *core, UInt count)
 {
-    if (core->caches[L1D].tags) {
-        for (ULong line = first >> line_bits; line <= last >> line_bits; line++) {
-            if (UNLIKELY(cache_misses(&core->caches[L1D], line))) {
-                counts[PMCI_SIM_L1D_MISSES]++;
-                go_beyond_l1(core, line);
-            }
-        }
-    }
-    if (UNLIKELY(core->caches[DTLB].tags)) {
-        for (ULong page = first >> PAGE_BITS; page <= last >> PAGE_BITS; page++)
-            counts[PMCI_SIM_DTLB_MISSES] += cache_misses(&core->caches[DTLB], page);
-    }
+    count = pass_through(&core->caches[L2], count);
+    counts[PMCI_SIM_L2_MISSES] += count;
+    counts[PMCI_SIM_LLC_MISSES] += pass_through(&core->caches[LLC], count);
 }
 
-static inline void fetch(const struct core *core, Addr address)
+/* `count` is the number of lines in the batch; returns the new one. */
+static inline __attribute__((always_inline)) UInt
+touch_l1(const struct core *core, const struct cache *cache, ULong line, UInt count, ULong *misses)
 {
-    if (UNLIKELY(cache_misses(&core->caches[L1I], address >> line_bits))) {
-        counts[PMCI_SIM_L1I_MISSES]++;
-        go_beyond_l1(core, address >> line_bits);
-    }
+    Bool is_miss = cache_misses(cache, line);
+
+    missed[count] = line;
+    count += is_miss;
+    *misses += is_miss;
+    if (LIKELY(count < BATCH))
+        return count;
+    go_beyond_l1(core, count);
+    return 0;
+}
+
+static void translate(const struct core *core, Addr first, Addr last)
+{
+    for (ULong page = first >> PAGE_BITS; page <= last >> PAGE_BITS; page++)
+        counts[PMCI_SIM_DTLB_MISSES] += cache_misses(&core->caches[DTLB], page);
 }
 
 static enum trace_kind kind_of(ULong entry)
@@ -55,10 +75,17 @@ static void follow_control(struct core *core, ULong entry)
             counts[PMCI_SIM_BRANCH_MISSES] +=
                 branch_is_mispredicted(core, kind_of(branch) == TRACE_INDIRECT,
                                        branch >> ADDRESS_SHIFT, entry >> ADDRESS_SHIFT);
-    } else if (kind_of(entry) != TRACE_NOTHING) {
+    } else {
         counts[PMCI_SIM_BRANCHES]++;
         core->last_branch = kind_of(entry) == TRACE_CERTAIN ? 0 : entry;
     }
+}
+
+void trace_forget_lines(void)
+{
+    for (int level = L1D; level <= L1I; level++)
+        VG_(memset)
+        (latest_lines[level], 0, VG_MIN(geometry[level].sets, FILTERED_SETS) * sizeof(ULong));
 }
 
 static void derive_counts(void)
@@ -72,26 +99,35 @@ static void derive_counts(void)
 void trace_drain(void)
 {
     struct core *core = running_core;
-    const ULong *end = trace_end;
+    const struct cache l1d = core->caches[L1D];
+    const UInt shift = line_bits;
     ULong accesses = 0;
     ULong stores = 0;
+    ULong misses = 0;
+    UInt batch = 0;
 
-    for (const ULong *next = trace; next < end; next++) {
-        ULong entry = *next;
-        Addr address = entry >> ADDRESS_SHIFT;
+    for (const ULong *entry = trace, *end = trace_end; entry < end; entry++) {
+        Addr first = *entry >> ADDRESS_SHIFT;
+        Addr last = first + ((UShort)*entry >> SIZE_SHIFT) - 1;
 
-        if (LIKELY(kind_of(entry) <= TRACE_STORE)) {
+        if (LIKELY(kind_of(*entry) <= TRACE_STORE)) {
             accesses++;
-            stores += kind_of(entry);
-            touch_data(core, address, address + ((UShort)entry >> SIZE_SHIFT) - 1);
-        } else if (kind_of(entry) == TRACE_FETCH) {
-            fetch(core, address);
+            stores += kind_of(*entry);
+            if (UNLIKELY(core->caches[DTLB].tags))
+                translate(core, first, last);
+            for (ULong line = first >> shift; l1d.tags && line <= last >> shift; line++)
+                batch = touch_l1(core, &l1d, line, batch, &misses);
+        } else if (kind_of(*entry) == TRACE_FETCH) {
+            batch = touch_l1(core, &core->caches[L1I], first >> shift, batch,
+                             &counts[PMCI_SIM_L1I_MISSES]);
         } else {
-            follow_control(core, entry);
+            follow_control(core, *entry);
         }
     }
+    go_beyond_l1(core, batch);
     trace_end = trace;
     counts[PMCI_SIM_LOADS] += accesses - stores;
     counts[PMCI_SIM_STORES] += stores;
+    counts[PMCI_SIM_L1D_MISSES] += misses;
     derive_counts();
 }

@@ -10,6 +10,8 @@
 
 #include <pmc_impl/protocol.h>
 
+#include "cache.h"
+
 #define EVENT_BIT(event) (1U << PMCI_SIM_##event)
 
 /* The events that need each part of the simulation. */
@@ -19,8 +21,9 @@ enum {
     NEEDS_L1D = NEEDS_L2 | EVENT_BIT(L2_ACCESSES) | EVENT_BIT(L1D_MISSES),
     NEEDS_L1I = NEEDS_L2 | EVENT_BIT(L2_ACCESSES) | EVENT_BIT(L1I_MISSES),
     NEEDS_DTLB = EVENT_BIT(DTLB_MISSES),
-    NEEDS_DATA =
-        NEEDS_L1D | NEEDS_DTLB | EVENT_BIT(LOADS) | EVENT_BIT(STORES) | EVENT_BIT(L1D_ACCESSES),
+    NEEDS_EVERY_ACCESS =
+        NEEDS_DTLB | EVENT_BIT(LOADS) | EVENT_BIT(STORES) | EVENT_BIT(L1D_ACCESSES),
+    NEEDS_DATA = NEEDS_L1D | NEEDS_EVERY_ACCESS,
     NEEDS_PREDICTOR = EVENT_BIT(BRANCH_MISSES),
     NEEDS_BRANCHES = NEEDS_PREDICTOR | EVENT_BIT(BRANCHES)
 };
@@ -44,13 +47,14 @@ enum trace_kind {
     TRACE_CONDITIONAL,
     TRACE_INDIRECT,
     TRACE_CERTAIN,
-    TRACE_NOTHING /* a masked access that did not happen */
+    TRACE_NOTHING /* never in the trace */
 };
 
 enum {
     SIZE_SHIFT = 3,
     ADDRESS_SHIFT = 16,
-    TRACE_LENGTH = 1024,
+    TRACE_LENGTH = 4096,
+    FILTERED_SETS = 512,
     BLOCK_ENTRIES = 4096, /* more than a block can add: Valgrind's longest have 100 instructions */
     COUNTERS = 16         /* a power of two, so that any ECX can be masked into range */
 };
@@ -59,6 +63,11 @@ extern ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
 extern ULong *trace_end;
 extern ULong counts[COUNTERS]; /* the running thread's, as of the last trace_drain() */
 
+/* The line that each L1 set saw last. Another access to it changes nothing in any cache, so
+ * translated code leaves it out of the trace. */
+extern ULong latest_lines[2][FILTERED_SETS];
+
+void trace_forget_lines(void);
 void trace_drain(void);
 
 /* ---- models.c ---- */
@@ -78,11 +87,6 @@ enum {
     TARGETS = 1 << 10
 };
 
-struct cache {
-    ULong sets, ways;
-    ULong *tags; /* each set's, most recently used first; 0 is empty */
-};
-
 /* Each thread has a core to itself, so its counts do not depend on how threads take turns. */
 struct core {
     ULong counts[COUNTERS]; /* while it is not running */
@@ -98,16 +102,7 @@ extern UInt line_bits;
 
 void core_build_caches(struct core *core);
 void core_free(struct core *core);
-Bool cache_misses_slowly(const struct cache *cache, ULong *set, ULong tag);
 Bool branch_is_mispredicted(struct core *core, Bool is_indirect, Addr after, Addr target);
-
-static inline Bool cache_misses(const struct cache *cache, ULong line)
-{
-    ULong sets = cache->sets;
-    ULong *set = cache->tags + (sets & (sets - 1) ? line % sets : line & (sets - 1)) * cache->ways;
-
-    return set[0] != line + 1 && cache_misses_slowly(cache, set, line + 1);
-}
 
 /* ---- threads.c ---- */
 
