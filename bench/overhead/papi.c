@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static int event_set = PAPI_NULL;
 
@@ -39,19 +41,17 @@ static void repeat_pair(int operations)
     }
 }
 
-/* The high-level calls would drop an event that fails, so the list is first tried as a set. */
+/* The high-level calls would drop an event that fails, so another process first tries the list. */
 static const char *name_events(const struct workload *workload)
 {
-    const char *failure = start_set(workload);
-    long long values[MOST_EVENTS];
     char list[256] = "";
-    int status;
+    int status = -1;
 
-    if (failure)
-        return failure;
-    PAPI_stop(event_set, values);
-    PAPI_cleanup_eventset(event_set);
-    PAPI_shutdown();
+    if (fork() == 0)
+        _exit(start_set(workload) != NULL);
+    wait(&status);
+    if (status != 0)
+        return "the events did not open";
     for (int i = 0; i < workload->size; i++)
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? "," : "",
                  workload->events[i].papi_name);

@@ -78,13 +78,13 @@ Test(simulator, agrees_with_callgrind_and_cachegrind_on_zlib)
                    "--D1=32768,8,64" WORKLOAD "zlib 1");
     instructions = number_after("call", "\nsummary:", 0);
     misses = number_after("cache", "\nsummary:", 4) + number_after("cache", "\nsummary:", 7);
-    expect_success(SIMULATE "-e instructions,l1d-misses --" WORKLOAD "zlib 1");
+    expect_success(SIMULATE "-e instructions,l1d-misses,l1i-accesses --" WORKLOAD "zlib 1");
     expect_within(total_of("(process)", "instructions"), instructions, instructions / 1000);
     expect_within(total_of("(process)", "l1d-misses"), misses, misses / 50);
     misses = total_of("(process)", "l1d-misses");
-    expect_success(SIMULATE "-e instructions,l1d-misses,loads --" WORKLOAD
-                            "zlib 1"); /* unfiltered */
-    expect_within(total_of("(process)", "l1d-misses"), misses, misses / 10000);
+    expect_success(SIMULATE "-e instructions,l1d-misses,l1d-accesses --" WORKLOAD
+                            "zlib 1"); /* every access is traced */
+    expect_equal(total_of("(process)", "l1d-misses"), misses);
 }
 
 /* Under LRU, a ring that fits never misses, and one that does not always does. */

@@ -7,12 +7,11 @@
 #include <pub_tool_aspacemgr.h>
 #include <pub_tool_clreq.h>
 #include <pub_tool_libcbase.h>
-#include <pub_tool_mallocfree.h>
 #include <pub_tool_threadstate.h>
 #include <pub_tool_vki.h>
 
 enum {
-    MOST_HANDLES = 1 << 16,
+    MOST_HANDLES = 1 << 14,
     MOST_MEMBERS = 64,
     NO_HANDLE = -1,
     CAPABILITIES = 1 << 1 | 1 << 2 /* cap_bit0_is_deprecated and cap_user_rdpmc */
@@ -23,19 +22,22 @@ struct page {
     UInt version, compat_version, lock, index;
     ULong offset, time_enabled, time_running, capabilities;
     UShort pmc_width;
-};
+} __attribute__((aligned(1 << PAGE_BITS)));
 
 struct handle {
     Bool is_open, is_enabled;
     UInt event;
     ThreadId thread; /* VG_INVALID_THREADID once it has ended */
     Word leader, next_member;
-    ULong offset;      /* the count, less the thread's own while it is enabled */
-    struct page *page; /* kept for the next handle in this place; the client can write to it */
+    ULong offset; /* the count, less the thread's own while it is enabled */
 };
 
 static struct handle handles[MOST_HANDLES];
 static Word handles_end;
+
+/* A page each, as on hardware, where they all fall in one set of the L1 cache. The client can write
+ * to them, so nothing is taken from them but the lock. */
+static struct page pages[MOST_HANDLES];
 
 static struct handle *handle_of(UWord number)
 {
@@ -59,18 +61,17 @@ static ULong count_of(const struct handle *handle)
 
 static void switch_handle(struct handle *handle, Bool on)
 {
+    struct page *page = &pages[handle - handles];
     ULong count = count_of(handle);
 
     handle->is_enabled = on && handle->thread != VG_INVALID_THREADID;
     handle->offset = 0;
     handle->offset = count - count_of(handle);
-    *handle->page = (struct page){
-        .lock = handle->page->lock + 2,
-        .index = handle->is_enabled ? handle->event + 1 : 0,
-        .offset = handle->offset,
-        .capabilities = CAPABILITIES,
-        .pmc_width = 64,
-    };
+    page->lock += 2;
+    page->index = handle->is_enabled ? handle->event + 1 : 0;
+    page->offset = handle->offset;
+    page->capabilities = CAPABILITIES;
+    page->pmc_width = 64;
 }
 
 void handles_freeze(ThreadId thread)
@@ -86,7 +87,6 @@ void handles_freeze(ThreadId thread)
 static Word open_handle(ThreadId thread, UWord event, UWord leader)
 {
     struct handle *last = leader_of(leader);
-    struct page *page;
     Word number = 0;
 
     if (event >= PMCI_SIM_EVENTS)
@@ -101,13 +101,9 @@ static Word open_handle(ThreadId thread, UWord event, UWord leader)
         number++;
     if (number == MOST_HANDLES)
         return -VKI_EMFILE;
-    /* A page each, as on hardware, where they all fall in one set of the L1 cache. */
-    page = handles[number].page ? handles[number].page : VG_(am_shadow_alloc)(VKI_PAGE_SIZE);
-    if (!page)
-        return -VKI_ENOMEM;
     handles_end = VG_MAX(handles_end, number + 1);
     handles[number] = (struct handle){
-        True, False, (UInt)event, thread, last ? (Word)leader : number, NO_HANDLE, 0, page,
+        True, False, (UInt)event, thread, last ? (Word)leader : number, NO_HANDLE, 0,
     };
     if (last)
         last->next_member = number;
@@ -172,7 +168,7 @@ static Word answer(ThreadId thread, const UWord *arguments)
     case PMCI_SIM_OPEN:
         return open_handle(thread, arguments[1], arguments[2]);
     case PMCI_SIM_MAP:
-        return handle ? (Word)handle->page : -VKI_EBADF;
+        return handle ? (Word)&pages[handle - handles] : -VKI_EBADF;
     case PMCI_SIM_SWITCH:
         return leader ? switch_group(leader, arguments[2] != 0) : -VKI_EBADF;
     case PMCI_SIM_READ:

@@ -85,7 +85,7 @@ void trace_forget_lines(void)
 {
     for (int level = L1D; level <= L1I; level++)
         VG_(memset)
-        (latest_lines[level], 0, VG_MIN(geometry[level].sets, FILTERED_SETS) * sizeof(ULong));
+    (latest_lines[level], 0, VG_MIN(geometry[level].sets, FILTERED_SETS) * sizeof(ULong));
 }
 
 static void derive_counts(void)
