@@ -155,9 +155,11 @@ static void load_regions(struct loader *loader, struct region *root, json_t *hol
         region->calls = number_at(loader, from, "calls");
         region->values = NEW(struct value, report->event_count);
         for (unsigned event = 0; event < report->event_count; event++) {
-            load_value(
-                loader, &region->values[event],
-                json_object_get(json_object_get(from, "events"), report->events[event].name));
+            const char *name = report->events[event].name;
+            json_t *value = json_object_get(json_object_get(from, "events"), name);
+
+            require(loader, json_is_object(value), name, "a value, in a region");
+            load_value(loader, &region->values[event], value);
             region->values[event].stats.calls = region->calls;
         }
     }
