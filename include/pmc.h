@@ -58,7 +58,7 @@ enum pmc_status {
 /* A declaration. The region ends with the enclosing block. */
 #define PMC_SCOPE(name) PMCI_SCOPE(name)
 
-/* Makes the optimiser compute a value that nothing else uses. */
+/* Makes the optimiser compute a value that nothing else uses. For a bit-field, write +field. */
 #define PMC_KEEP(value) PMCI_KEEP(value)
 
 /* For names known only at run time. The name is copied. Several times slower than the macros. */

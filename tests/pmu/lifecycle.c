@@ -76,8 +76,8 @@ Test(lifecycle, a_child_may_be_signalled_before_it_has_run)
         int status = -1;
         pid_t child = fork();
 
-        while (child == 0)
-            pause();
+        if (child == 0)
+            _exit(pause());
         kill(child, SIGUSR1);
         waitpid(child, &status, 0);
         expect_equal(status, 0);

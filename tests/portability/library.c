@@ -29,7 +29,7 @@ int library_work(int value)
         PMC_KEEP(real);
     PMC_KEEP(value * 2);
     PMC_KEEP(&set);
-    PMC_KEEP(small.bits);
+    PMC_KEEP(+small.bits);
     PMC_END("branch");
 
     if (pmc_counters_open(&set, NULL, 0) < 0)

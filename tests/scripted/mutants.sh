@@ -1,14 +1,14 @@
 #!/bin/bash
-# Breaks each guard of the read in a copy of the header, and checks that the scripted suite notices.
+# Breaks each guard of the fast paths in a copy of the header, and checks that the scripted suite notices.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 suite_passes() {
-    "${CC:-cc}" -I"$work/include" -Itests tests/scripted/{reads,cpu}.c tests/support/*.c \
+    "${CC:-cc}" -I"$work/include" -Itests tests/scripted/*.c tests/support/*.c \
         -Wl,--wrap=syscall,--wrap=mmap -lcriterion -ljansson -pthread -o "$work/suite" || exit 1
-    "$work/suite" --fail-fast --timeout 60 --filter "reads/$1*" >"$work/log" 2>&1
+    "$work/suite" --fail-fast --timeout 60 --filter "*/$1*" >"$work/log" 2>&1
 }
 
 expect_caught() {
@@ -37,3 +37,5 @@ expect_caught "the test of the capability" check_the_index pmc_inline/page.h \
     's/!(pmci_glance(page)->capabilities & PMCI_CAP_USER_READ)/0/'
 expect_caught "the test of the index" fall_back pmc_impl/counters_read.h \
     's/seen.state.field.index == 0/0/; s/!pmci_arch_can_read(.*))/0)/'
+expect_caught "a report's sequence lock" are_whole pmc_impl/merge.h \
+    's/return PMCI_LOAD(node->started) == copy->calls;/return 1;/'

@@ -2,6 +2,8 @@
 #include "cpu.h"
 
 #include <pmc_arch/arch.h>
+#include <pthread.h>
+#include <unistd.h>
 
 TestSuite(regions, .init = cpu_set_up, .fini = leave_scratch_folder);
 
@@ -113,6 +115,46 @@ Test(regions, in_a_handler_at_any_instruction_are_recorded_or_skipped)
     expect_equal(stats_of("handler", "cycles").calls, handler_runs - skipped);
     expect_equal(stats_of("outer/inner", "cycles").calls, WARM_UP + length);
     expect_equal(json_array_size(json_object_get(report_json(), "problems")), 1);
+}
+
+enum {
+    BIG = 1000000
+};
+
+static pthread_t reader;
+static struct pmc_stats seen;
+
+static void big_region(void)
+{
+    PMC_SCOPE("big");
+    fake_event_at(0)->count += BIG;
+}
+
+static void *query(void *unused)
+{
+    pmc_region_stats("big", "cycles", &seen);
+    return unused;
+}
+
+static void let_another_thread_look(void)
+{
+    pthread_create(&reader, NULL, query, NULL);
+    usleep(2000);
+}
+
+Test(regions, are_whole_to_another_thread_at_any_instruction)
+{
+    use_events("cycles");
+    for (int i = 0; i < WARM_UP; i++)
+        step_through(big_region);
+    cpu.event = let_another_thread_look;
+    for (cpu.event_step = 1; step_through(big_region), cpu.steps >= cpu.event_step;
+         cpu.event_step++) {
+        pthread_join(reader, NULL);
+        expect_equal(seen.total / BIG, seen.calls);
+        expect_equal(seen.self, seen.total);
+    }
+    cr_expect_gt(cpu.event_step, 100);
 }
 
 Test(regions, make_no_system_call_after_their_first_use)
