@@ -24,18 +24,18 @@ Test(simulator, counts_a_program_as_one_would_by_hand)
     expect_success("cc -static -nostdlib" SOURCE("tests/command/by_hand.S") "-o by_hand");
     expect_success(SIMULATE "-e instructions,branches,loads,stores,l1d-accesses,l1d-misses,"
                             "l1i-misses,l2-accesses,llc-misses,dtlb-misses -- ./by_hand");
-    expect_equal(total_of("(process)", "instructions"), 4009);
+    expect_equal(total_of("(process)", "instructions"), 4012);
     expect_equal(total_of("(process)", "branches"), 1000);
-    expect_equal(total_of("(process)", "loads"), 2000 + 4096);
-    expect_equal(total_of("(process)", "stores"), 4096);
-    expect_equal(total_of("(process)", "l1d-accesses"), 2000 + 2 * 4096);
+    expect_equal(total_of("(process)", "loads"), 2002 + 4096);
+    expect_equal(total_of("(process)", "stores"), 1 + 4096);
+    expect_equal(total_of("(process)", "l1d-accesses"), 2003 + 2 * 4096);
     expect_equal(total_of("(process)", "l1d-misses"), 128);
     expect_equal(total_of("(process)", "l1i-misses"), 1);
     expect_equal(total_of("(process)", "l2-accesses"), 129);
     expect_equal(total_of("(process)", "llc-misses"), 129);
     expect_equal(total_of("(process)", "dtlb-misses"), 2);
     expect_success(SIMULATE "-e instructions -- ./by_hand");
-    expect_equal(total_of("(process)", "instructions"), 4009);
+    expect_equal(total_of("(process)", "instructions"), 4012);
 }
 
 Test(simulator, counts_a_region_through_rdpmc_and_labels_it)
@@ -215,6 +215,13 @@ Test(simulator, keeps_what_it_can_of_a_crash)
     expect_equal(run(SIMULATE "-- sh -c 'sh -c \"kill -9 $$\"; sleep 9'"), 128 + SIGKILL);
     cr_expect_str_eq(text_at(value_of(saved(), "(process)", "instructions"), "status"),
                      "not-counted");
+}
+
+Test(simulator, lets_a_child_outlive_the_command_and_says_so)
+{
+    expect_success(SIMULATE "-- sh -c '(until [ -e go ]; do sleep 0.1; done; touch done) &'");
+    expect_equal(problem_count(saved(), "lost-counts", ""), 1);
+    expect_success("touch go; timeout 60 sh -c 'until [ -e done ]; do sleep 0.1; done'");
 }
 
 Test(simulator, leaves_input_output_and_status_alone)

@@ -49,6 +49,15 @@ Test(verbs, run_repeats_with_the_same_input)
     expect_between(number_at(spread, "most"), number_at(spread, "least") + 1, INT64_MAX);
 }
 
+Test(verbs, run_keeps_spoilt_repeats_out_of_the_median_or_says_so)
+{
+    expect_equal(run(RUN "-r 5 -- sh -c 'mkdir once && sleep 0.3'"), 1);
+    cr_expect_geq(total_of("(process)", "time"), 300000000);
+    expect_equal(problem_count(saved(), "failed", "status 1"), 1);
+    expect_success("echo in |" RUN "-r 2 -- cat");
+    expect_equal(problem_count(saved(), "piped-input", ""), 1);
+}
+
 Test(verbs, an_old_or_new_header_refuses_another_protocol)
 {
     expect_success("PMC_RUN=999:/nowhere" SUBJECT "loop 1");

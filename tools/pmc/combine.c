@@ -76,6 +76,17 @@ static void add_read_path(struct pmci_report_event *sum, const struct pmci_repor
         sum->read = !sum->read || strcmp(sum->read, part->read) == 0 ? part->read : "mixed";
 }
 
+void results_add_problems(struct results *sum, const struct results *part)
+{
+    for (size_t i = 0; i < part->report.problem_count; i++) {
+        const struct pmci_report_problem *problem = &part->report.problems[i];
+
+        /* The command has tried each event itself, and said why it failed. */
+        if (strcmp(problem->kind, "unavailable-event") != 0)
+            results_add_problem(sum, problem->kind, problem->message, problem->count);
+    }
+}
+
 void results_add(struct results *sum, const struct results *part)
 {
     struct pmci_report *report = &sum->report;
@@ -102,13 +113,7 @@ void results_add(struct results *sum, const struct results *part)
         add_regions(view.root, part->views[i].root, columns, report->event_count);
         results_add_view(sum, view);
     }
-    for (size_t i = 0; i < part->report.problem_count; i++) {
-        const struct pmci_report_problem *problem = &part->report.problems[i];
-
-        /* The command has tried each event itself, and said why it failed. */
-        if (strcmp(problem->kind, "unavailable-event") != 0)
-            results_add_problem(sum, problem->kind, problem->message, problem->count);
-    }
+    results_add_problems(sum, part);
 }
 
 static int by_total(const void *first, const void *second)
@@ -160,12 +165,17 @@ static void take_medians(struct results *results, struct region *median, struct 
         median->values = NEW(struct value, results->report.event_count);
         for (unsigned event = 0; event < results->report.event_count; event++)
             median->values[event] = median_value(runs, count, event, first);
+        for (unsigned event = results->report.event_count; event-- > 0;) {
+            if (pmci_has_value(&median->values[event].stats))
+                median->calls = median->values[event].stats.calls;
+        }
     }
     if (calls_differ)
         results_add_problem(
             results, "unsteady-calls",
-            text_of("the calls of \"%s\" differ between runs; those of the first are shown",
-                    median->name),
+            text_of(
+                "the calls of \"%s\" differ between runs; they go with the first event's figures",
+                median->name),
             1);
     for (size_t i = 0; i < median->child_count; i++) {
         for (size_t run = 0; run < count; run++)
@@ -181,14 +191,9 @@ struct results *results_median(struct results **runs, size_t count)
     struct region **roots = NEW(struct region *, count);
 
     for (size_t run = 0; run < count; run++) {
-        const struct pmci_report *report = &runs[run]->report;
-
         roots[run] = runs[run]->root;
-        for (size_t i = 0; run > 0 && i < report->problem_count; i++) {
-            if (!report->problems[i].announced)
-                results_add_problem(median, report->problems[i].kind, report->problems[i].message,
-                                    report->problems[i].count);
-        }
+        if (run > 0)
+            results_add_problems(median, runs[run]);
     }
     median->root = NEW(struct region, 0);
     median->report.runs = count;

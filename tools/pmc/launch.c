@@ -52,7 +52,7 @@ static int wait_and_relay(pid_t child, const sigset_t *signals)
 
         if (number < 0 || number == SIGCHLD)
             continue;
-        interrupted |= number != SIGUSR1 && number != SIGUSR2;
+        interrupted |= number != SIGUSR1 && number != SIGUSR2 && number != SIGALRM;
         if (info.si_code <= 0 && info.si_pid != child)
             kill(child, number);
     }
@@ -74,7 +74,8 @@ static _Noreturn void become(char **command, int go, int failure, const sigset_t
 
 int launch(char **command, void (*prepare)(pid_t child, void *context), void *context)
 {
-    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL); /* if it is ignored, there is no status */
     sigset_t signals;
     sigset_t mask;

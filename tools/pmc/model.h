@@ -61,6 +61,7 @@ struct results *results_load(const char *path, const char **why);
 
 /* Adds another process's regions. Only the events of `sum` are kept. */
 void results_add(struct results *sum, const struct results *part);
+void results_add_problems(struct results *sum, const struct results *part);
 
 /* For each region and event, the figures of the run with the median total. */
 struct results *results_median(struct results **runs, size_t count);

@@ -152,7 +152,15 @@ static void check_output(const char *path)
     free(copy);
 }
 
-/* Stops at the first run that fails. Input from a file is rewound for each. */
+static bool input_is_a_pipe(void)
+{
+    struct stat status;
+
+    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* Stops at the first run that fails, which counts only if it is the first. Input from a file is
+ * rewound for each. */
 static struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)
 {
     struct results **all = NEW(struct results *, runs);
@@ -169,6 +177,13 @@ static struct results *measure_repeatedly(const struct plan *plan, unsigned long
         if (!all[done++])
             exit(EXIT_CANNOT_EXECUTE);
     } while (done < runs && *status == 0 && !was_interrupted());
+    if (done > 1 && (*status != 0 || was_interrupted()))
+        results_add_problems(all[0], all[--done]);
+    if (done > 1 && input_is_a_pipe())
+        results_add_problem(all[0], "piped-input",
+                            "standard input is a pipe, so what one run read was gone for the next; "
+                            "if the command reads it, use <FILE, and if not, </dev/null",
+                            1);
     results = done > 1 ? results_median(all, done) : all[0];
     free(all);
     return results;

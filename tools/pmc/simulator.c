@@ -2,6 +2,7 @@
 #include "measure.h"
 
 #include <libgen.h>
+#include <sys/resource.h>
 
 /* It lies in libexec/pmc, beside the folder that pmc is in. */
 static const char *simulator_file(const char *name)
@@ -47,14 +48,13 @@ static unsigned event_mask(const struct plan *plan)
     return mask;
 }
 
-/* Valgrind gives % a meaning in the name of its log. */
-static char *log_option(const char *folder)
+/* By itself, Valgrind gives the main thread no more than 16 MiB. */
+static char *stack_option(void)
 {
-    char *option = "--log-file=";
+    struct rlimit limit = {0, 0};
 
-    for (; *folder; folder++)
-        option = text_of(*folder == '%' ? "%s%%%c" : "%s%c", option, *folder);
-    return text_of("%s/valgrind-%%p", option);
+    getrlimit(RLIMIT_STACK, &limit);
+    return text_of("--main-stacksize=%lu", (unsigned long)pmci_min(limit.rlim_cur, 1 << 30));
 }
 
 char **simulator_command(const struct plan *plan, const char *folder)
@@ -69,7 +69,8 @@ char **simulator_command(const struct plan *plan, const char *folder)
         "--sigill-diagnostics=no",
         "--max-threads=2048",
         "--fair-sched=try",
-        log_option(folder),
+        "--log-file=/dev/null",
+        stack_option(),
         text_of("--counts-file=%s/counts", folder),
         text_of("--events=%u", event_mask(plan)),
         geometry_option(&plan->caches),
@@ -103,6 +104,7 @@ static void note_unknown_instruction(struct results *results, bool is_avx512)
 static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct results *results)
 {
     char line[512];
+    long expected = 1;
     long started = 0;
     long ended = 0;
 
@@ -115,11 +117,13 @@ static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct resu
             ended++;
         } else if (strcmp(line, "start\n") == 0) {
             started++;
+        } else if (strcmp(line, "spawn\n") == 0) {
+            expected++;
         } else {
             note_unknown_instruction(results, strcmp(line, "avx512\n") == 0);
         }
     }
-    return started > 0 && started == ended;
+    return started == expected && ended == expected;
 }
 
 void simulator_collect(const struct plan *plan, const char *folder, struct results *results)

@@ -41,10 +41,14 @@ struct instruction decode(Addr address)
         has_rep |= *opcode == 0xf2 || *opcode == 0xf3;
     return (struct instruction){
         .branch = branch_kind(opcode),
+        .is_string = *opcode >= 0xa4 && *opcode <= 0xaf,
+        /* bt, bts, btr and btc on registers. */
+        .has_false_accesses = opcode[0] == 0x0f && (opcode[1] & 0xe7) == 0xa3 && opcode[2] >= 0xc0,
         .repeats = has_rep && *opcode >= 0xa4 && *opcode <= 0xaf,
         .is_rdpmc = start[0] == 0x0f && start[1] == 0x33,
         .is_ud2 = opcode[0] == 0x0f && opcode[1] == 0x0b,
-        /* The EVEX prefix, or the VEX-coded moves of mask registers. */
-        .is_avx512 = opcode[0] == 0x62 || (opcode[0] == 0xc5 && (opcode[2] & 0xfc) == 0x90),
+        /* The EVEX prefix, or the VEX-coded operations on mask registers. */
+        .is_avx512 = opcode[0] == 0x62 || (opcode[0] == 0xc5 && ((opcode[2] & 0xf4) == 0x90 ||
+                                                                 (opcode[2] & 0xf0) == 0x40)),
     };
 }

@@ -10,8 +10,9 @@
 
 struct block {
     IRSB *out;
-    Addr address;         /* of the instruction in hand */
-    Bool repeats;         /* it has a rep prefix, so it counts only when it moves on */
+    Addr address;                   /* of the instruction in hand */
+    struct instruction instruction; /* one that repeats counts only when it moves on */
+    Bool has_loaded;
     Bool is_unknown;      /* Valgrind could not decode it */
     UInt uncounted;       /* instructions not yet added to the count */
     Addr last_line;       /* that was fetched */
@@ -194,7 +195,10 @@ static void trace_accesses(struct block *block, const IRStmt *statement)
     if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load) {
         const IRExpr *loaded = statement->Ist.WrTmp.data;
 
-        trace_access(block, TRACE_LOAD, loaded->Iex.Load.addr, size_of(block, loaded), NULL);
+        trace_access(block,
+                     block->has_loaded && !block->instruction.is_string ? TRACE_LANE : TRACE_LOAD,
+                     loaded->Iex.Load.addr, size_of(block, loaded), NULL);
+        block->has_loaded = True;
     } else if (statement->tag == Ist_Store) {
         trace_access(block, TRACE_STORE, statement->Ist.Store.addr,
                      size_of(block, statement->Ist.Store.data), NULL);
@@ -212,6 +216,8 @@ static void trace_accesses(struct block *block, const IRStmt *statement)
     } else if (statement->tag == Ist_CAS) {
         const IRCAS *swap = statement->Ist.CAS.details;
 
+        if (!block->has_loaded)
+            trace_access(block, TRACE_LOAD, swap->addr, size_of(block, swap->dataLo), NULL);
         trace_access(block, TRACE_STORE, swap->addr,
                      size_of(block, swap->dataLo) * (swap->dataHi ? 2 : 1), NULL);
     } else if (statement->tag == Ist_Dirty) {
@@ -225,7 +231,8 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
 
     forget_latest_lines(block);
     block->address = address;
-    block->repeats = instruction.repeats;
+    block->instruction = instruction;
+    block->has_loaded = False;
     block->is_unknown = length == 0;
     if (block->is_unknown)
         return;
@@ -249,7 +256,7 @@ static void count_instructions(struct block *block, IRExpr *amount)
 /* Brings the count and the trace up to date, before the block may be left for `target`. */
 static void settle(struct block *block, const IRConst *target, IRExpr *guard)
 {
-    if (block->repeats && target && target->Ico.U64 != block->address) {
+    if (block->instruction.repeats && target && target->Ico.U64 != block->address) {
         if (guard)
             count_instructions(block, named(block, IRExpr_Unop(Iop_1Uto64, guard)));
         else
@@ -282,7 +289,7 @@ static void run_rdpmc(struct block *block)
 /* Valgrind ends a block at an instruction that it does not know, to raise SIGILL there. */
 static void end_at_unknown_instruction(struct block *block)
 {
-    struct instruction instruction = decode(block->address);
+    struct instruction instruction = block->instruction;
 
     if (instruction.is_rdpmc)
         run_rdpmc(block);
@@ -312,7 +319,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             begin_instruction(&block, statement->Ist.IMark.addr, statement->Ist.IMark.len);
         else if (statement->tag == Ist_Exit)
             settle(&block, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
-        else if (chosen_events & NEEDS_DATA)
+        else if (chosen_events & NEEDS_DATA && !block.instruction.has_false_accesses)
             trace_accesses(&block, statement);
         addStmtToIRSB(block.out, statement);
     }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
  * The tool's options and life, and the log in which each process leaves its totals for `pmc run`.
- * The log's lines are "start", then "counts" with a number for each event, and "unknown" or
- * "avx512" for an instruction that could not be run. */
+ * A program logs "start", and at its end "counts" with a number for each event. For each fork or
+ * exec, which will log those two, it logs "spawn". "unknown" and "avx512" stand for an instruction
+ * that could not be run. */
 #include "vpmu.h"
 
 #include <pub_tool_libcbase.h>
@@ -94,6 +95,12 @@ static void print_usage(void)
     VG_(printf)("    This tool is run by `pmc run --pmu sim`, which sets its options.\n");
 }
 
+static void in_forking_parent(ThreadId thread)
+{
+    (void)thread;
+    log_line("spawn\n");
+}
+
 /* A child's totals start from nothing, and its only thread is the one that forked. */
 static void in_forked_child(ThreadId survivor)
 {
@@ -115,8 +122,10 @@ static Bool is_exec(UInt number)
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
     (void)thread, (void)arguments, (void)count;
-    if (is_exec(number))
+    if (is_exec(number)) {
+        log_line("spawn\n");
         log_counts();
+    }
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
@@ -140,7 +149,7 @@ static void start(void)
         VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
     }
     threads_start();
-    VG_(atfork)(NULL, NULL, in_forked_child);
+    VG_(atfork)(NULL, in_forking_parent, in_forked_child);
     log_line("start\n");
 }
 

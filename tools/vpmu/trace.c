@@ -110,9 +110,9 @@ void trace_drain(void)
         Addr first = *entry >> ADDRESS_SHIFT;
         Addr last = first + ((UShort)*entry >> SIZE_SHIFT) - 1;
 
-        if (LIKELY(kind_of(*entry) <= TRACE_STORE)) {
-            accesses++;
-            stores += kind_of(*entry);
+        if (LIKELY(kind_of(*entry) <= TRACE_LANE)) {
+            accesses += kind_of(*entry) != TRACE_LANE;
+            stores += kind_of(*entry) == TRACE_STORE;
             if (UNLIKELY(core->caches[DTLB].tags))
                 translate(core, first, last);
             for (ULong line = first >> shift; l1d.tags && line <= last >> shift; line++)

@@ -41,6 +41,7 @@ void note_unknown_instruction(UWord is_avx512);
 enum trace_kind {
     TRACE_LOAD,
     TRACE_STORE,
+    TRACE_LANE, /* more of the same load: Valgrind splits some vector operands */
     TRACE_FETCH,
     TRACE_BLOCK, /* code runs from here, which tells how the last branch went */
     /* The address is the one after the branch. Calls and returns are never mispredicted. */
@@ -126,7 +127,8 @@ void handles_freeze(ThreadId thread);
 
 struct instruction {
     enum trace_kind branch; /* TRACE_NOTHING if it is none */
-    Bool repeats, is_rdpmc, is_avx512, is_ud2;
+    Bool is_string, repeats, is_rdpmc, is_avx512, is_ud2;
+    Bool has_false_accesses; /* Valgrind does its work through memory, where the CPU does not */
 };
 
 struct instruction decode(Addr address);
