@@ -90,7 +90,7 @@ void results_add_problems(struct results *sum, const struct results *part)
 void results_add(struct results *sum, const struct results *part)
 {
     struct pmci_report *report = &sum->report;
-    int columns[PMC_MAX_EVENTS];
+    int columns[PMC_MAX_EVENTS] = {0};
 
     for (unsigned i = 0; i < report->event_count; i++) {
         columns[i] = pmci_report_event_named(&part->report, report->events[i].name);
