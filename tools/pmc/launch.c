@@ -19,7 +19,8 @@ static int check_file(const char *path)
 
 static int search_path(const char *name)
 {
-    char *rest = checked(strdup(getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin"));
+    const char *path = getenv("PATH");
+    char *rest = checked(strdup(path ? path : "/bin:/usr/bin"));
     int error = ENOENT;
 
     for (char *folder; error && name[0] && (folder = strsep(&rest, ":"));) {

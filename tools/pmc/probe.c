@@ -19,7 +19,7 @@ static uint64_t least_count_of_loop(void)
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         struct pmc_reading before;
         struct pmc_reading after;
-        struct pmc_delta delta;
+        struct pmc_delta delta = {0};
 
         pmc_counters_read(&set, &before);
         pmci_arch_spin(TURNS);
