@@ -43,7 +43,7 @@ if(CMAKE_CROSSCOMPILING)
     set_tests_properties(guest-overhead PROPERTIES FAIL_REGULAR_EXPRESSION "not measured")
     add_guest_test(doctor "" pmc-command doctor)
     set_tests_properties(guest-doctor PROPERTIES
-        PASS_REGULAR_EXPRESSION "ok  known loop.*ok  user-space reads")
+        PASS_REGULAR_EXPRESSION "counted as 1000[0-9][0-9][0-9].*read with no system call")
     add_guest_test(run "" pmc-command run -- $<TARGET_FILE:subject> family 1000000)
     set_tests_properties(guest-run PROPERTIES PASS_REGULAR_EXPRESSION
         "using the hardware.*instructions.*process. +1 +[89],[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
@@ -51,6 +51,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 add_test(NAME pmu COMMAND test-pmu ${verbose} --jobs 1)
+set_tests_properties(pmu PROPERTIES SKIP_REGULAR_EXPRESSION "Tested: 0 ")
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
 foreach(sanitizers "" address,undefined thread)

@@ -24,7 +24,8 @@ void require_pmu(void)
 
     if (pmc_counters_open(&set, "instructions,cycles", 0) < 0) {
         cr_assert_null(getenv("PMC_TEST_EXPECT"), "%s", pmc_counters_error(&set));
-        cr_skip_test("%.60s", pmc_counters_error(&set));
+        cr_skip_test("%.*s", (int)strcspn(pmc_counters_error(&set), ",;"),
+                     pmc_counters_error(&set));
     }
     pmc_counters_close(&set);
     if (PMCI_ARCH_SPIN_LENGTH == 0)
