@@ -56,11 +56,6 @@ static PMCI_NOINLINE void pmci_trial_of_loop(void)
     PMCI_COMPILER_BARRIER();
 }
 
-static uint64_t pmci_rehearsal_now(const struct pmci_thread *thread, unsigned column)
-{
-    return thread->still.values[column] - (column == 0 ? thread->still_skew : 0);
-}
-
 /* Takes one route. Where it read `instructions` shows in the frame that it opened or closed. */
 static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_site *site,
                                 enum pmci_route route)
@@ -68,7 +63,7 @@ static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_si
     struct pmci_thread *thread = rehearsal->thread;
     struct pmci_cost *cost = &rehearsal->result->routes[route];
     struct pmci_frame *frame = thread->top;
-    uint64_t from = pmci_rehearsal_now(thread, 0) + rehearsal->result->detour[0];
+    uint64_t from = pmci_still_count(thread, 0) + rehearsal->result->detour[0];
     unsigned long detours = thread->detours + (route >= PMCI_EARLY_BEGIN ? 3 : 2);
 
     if (frame != thread->bottom)
@@ -85,15 +80,15 @@ static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_si
         cost->before = pmci_cells(thread->top)->start - from;
     else
         cost->before = pmci_cells(frame)->start + pmci_cells(thread->top)->children - from;
-    cost->after = pmci_rehearsal_now(thread, 0) - from - cost->before;
+    cost->after = pmci_still_count(thread, 0) - from - cost->before;
 }
 
 static void pmci_rehearse_routes(struct pmci_rehearsal *rehearsal)
 {
-    uint64_t from = pmci_rehearsal_now(rehearsal->thread, 0) + rehearsal->result->detour[0];
+    uint64_t from = pmci_still_count(rehearsal->thread, 0) + rehearsal->result->detour[0];
 
     pmci_trial_of_loop();
-    rehearsal->result->known_loop = pmci_rehearsal_now(rehearsal->thread, 0) - from;
+    rehearsal->result->known_loop = pmci_still_count(rehearsal->thread, 0) - from;
     rehearsal->result->routes[PMCI_CALL].after = rehearsal->result->detour[0];
     pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
     pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
@@ -116,16 +111,16 @@ static void pmci_rehearse_pairs(struct pmci_rehearsal *rehearsal)
     unsigned long detours = thread->detours + 4;
 
     for (unsigned i = 0; i < thread->set.columns; i++)
-        rehearsal->result->detour[i] = pmci_rehearsal_now(thread, i);
+        rehearsal->result->detour[i] = pmci_still_count(thread, i);
     pmci_trial_of_nothing();
     for (unsigned i = 0; i < thread->set.columns; i++) {
-        rehearsal->result->detour[i] = pmci_rehearsal_now(thread, i) - rehearsal->result->detour[i];
-        outside[i].start = pmci_rehearsal_now(thread, i) + rehearsal->result->detour[i];
+        rehearsal->result->detour[i] = pmci_still_count(thread, i) - rehearsal->result->detour[i];
+        outside[i].start = pmci_still_count(thread, i) + rehearsal->result->detour[i];
         outside[i].children = 0;
     }
     pmci_trial_of_pairs(&rehearsal->begin, &rehearsal->end);
     for (unsigned i = 0; i < thread->set.columns; i++) {
-        uint64_t gained = pmci_at_least_zero(pmci_rehearsal_now(thread, i) - outside[i].start);
+        uint64_t gained = pmci_at_least_zero(pmci_still_count(thread, i) - outside[i].start);
 
         rehearsal->result->inside[i] = outside[i].children / PMCI_BURST;
         rehearsal->result->pair[i] = pmci_max(gained, outside[i].children) / PMCI_BURST;

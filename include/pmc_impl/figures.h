@@ -115,14 +115,13 @@ static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
     const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
     const char *why_unavailable = pmci_why_unavailable(event);
     uint64_t outermost = node->calls - node->reentries;
-    uint64_t unseen = ledger->unmeasured;
     struct pmc_stats stats = pmci_figures_withheld(node->calls, PMC_EXACT, NULL);
 
     if (why_unavailable)
         return pmci_figures_withheld(node->calls, PMC_UNAVAILABLE, why_unavailable);
     if (outermost == 0)
         return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
-    if (unseen >= outermost)
+    if (ledger->unmeasured >= outermost)
         return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED,
                                      ledger->partial ? PMCI_WHY_NEVER_RAN : PMCI_WHY_UNMEASURED);
     stats.raw = stats.total = tally->total;
@@ -131,7 +130,7 @@ static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
     pmci_figures_overhead(&stats, node, event);
     pmci_tally_summarise(tally, &stats);
     if (ledger->partial || ledger->unmeasured)
-        pmci_figures_scale(&stats, ledger, outermost, outermost - unseen);
+        pmci_figures_scale(&stats, ledger, outermost, outermost - ledger->unmeasured);
     else if (pmci_why_doubtful(event))
         pmci_figures_doubt(&stats, pmci_why_doubtful(event));
     if (stats.total > INT64_MAX || stats.raw > INT64_MAX) /* beyond most readers of JSON */

@@ -11,6 +11,12 @@ enum {
     PMCI_HEADROOM = PMCI_CHUNK_SIZE / 2
 };
 
+/* A column's count while the counters stand still, less pmc's own instructions. */
+static uint64_t pmci_still_count(const struct pmci_thread *thread, unsigned column)
+{
+    return thread->still.values[column] - (column == 0 ? thread->still_skew : 0);
+}
+
 static int pmci_frame_is_marked(const struct pmci_frame *frame)
 {
     return frame->key == PMCI_NO_HASH;
@@ -40,7 +46,7 @@ static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
 static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *frame)
 {
     for (unsigned i = 0; i < thread->set.columns; i++) {
-        pmci_cells(frame)[i].start = thread->still.values[i] - (i == 0 ? thread->still_skew : 0);
+        pmci_cells(frame)[i].start = pmci_still_count(thread, i);
         pmci_cells(frame)[i].children = 0;
     }
     frame->skew = thread->still_skew;
@@ -146,7 +152,7 @@ static void pmci_frame_record_column(struct pmci_thread *thread, struct pmci_fra
                                      unsigned column)
 {
     const struct pmci_cell *cell = &pmci_cells(frame)[column];
-    uint64_t now = thread->still.values[column] - (column == 0 ? thread->still_skew : 0);
+    uint64_t now = pmci_still_count(thread, column);
     uint64_t value = pmci_at_least_zero(now - cell->start);
     struct pmci_times span = {0, 0};
 
