@@ -16,7 +16,7 @@ install(TARGETS pmc EXPORT pmc)
 install(EXPORT pmc NAMESPACE pmc:: FILE pmcConfig.cmake
     DESTINATION ${CMAKE_INSTALL_DATADIR}/cmake/pmc)
 
-option(PMC_BUILD_TOOLS "Build the pmc command (needs Jansson and hwloc) and its simulator (Valgrind)" OFF)
+option(PMC_BUILD_TOOLS "Build the pmc command (needs Jansson, hwloc, libpfm4 and libdw) and its simulator (Valgrind)" OFF)
 option(PMC_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
 option(PMC_BUILD_BENCH "Build the benchmarks (compares with PAPI where it is found)" OFF)
 option(PMC_BUILD_TESTS "Build the tests, and all the rest (needs Criterion)" OFF)

@@ -1,5 +1,6 @@
-/* pmc: a program reads its own hardware counters, from user space.        SPDX-License-Identifier:
- * MIT
+/* SPDX-License-Identifier: MIT
+ *
+ * pmc: a program reads its own hardware counters, from user space.
  *
  *     #define PMC_IMPLEMENTATION      // in exactly one file of the program
  *     #include <pmc.h>
@@ -10,12 +11,14 @@
  *
  * At exit a table on stderr shows what each region cost. No set-up call is needed.
  *
- *     PMC_EVENTS    what to count: "time,instructions,cycles" if unset; "none" turns pmc off
+ *     PMC_EVENTS    what to count, in perf's syntax; "none" turns pmc off; if unset,
+ *                   "time,instructions,cycles,l2-misses,llc-misses"
  *     PMC_REGIONS   globs that select the regions to measure; all if unset
  *     PMC_OUTPUT    the report's path; %p is the pid; .json, .csv and .md choose a format
  *     PMC_THREADS   1 adds each thread's own figures to the report
  *
  * With -DPMC_DISABLE, and off Linux, regions vanish and the functions are stubs. PMC_KEEP stays.
+ * With -DPMC_LIBPFM and -lpfm, the implementation also knows the CPU vendors' names for events.
  *
  * A function that returns int gives 0 or a negative errno, and none changes errno.
  * Names that start with pmci_ or PMCI_ are private.
@@ -150,9 +153,11 @@ struct pmc_count {
     enum pmc_status status;
     const char *reason; /* a sentence, unless the status is PMC_EXACT */
     uint64_t value;
-    uint64_t raw;    /* before scaling */
-    double coverage; /* the share of the time that was counted, from 0 to 1 */
-    int simulated;   /* by `pmc run`, and not counted by hardware */
+    uint64_t raw;     /* before scaling */
+    double coverage;  /* the share of the time that was counted, from 0 to 1 */
+    int simulated;    /* by `pmc run`, and not counted by hardware */
+    double scale;     /* value * scale is in `unit`s; 1 unless sysfs gives the event a scale */
+    const char *unit; /* "ns", what sysfs gives, or "" */
 };
 
 struct pmc_delta {

@@ -7,7 +7,7 @@
 set -euo pipefail
 
 kernel=${GUEST_KERNEL:-linux-image-cloud-arm64}
-libraries=(libcriterion-dev libhwloc-dev libjansson-dev libpapi-dev zlib1g-dev)
+libraries=(libcriterion-dev libdw-dev libhwloc-dev libjansson-dev libpapi-dev libpfm4-dev zlib1g-dev)
 cache=$(realpath -m "${GUEST_CACHE:-$HOME/.cache/pmc-guest}")
 root=$cache/root-$(echo "$kernel ${libraries[*]}" | cksum | cut -d' ' -f1)
 

@@ -2,12 +2,13 @@
 # Installs, on Debian or Ubuntu, those packages for the demo or the tests that are missing.
 set -euo pipefail
 
-packages=(gcc libc6-dev make cmake pkg-config zlib1g-dev libjansson-dev libhwloc-dev valgrind)
+packages=(gcc libc6-dev make cmake pkg-config zlib1g-dev libjansson-dev libhwloc-dev libpfm4-dev
+    libdw-dev valgrind)
 case ${1:-} in
 demo) ;;
 tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
-        libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
+        libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
         gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)
     ;;
@@ -20,6 +21,11 @@ esac
 if ! command -v apt-get >/dev/null; then
     echo "There is no apt here; going on as if these were installed: ${packages[*]}" >&2
     exit 0
+fi
+
+# Ubuntu has a perf for each kernel instead, and the tests that compare with it skip without one.
+if [ "$1" = tests ] && grep -q '^ID=debian' /etc/os-release; then
+    packages+=(linux-perf)
 fi
 
 missing=()

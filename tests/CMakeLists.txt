@@ -22,6 +22,12 @@ set(verbose --verbose --color=never --timeout 120)
 # Real counters: this machine's, if it has any, or the guest's.
 add_suite(test-pmu pmu/counters.c pmu/regions.c pmu/lifecycle.c pmu/known_work.c)
 
+# The header with libpfm, which is also the outside reference for its table of CPUs.
+add_suite(test-vendor events/vendor.c)
+use_fake_kernel(test-vendor)
+target_link_libraries(test-vendor PRIVATE pmc_with_pfm)
+target_compile_definitions(test-vendor PRIVATE PMC_LIBPFM)
+
 add_executable(subject command/subject.c)
 target_link_libraries(subject PRIVATE pmc::pmc)
 
@@ -47,11 +53,20 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(run "" pmc-command run -- $<TARGET_FILE:subject> family 1000000)
     set_tests_properties(guest-run PROPERTIES PASS_REGULAR_EXPRESSION
         "using the hardware.*instructions.*process. +1 +[89],[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
+    set(twelve r8,r08,r008,r0008,r00008,r000008,r11,r011,r0011,r00011,instructions,cycles)
+    add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
+    set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "scaled|not counted"
+        PASS_REGULAR_EXPRESSION "runs 4 times.*r000008[^\n]*\n[^\n]*\nspin +1 +18,00")
+    add_guest_test(vendor "" test-vendor ${verbose} --jobs 1)
     return()
 endif()
 
 add_test(NAME pmu COMMAND test-pmu ${verbose} --jobs 1)
 set_tests_properties(pmu PROPERTIES SKIP_REGULAR_EXPRESSION "Tested: 0 ")
+
+add_test(NAME vendor COMMAND test-vendor ${verbose})
+add_test(NAME fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run.sh -seed=1 -runs=20000)
+set_tests_properties(fuzz PROPERTIES SKIP_RETURN_CODE 77)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
 foreach(sanitizers "" address,undefined thread)
@@ -65,6 +80,9 @@ foreach(sanitizers "" address,undefined thread)
         target_link_options(test-host${suffix} PRIVATE ${flags})
         set_tests_properties(host${suffix} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
     endif()
+endforeach()
+foreach(suite test-host test-host-address)
+    target_sources(${suite} PRIVATE events/cpus.c events/syntax.c events/groups.c)
 endforeach()
 target_sources(test-host-thread PRIVATE support/plain_runner/runner.c)
 target_include_directories(test-host-thread BEFORE PRIVATE support/plain_runner)

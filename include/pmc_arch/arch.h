@@ -56,9 +56,10 @@
 
 /* The kernel declares its flag words as bit-fields, which big-endian ABIs fill from the top. */
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-#define PMCI_FLAG_BIT(n) ((uint64_t)1 << (63 - (n)))
+#define PMCI_FLAG_FIELD(n, width, value) ((uint64_t)(value) << (64 - (n) - (width)))
 #else
-#define PMCI_FLAG_BIT(n) ((uint64_t)1 << (n))
+#define PMCI_FLAG_FIELD(n, width, value) ((uint64_t)(value) << (n))
 #endif
+#define PMCI_FLAG_BIT(n) PMCI_FLAG_FIELD(n, 1, 1)
 
 #endif

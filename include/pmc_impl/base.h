@@ -103,4 +103,67 @@ static int pmci_equal_ignoring_case(const char *a, const char *b)
     return *a == *b;
 }
 
+/* In an event's name, case does not matter, and `_` and a space may stand for `-`. */
+static char pmci_fold(char c)
+{
+    return (char)(c == '_' || c == ' ' ? '-' : pmci_lower(c));
+}
+
+/* What follows `name` at the start of `text`, or NULL. */
+static const char *pmci_after_name(const char *text, const char *name)
+{
+    for (; *name; name++, text++) {
+        if (pmci_fold(*text) != pmci_fold(*name))
+            return NULL;
+    }
+    return text;
+}
+
+static int pmci_same_name(const char *a, const char *b)
+{
+    const char *rest = pmci_after_name(a, b);
+
+    return rest && *rest == '\0';
+}
+
+/* Cuts the spaces from both ends. */
+static char *pmci_trim(char *text)
+{
+    size_t length = strlen(text);
+
+    while (length > 0 && pmci_is_space(text[length - 1]))
+        text[--length] = '\0';
+    while (pmci_is_space(*text))
+        text++;
+    return text;
+}
+
+/* Steps over the digits at `*text`. Returns 0 if there are none, or if they overflow. */
+static int pmci_take_number(const char **text, unsigned base, uint64_t *number)
+{
+    static const char digits[] = "0123456789abcdef";
+    const char *start = *text;
+    const char *digit;
+
+    *number = 0;
+    while ((digit = (const char *)memchr(digits, pmci_lower(**text), base)) != NULL) {
+        uint64_t value = (uint64_t)(digit - digits);
+
+        if (*number > (UINT64_MAX - value) / base)
+            return 0;
+        *number = *number * base + value;
+        ++*text;
+    }
+    return *text != start;
+}
+
+/* Whether all of `text` is a number: in `base`, or in hexadecimal after 0x. */
+static int pmci_parse_number(const char *text, unsigned base, uint64_t *number)
+{
+    const char *hex = pmci_after_name(text, "0x");
+
+    text = hex ? hex : text;
+    return pmci_take_number(&text, hex ? 16 : base, number) && *text == '\0';
+}
+
 #endif

@@ -18,6 +18,7 @@ struct pmci_rehearsal {
     struct pmci_thread *thread;
     struct pmci_site begin, end, hidden_begin, hidden_end;
     struct pmci_calibration *result;
+    unsigned group; /* the only one that runs */
     int disturbed;
 };
 
@@ -86,19 +87,22 @@ static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_si
 static void pmci_rehearse_routes(struct pmci_rehearsal *rehearsal)
 {
     uint64_t from = pmci_still_count(rehearsal->thread, 0) + rehearsal->result->detour[0];
+    int has_fast_routes = rehearsal->thread->set.group_count == 1;
 
     pmci_trial_of_loop();
     rehearsal->result->known_loop = pmci_still_count(rehearsal->thread, 0) - from;
     rehearsal->result->routes[PMCI_CALL].after = rehearsal->result->detour[0];
-    pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
-    pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
-    pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_REENTRY_END);
-    pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_FAST_END);
+    if (has_fast_routes) {
+        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
+        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
+        pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_REENTRY_END);
+        pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_FAST_END);
+    }
     pmci_rehearse_route(rehearsal, &rehearsal->hidden_begin, PMCI_HIDDEN_BEGIN);
     pmci_rehearse_route(rehearsal, &rehearsal->hidden_end, PMCI_HIDDEN_END);
     pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_EARLY_BEGIN);
     pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_EARLY_END);
-    if (rehearsal->thread->set.mapped) {
+    if (has_fast_routes && rehearsal->thread->set.groups[0].mapped) {
         pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_LATE_BEGIN);
         pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_LATE_END);
     }
@@ -108,7 +112,8 @@ static void pmci_rehearse_pairs(struct pmci_rehearsal *rehearsal)
 {
     struct pmci_thread *thread = rehearsal->thread;
     struct pmci_cell *outside = pmci_cells(thread->bottom);
-    unsigned long detours = thread->detours + 4;
+    unsigned long detours =
+        thread->detours + 4 + (thread->set.group_count > 1 ? 2 * PMCI_BURST : 0);
 
     for (unsigned i = 0; i < thread->set.columns; i++)
         rehearsal->result->detour[i] = pmci_still_count(thread, i);
@@ -132,15 +137,16 @@ static void pmci_rehearse_pairs(struct pmci_rehearsal *rehearsal)
 static int pmci_rehearse(struct pmci_rehearsal *rehearsal, struct pmci_calibration *result)
 {
     struct pmci_thread *thread = rehearsal->thread;
-    uint64_t missed = thread->set.latest.missed;
+    struct pmci_group *group = &thread->set.groups[rehearsal->group];
+    uint64_t missed = group->latest.missed;
 
     rehearsal->result = result;
     rehearsal->disturbed = 0;
-    thread->set.contended_until = 0;
+    group->contended_until = 0;
     pmci_rehearse_pairs(rehearsal);
-    if (thread->corrects)
+    if (thread->corrects && rehearsal->group == 0)
         pmci_rehearse_routes(rehearsal);
-    return !rehearsal->disturbed && !thread->failing && thread->set.latest.missed == missed;
+    return !rehearsal->disturbed && !thread->failing && group->latest.missed == missed;
 }
 
 /* A calibration is an array of numbers, up to its last field. */
@@ -181,8 +187,8 @@ enum {
     PMCI_PATIENCE_READS = 100000
 };
 
-/* Waits a little for the hardware group to have its turn on the PMU. */
-static int pmci_counters_await_turn(struct pmc_counters *set, uint64_t patience_ns)
+/* Waits a little for a hardware group to have its turn on the PMU. */
+static int pmci_counters_await_turn(struct pmc_counters *set, unsigned group, uint64_t patience_ns)
 {
     struct pmc_reading first;
     struct pmc_reading now;
@@ -190,25 +196,50 @@ static int pmci_counters_await_turn(struct pmc_counters *set, uint64_t patience_
     pmci_counters_read_own(set, &first);
     now = first;
     for (int i = 0; i < PMCI_PATIENCE_READS; i++) {
-        uint64_t missed = now.times.missed;
+        uint64_t missed = now.times[group].missed;
 
         if (pmci_counters_read_own(set, &now) < 0)
             return 0;
-        if (now.times.missed == missed)
+        if (now.times[group].missed == missed)
             return 1;
-        if (now.times.enabled - first.times.enabled >= patience_ns)
+        if (now.times[group].enabled - first.times[group].enabled >= patience_ns)
             break;
     }
     return 0;
 }
 
-/* The thread must be current, paused and not busy, with a tree that will be thrown away. */
+/* Leaves `out` alone unless enough rounds ran undisturbed. */
+static void pmci_calibrate_group(struct pmci_rehearsal *rehearsal, struct pmci_calibration *rounds,
+                                 struct pmci_calibration *out)
+{
+    struct pmci_thread *thread = rehearsal->thread;
+    int took_turn = 1;
+    int good = 0;
+
+    pmci_thread_enter(thread);
+    pmci_counters_run_groups(&thread->set, 1U << rehearsal->group);
+    pmci_thread_leave(thread);
+    for (int round = 0; took_turn && round < PMCI_MOST_ROUNDS && good < PMCI_ROUNDS; round++) {
+        if (pmci_rehearse(rehearsal, &rounds[good])) {
+            good++;
+            continue;
+        }
+        pmci_thread_enter(thread);
+        took_turn = pmci_counters_await_turn(&thread->set, rehearsal->group, PMCI_PATIENCE_NS);
+        pmci_thread_leave(thread);
+    }
+    if (good == PMCI_ROUNDS)
+        pmci_take_medians(out, rounds);
+}
+
+/* The thread must be current, paused and not busy, with a tree that will be thrown away. Groups
+ * that would take turns are run one at a time. */
 static void pmci_calibrate(struct pmci_thread *thread)
 {
     const char *shown = pmci_rehearsal_names[0];
     const char *hidden = pmci_rehearsal_names[1];
     struct pmci_calibration *rounds =
-        PMCI_TAKE(&thread->tree.arena, struct pmci_calibration, PMCI_ROUNDS);
+        PMCI_TAKE(&thread->tree.arena, struct pmci_calibration, PMCI_ROUNDS + 1);
     struct pmci_rehearsal rehearsal = {
         thread,
         {pmci_begin, 0, shown},
@@ -217,27 +248,23 @@ static void pmci_calibrate(struct pmci_thread *thread)
         {pmci_end, 0, hidden},
         NULL,
         0,
+        0,
     };
-    int good = 0;
 
     if (!rounds || !pmci_rehearsal_add_node(&thread->tree, shown, PMCI_CLOSED) ||
         !pmci_rehearsal_add_node(&thread->tree, hidden, PMCI_HIDDEN))
         return;
-    for (int round = 0; round < PMCI_MOST_ROUNDS && good < PMCI_ROUNDS; round++) {
-        int took_turn;
+    pmci_calibrate_group(&rehearsal, rounds, &thread->calibration);
+    while (++rehearsal.group < thread->set.group_count) {
+        struct pmci_calibration *later = &rounds[PMCI_ROUNDS];
 
-        if (pmci_rehearse(&rehearsal, &rounds[good])) {
-            good++;
-            continue;
+        pmci_calibrate_group(&rehearsal, rounds, later);
+        PMCI_EACH_MEMBER(column, &thread->set.groups[rehearsal.group]) {
+            thread->calibration.inside[column] = later->inside[column];
+            thread->calibration.pair[column] = later->pair[column];
+            thread->calibration.detour[column] = later->detour[column];
         }
-        pmci_thread_enter(thread);
-        took_turn = pmci_counters_await_turn(&thread->set, PMCI_PATIENCE_NS);
-        pmci_thread_leave(thread);
-        if (!took_turn)
-            return;
     }
-    if (good == PMCI_ROUNDS)
-        pmci_take_medians(&thread->calibration, rounds);
 }
 
 #endif

@@ -3,6 +3,8 @@
 #define PMCI_COUNTERS_API_H
 
 #include "counters_read.h"
+#include "event_list.h"
+#include "schedule.h"
 
 static int pmci_counters_refuse(struct pmc_counters *set, int error, const char *why)
 {
@@ -27,9 +29,11 @@ static int pmci_counters_first_failure(struct pmc_counters *set, int only_wrong_
 
 static int pmci_counters_parse(struct pmc_counters *set, const char *events, unsigned flags)
 {
+    struct pmci_words words;
+
     if (flags & ~(unsigned)(PMC_OPEN_PARTIAL | PMC_OPEN_DISABLED))
         return pmci_counters_refuse(set, -EINVAL, "unknown flags; use 0 or PMC_OPEN_ values");
-    if (pmci_events_parse(events, set->events, &set->size) < 0)
+    if (pmci_events_parse(events, set->events, &set->size, &words) < 0)
         return pmci_counters_refuse(set, -E2BIG, PMCI_TOO_MANY_EVENTS);
     if (set->size == 0)
         return pmci_counters_refuse(set, -EINVAL, "the list names no event; NULL is the default");
@@ -41,6 +45,7 @@ static int pmci_counters_start(struct pmc_counters *set, unsigned flags)
     struct pmc_reading first;
     int error;
 
+    pmci_events_schedule(set->events, set->size, 1);
     pmci_counters_open_events(set);
     error = pmci_counters_first_failure(set, 0);
     if (error && (set->columns == 0 || !(flags & PMC_OPEN_PARTIAL)))
@@ -130,9 +135,11 @@ static struct pmc_count pmci_count_between(const struct pmc_counters *set, unsig
 {
     const struct pmci_event *event = &set->events[index];
     unsigned column = set->column_of[index];
-    struct pmci_times span = pmci_times_since(after->times, before->times);
+    unsigned group = set->group_of[column];
     uint64_t raw = pmci_at_least_zero(after->values[column] - before->values[column]);
-    struct pmc_count count = {event->name, PMC_EXACT, NULL, raw, raw, 1, pmci_sys_is_simulated()};
+    struct pmc_count count = {
+        event->name,           PMC_EXACT, NULL, raw, raw, 1, pmci_sys_is_simulated(), event->scale,
+        pmci_event_unit(event)};
 
     if (event->error)
         pmci_count_withhold(&count, PMC_UNAVAILABLE, event->reason);
@@ -140,8 +147,9 @@ static struct pmc_count pmci_count_between(const struct pmc_counters *set, unsig
         pmci_count_withhold(&count, PMC_NOT_COUNTED, PMCI_WHY_UNREADABLE);
     else if (before->stop && before->stop == after->stop)
         pmci_count_withhold(&count, PMC_NOT_COUNTED, "the set was disabled; enable it first");
-    else if (event->source == PMCI_HARDWARE && span.missed != 0)
-        pmci_count_scale(&count, span);
+    else if (event->source == PMCI_HARDWARE &&
+             after->times[group].missed != before->times[group].missed)
+        pmci_count_scale(&count, pmci_times_since(after->times[group], before->times[group]));
     return count;
 }
 
@@ -150,7 +158,7 @@ static int pmci_readings_reversed(const struct pmc_counters *set, const struct p
 {
     for (unsigned i = 0; i < set->columns; i++) {
         /* The clock may step back by nanoseconds when its line is redrawn. */
-        int64_t slack = i == pmci_counters_descriptors(set) ? PMCI_CLOCK_LEAST_NS : 0;
+        int64_t slack = i == pmci_clock_column(set) ? PMCI_CLOCK_LEAST_NS : 0;
 
         if (!((before->failed | after->failed) >> i & 1) &&
             (int64_t)(after->values[i] - before->values[i]) < -slack)

@@ -11,8 +11,7 @@ enum pmci_path {
 };
 
 enum {
-    PMCI_READ_ATTEMPTS = 8, /* then read() is the surer way, as under a debugger's single steps */
-    PMCI_CONTENTION_NS = 1000000000
+    PMCI_READ_ATTEMPTS = 8 /* then read() is the surer way, as under a debugger's single steps */
 };
 
 /* Returns 0 if the page says that its counter must not be read from user space. The decoding is
@@ -40,6 +39,41 @@ PMCI_INLINE int pmci_slot_decode(struct pmci_slot *slot, int mixed_cores, uint64
     return 1;
 }
 
+/* With a copy on each kind of core, the slot follows the one that runs. The others stand still
+ * until the thread migrates, which moves that one's lock, and their offsets are their counts.
+ * There is no branch on which it is, for a constant cost. */
+static PMCI_NOINLINE int pmci_slot_decode_copies(const struct pmc_counters *set, unsigned kinds,
+                                                 unsigned column, struct pmci_slot *slot)
+{
+    uintptr_t running = (uintptr_t)slot->page;
+    int sound = 1;
+
+    PMCI_EACH_KIND(kind, kinds) {
+        const volatile struct pmci_page *page = set->handles[column][kind].page;
+
+        running ^= (running ^ (uintptr_t)page) & (0 - (uintptr_t)(page->state.field.index != 0));
+    }
+    slot->page = (const volatile struct pmci_page *)running;
+    if (!pmci_slot_decode(slot, 1, set->skipped_values[column]))
+        return 0;
+    PMCI_EACH_KIND(kind, kinds) {
+        const volatile struct pmci_page *page = set->handles[column][kind].page;
+
+        slot->base += page->offset & (0 - (uint64_t)(page != slot->page));
+        sound &= (page->capabilities & PMCI_CAP_USER_READ) != 0;
+    }
+    return sound;
+}
+
+PMCI_INLINE int pmci_column_decode(const struct pmc_counters *set, const struct pmci_group *group,
+                                   unsigned column, struct pmci_slot *slot)
+{
+    if (pmci_several_kinds(group->kinds))
+        return pmci_slot_decode_copies(set, group->kinds, column, slot);
+    return pmci_slot_decode(slot, (group->traits & PMCI_ON_MIXED_CORES) != 0,
+                            set->skipped_values[column]);
+}
+
 /* Nanoseconds since the kernel wrote the page's times. Needs PMCI_CAP_USER_TIME. */
 static uint64_t pmci_page_age(const volatile struct pmci_page *page)
 {
@@ -64,100 +98,105 @@ static struct pmci_times pmci_times_since(struct pmci_times now, struct pmci_tim
 /* While the group has the PMU to itself a reading needs no clock: an unchanged `missed` proves a
  * delta whole. Once it has lost the PMU, deltas may need scaling, so for a while every reading
  * comes this way and takes the true time. */
-static int pmci_counters_contended(const struct pmc_counters *set)
+static int pmci_group_contended(const struct pmci_group *group)
 {
-    return set->latest.enabled < set->contended_until;
+    return group->latest.enabled < group->contended_until;
 }
 
-static void pmci_counters_note_times(struct pmc_counters *set, struct pmci_times times)
+static void pmci_group_note_times(struct pmci_group *group, struct pmci_times times)
 {
     /* A page's time can be older than that of an earlier read(). */
-    set->latest.enabled = pmci_max(set->latest.enabled, times.enabled);
-    if (times.missed != set->latest.missed)
-        set->contended_until = set->latest.enabled + PMCI_CONTENTION_NS;
-    set->latest.missed = times.missed;
-    set->times = pmci_times_since(set->latest, set->skipped);
+    group->latest.enabled = pmci_max(group->latest.enabled, times.enabled);
+    if (times.missed != group->latest.missed)
+        group->contended_until = group->latest.enabled + PMCI_CONTENTION_NS;
+    group->latest.missed = times.missed;
 }
 
-/* Returns 0 if the times must be true, and the page cannot give them. */
-static int pmci_page_times(const struct pmc_counters *set, struct pmci_times *times)
+/* Returns 0 if the times must be true, and the page cannot give them. After a migration only read()
+ * can tell whether the time away was counted on another kind of core. */
+static int pmci_page_times(const struct pmc_counters *set, const struct pmci_group *group,
+                           struct pmci_times *times)
 {
-    const volatile struct pmci_page *page = set->slots[0].page;
+    const volatile struct pmci_page *page = set->slots[group->first].page;
+    uint64_t enabled = page->time_enabled;
+    uint64_t gap = enabled - page->time_running;
+    unsigned kind = 0;
 
-    times->enabled = page->time_enabled;
-    times->missed = times->enabled - page->time_running;
-    if (times->missed == set->latest.missed && !pmci_counters_contended(set))
+    times->enabled = enabled;
+    times->missed = group->latest.missed;
+    if (pmci_several_kinds(group->kinds)) {
+        while (set->handles[group->first][kind].page != page)
+            kind++;
+        return gap == group->gaps[kind] && !pmci_group_contended(group);
+    }
+    if (gap == group->latest.missed && !pmci_group_contended(group))
         return 1;
     if (!(page->capabilities & PMCI_CAP_USER_TIME))
         return 0;
     times->enabled += pmci_at_least_zero(pmci_page_age(page));
+    times->missed = gap;
     return 1;
 }
 
-static int pmci_pages_read(struct pmc_counters *set, uint64_t *values, struct pmci_times *times)
+static int pmci_group_read_slots(const struct pmc_counters *set, const struct pmci_group *group,
+                                 uint64_t *values)
+{
+    uintptr_t further = group->size - 1;
+
+    return pmci_slots_read(&set->slots[group->first], &further, &values[group->first]);
+}
+
+static int pmci_pages_read(struct pmc_counters *set, const struct pmci_group *group,
+                           uint64_t *values, struct pmci_times *times)
 {
     for (int attempt = 0; attempt < PMCI_READ_ATTEMPTS; attempt++) {
         int has_times;
 
-        for (unsigned i = 0; i < set->hardware.size; i++) {
-            if (!pmci_slot_decode(&set->slots[i], set->mixed_cores, set->skipped_values[i]))
+        PMCI_EACH_MEMBER(column, group) {
+            if (!pmci_column_decode(set, group, column, &set->slots[column]))
                 return 0;
         }
-        has_times = pmci_page_times(set, times);
-        if (pmci_slots_read(set, values))
+        has_times = pmci_page_times(set, group, times);
+        if (pmci_group_read_slots(set, group, values))
             return has_times;
     }
     return 0;
 }
 
-/* One read() for the group. Any thread may call it, and its cost in user space is constant. */
-static int pmci_group_read(const struct pmc_counters *set, const struct pmci_group *group,
-                           uint64_t *values, struct pmci_times *times)
-{
-    struct pmci_group_data data;
-    size_t size = offsetof(struct pmci_group_data, values) + group->size * sizeof data.values[0];
-    int saved_errno = errno;
-    long result = pmci_sys_perf_read(set->descriptors[group->first], &data, size);
-
-    errno = saved_errno;
-    if (result != (long)size || data.size != group->size)
-        return result < 0 ? (int)result : -EIO;
-    for (unsigned i = 0; i < group->size; i++)
-        values[group->first + i] = data.values[i] - set->skipped_values[group->first + i];
-    times->enabled = data.enabled;
-    times->missed = data.enabled - data.running;
-    return 0;
-}
-
 static int pmci_group_read_into(const struct pmc_counters *set, const struct pmci_group *group,
-                                struct pmc_reading *out, struct pmci_times *times)
+                                struct pmc_reading *out, struct pmci_group_times *times)
 {
     int error = group->size ? pmci_group_read(set, group, out->values, times) : 0;
 
-    for (unsigned i = group->first; error && i < group->first + group->size; i++) {
-        out->values[i] = 0;
-        out->failed |= 1U << i;
+    if (!error)
+        return 0;
+    PMCI_EACH_MEMBER(column, group) {
+        out->values[column] = 0;
+        out->failed |= 1U << column;
     }
     return error;
 }
 
-static int pmci_hardware_read(struct pmc_counters *set, struct pmc_reading *out)
+static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct pmci_group *group,
+                                              struct pmc_reading *out)
 {
-    struct pmci_times times = set->latest;
+    struct pmci_group_times times = {{0, 0}, 0, {0}};
     int by_page;
     int error = 0;
 
-    if (set->mapped && pmci_slots_read(set, out->values))
-        return 0;
-    pmci_counters_invalidate(set);
-    by_page = set->mapped && pmci_pages_read(set, out->values, &times);
-    if (!by_page)
-        error = pmci_group_read_into(set, &set->hardware, out, &times);
+    pmci_group_invalidate(set, group);
+    by_page = group->mapped && pmci_pages_read(set, group, out->values, &times.whole);
+    if (!by_page) {
+        error = pmci_group_read_into(set, group, out, &times);
+        memcpy(group->gaps, times.gaps, sizeof group->gaps);
+    }
     PMCI_STORE(set->paths, set->paths | (by_page ? PMCI_BY_PAGE : PMCI_BY_SYSCALL));
-    pmci_counters_note_times(set, times);
-    if (!by_page || pmci_counters_contended(set))
-        pmci_counters_invalidate(set);
-    else if (set->columns == set->hardware.size)
+    if (!error)
+        pmci_group_note_times(group, times.whole);
+    set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
+    if (!by_page || pmci_group_contended(group))
+        pmci_group_invalidate(set, group);
+    else if (set->columns == group->size)
         PMCI_STORE(set->inline_owner, set->owner);
     return error;
 }
@@ -171,7 +210,7 @@ static uint64_t pmci_counters_time(const struct pmc_counters *set)
 /* For the set's own thread. */
 static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *out)
 {
-    struct pmci_times unused;
+    struct pmci_group_times unused;
     int error;
 
     out->failed = 0;
@@ -183,42 +222,53 @@ static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *
         out->values[last] = set->disabled ? pmci_counters_time(set)
                                           : pmci_clock_read(&set->clock, set->skipped_values[last]);
     }
-    if (set->hardware.size > 0) {
-        int hardware_error = pmci_hardware_read(set, out);
+    for (unsigned i = 0; i < set->group_count; i++) {
+        struct pmci_group *group = &set->groups[i];
 
-        error = hardware_error ? hardware_error : error;
+        if (!group->mapped || !pmci_group_read_slots(set, group, out->values)) {
+            int group_error = pmci_group_read_anew(set, group, out);
+
+            error = group_error ? group_error : error;
+        }
+        out->times[i] = pmci_times_since(group->latest, group->skipped);
     }
-    out->times = set->times;
+    out->times[0] = set->times;
     return error;
 }
 
 /* Changes nothing in the set. For another thread, or a handler that interrupted the set's own. */
 static int pmci_counters_read_aloof(const struct pmc_counters *set, struct pmc_reading *out)
 {
-    struct pmci_times times = set->skipped;
-    struct pmci_times unused;
-    int software_error;
-    int hardware_error;
+    struct pmci_group_times times;
+    int error;
 
     out->failed = 0;
     out->stop = set->disabled;
-    software_error = pmci_group_read_into(set, &set->software, out, &unused);
+    error = pmci_group_read_into(set, &set->software, out, &times);
     if (set->has_clock)
         out->values[set->columns - 1] = pmci_counters_time(set);
-    hardware_error = pmci_group_read_into(set, &set->hardware, out, &times);
-    out->times = pmci_times_since(times, set->skipped);
-    return hardware_error ? hardware_error : software_error;
+    for (unsigned i = 0; i < set->group_count; i++) {
+        const struct pmci_group *group = &set->groups[i];
+        int group_error = pmci_group_read_into(set, group, out, &times);
+
+        out->times[i] =
+            pmci_times_since(group_error ? group->skipped : times.whole, group->skipped);
+        error = group_error ? group_error : error;
+    }
+    return error;
 }
 
 /* Makes the set read as if nothing had happened between two of its readings. */
 static void pmci_counters_skip(struct pmc_counters *set, const struct pmc_reading *from,
                                const struct pmc_reading *to)
 {
-    struct pmci_times span = pmci_times_since(to->times, from->times);
+    for (unsigned i = 0; i < set->group_count; i++) {
+        struct pmci_times span = pmci_times_since(to->times[i], from->times[i]);
 
-    set->skipped.enabled += span.enabled;
-    set->skipped.missed += span.missed;
-    set->times = from->times;
+        set->groups[i].skipped.enabled += span.enabled;
+        set->groups[i].skipped.missed += span.missed;
+    }
+    set->times = from->times[0];
     for (unsigned i = 0; i < set->columns; i++) {
         if (!((from->failed | to->failed) >> i & 1))
             pmci_counters_skip_column(set, i, to->values[i] - from->values[i]);
@@ -229,21 +279,22 @@ static void pmci_counters_skip(struct pmc_counters *set, const struct pmc_readin
  * number of instructions before and after the counter. Returns 0 on failure. */
 static PMCI_NOINLINE int pmci_counters_stamp(const struct pmc_counters *set, uint64_t *value)
 {
+    const struct pmci_group *group = &set->groups[0];
     struct pmci_slot slot;
-    struct pmci_times unused;
+    struct pmci_group_times unused;
     uint64_t values[PMC_MAX_EVENTS];
 
     slot.page = set->slots[0].page;
-    for (int attempt = 0; set->mapped && attempt < PMCI_READ_ATTEMPTS; attempt++) {
-        if (!pmci_slot_decode(&slot, set->mixed_cores, set->skipped_values[0]))
+    for (int attempt = 0; group->mapped && attempt < PMCI_READ_ATTEMPTS; attempt++) {
+        if (!pmci_column_decode(set, group, 0, &slot))
             break;
         if (pmci_slot_read(&slot, value))
             return 1;
     }
-    if (set->mapped && pmci_counters_contended(set))
+    if (group->mapped && pmci_group_contended(group))
         return 0; /* it is off the PMU, and a system call would only add to the time missed */
     values[0] = 0;
-    if (pmci_group_read(set, &set->hardware, values, &unused) < 0)
+    if (pmci_group_read(set, group, values, &unused) < 0)
         return 0;
     *value = values[0];
     return 1;

@@ -43,14 +43,15 @@ static void pmci_thread_stop(struct pmci_thread *thread, unsigned held, uint64_t
 
     pmci_counters_read_own(&thread->set, &now);
     PMCI_ADD(thread->top->node->edges, 1);
-    if (now.failed || now.times.missed != thread->still.times.missed)
+    if (now.failed || now.times[0].missed != thread->still.times[0].missed)
         pmci_stack_mark(thread, now.failed);
     /* A counter that is off the PMU saw none of pmc's instructions. */
     if (held > 0 && thread->corrects && now.values[0] != thread->still.values[0])
         thread->skew += cost_so_far;
     for (unsigned i = held; i < thread->set.columns; i++)
         thread->still.values[i] = now.values[i];
-    thread->still.times = now.times;
+    for (unsigned i = 0; i < thread->set.group_count; i++)
+        thread->still.times[i] = now.times[i];
     thread->still.failed = now.failed;
     thread->still_skew = thread->skew;
 }
@@ -68,10 +69,14 @@ static void pmci_thread_start(struct pmci_thread *thread)
     thread->failing = now.failed | thread->still.failed;
     if (thread->failing)
         pmci_stack_mark(thread, thread->failing);
-    hot = thread->rehearsing ||
-          !(thread->failing || thread->always_slow || pmci_counters_contended(set));
-    if (hot)
-        thread->guard_state = set->mapped ? set->slots[0].state : pmci_blank_page.state.word;
+    hot = (thread->rehearsing && set->group_count <= 1) ||
+          !(thread->failing || thread->always_slow || pmci_group_contended(set->groups));
+    if (hot && set->groups[0].mapped) {
+        thread->guard = set->slots[0].page; /* on mixed cores, that of the kind it is on */
+        thread->guard_state = set->slots[0].state;
+    } else if (hot) {
+        thread->guard_state = pmci_blank_page.state.word;
+    }
     if (thread->rehearsing_late)
         set->slots[0].state = PMCI_STALE;
 }

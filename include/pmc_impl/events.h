@@ -1,10 +1,8 @@
-/* From a list of names to the events that the kernel is asked for. */
+/* An event once its name is resolved, and how the kernel or the simulator is asked for it. */
 #ifndef PMCI_EVENTS_H
 #define PMCI_EVENTS_H
 
 #include "sys_perf.h"
-
-#define PMCI_DEFAULT_EVENTS "time,instructions,cycles"
 
 /* In the order of a set's columns. */
 enum pmci_source {
@@ -14,19 +12,26 @@ enum pmci_source {
     PMCI_UNKNOWN_SOURCE
 };
 
-enum {
-    PMCI_CYCLES,
-    PMCI_INSTRUCTIONS,
+/* What an event stands for on any CPU. The first roles are enum pmci_simulated_event. */
+enum pmci_role {
+    PMCI_CYCLES = PMCI_SIM_EVENTS,
     PMCI_CACHE_REFERENCES,
     PMCI_CACHE_MISSES,
-    PMCI_BRANCHES,
-    PMCI_BRANCH_MISSES,
-    PMCI_BUS_CYCLES,
-    PMCI_FRONTEND_STALLS,
-    PMCI_BACKEND_STALLS,
-    PMCI_REF_CYCLES
+    PMCI_NO_ROLE
 };
 
+enum pmci_trait {
+    PMCI_ON_MIXED_CORES = 1,
+    PMCI_OFF_CORE = 2,   /* on a PMU of its own, such as `msr` */
+    PMCI_TOPDOWN = 4,    /* Intel's slots, or a share of them */
+    PMCI_LEADS = 8,      /* it must be the first of its group */
+    PMCI_CORRECTED = 16, /* the list's first `instructions`, from which regions subtract pmc's */
+    PMCI_MATCHES_ACCESSES = 32, /* it counts the misses among just what its `-accesses` counts */
+    PMCI_LABELLED = 64,         /* its name alone does not give its code */
+    PMCI_READ_BY_SYSCALL = PMCI_OFF_CORE | PMCI_TOPDOWN
+};
+
+/* The kernel's software events. */
 enum {
     PMCI_CPU_CLOCK,
     PMCI_TASK_CLOCK,
@@ -40,226 +45,129 @@ enum {
     PMCI_CGROUP_SWITCHES = 11
 };
 
-static const struct {
-    const char *name;
-    uint32_t type;
-    unsigned config;
-} pmci_event_names[] = {
-    {"cycles", PMCI_TYPE_HARDWARE, PMCI_CYCLES},
-    {"cpu-cycles", PMCI_TYPE_HARDWARE, PMCI_CYCLES},
-    {"instructions", PMCI_TYPE_HARDWARE, PMCI_INSTRUCTIONS},
-    {"cache-references", PMCI_TYPE_HARDWARE, PMCI_CACHE_REFERENCES},
-    {"cache-misses", PMCI_TYPE_HARDWARE, PMCI_CACHE_MISSES},
-    {"branches", PMCI_TYPE_HARDWARE, PMCI_BRANCHES},
-    {"branch-instructions", PMCI_TYPE_HARDWARE, PMCI_BRANCHES},
-    {"branch-misses", PMCI_TYPE_HARDWARE, PMCI_BRANCH_MISSES},
-    {"bus-cycles", PMCI_TYPE_HARDWARE, PMCI_BUS_CYCLES},
-    {"stalled-cycles-frontend", PMCI_TYPE_HARDWARE, PMCI_FRONTEND_STALLS},
-    {"idle-cycles-frontend", PMCI_TYPE_HARDWARE, PMCI_FRONTEND_STALLS},
-    {"stalled-cycles-backend", PMCI_TYPE_HARDWARE, PMCI_BACKEND_STALLS},
-    {"idle-cycles-backend", PMCI_TYPE_HARDWARE, PMCI_BACKEND_STALLS},
-    {"ref-cycles", PMCI_TYPE_HARDWARE, PMCI_REF_CYCLES},
-    {"cpu-clock", PMCI_TYPE_SOFTWARE, PMCI_CPU_CLOCK},
-    {"task-clock", PMCI_TYPE_SOFTWARE, PMCI_TASK_CLOCK},
-    {"page-faults", PMCI_TYPE_SOFTWARE, PMCI_PAGE_FAULTS},
-    {"faults", PMCI_TYPE_SOFTWARE, PMCI_PAGE_FAULTS},
-    {"context-switches", PMCI_TYPE_SOFTWARE, PMCI_CONTEXT_SWITCHES},
-    {"cs", PMCI_TYPE_SOFTWARE, PMCI_CONTEXT_SWITCHES},
-    {"cpu-migrations", PMCI_TYPE_SOFTWARE, PMCI_MIGRATIONS},
-    {"migrations", PMCI_TYPE_SOFTWARE, PMCI_MIGRATIONS},
-    {"minor-faults", PMCI_TYPE_SOFTWARE, PMCI_MINOR_FAULTS},
-    {"major-faults", PMCI_TYPE_SOFTWARE, PMCI_MAJOR_FAULTS},
-    {"alignment-faults", PMCI_TYPE_SOFTWARE, PMCI_ALIGNMENT_FAULTS},
-    {"emulation-faults", PMCI_TYPE_SOFTWARE, PMCI_EMULATION_FAULTS},
-    {"cgroup-switches", PMCI_TYPE_SOFTWARE, PMCI_CGROUP_SWITCHES},
-    {"loads", PMCI_TYPE_SIMULATED, PMCI_SIM_LOADS},
-    {"stores", PMCI_TYPE_SIMULATED, PMCI_SIM_STORES},
-    {"l1d-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1D_ACCESSES},
-    {"l1d-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1D_MISSES},
-    {"l1i-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1I_ACCESSES},
-    {"l1i-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_L1I_MISSES},
-    {"l2-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_L2_ACCESSES},
-    {"l2-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_L2_MISSES},
-    {"llc-accesses", PMCI_TYPE_SIMULATED, PMCI_SIM_LLC_ACCESSES},
-    {"llc-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_LLC_MISSES},
-    {"dtlb-misses", PMCI_TYPE_SIMULATED, PMCI_SIM_DTLB_MISSES},
-};
+#define PMCI_USER_ONLY (PMCI_ATTR_EXCLUDE_KERNEL | PMCI_ATTR_EXCLUDE_HYPERVISOR)
+#define PMCI_LEVEL_FLAGS (PMCI_USER_ONLY | PMCI_ATTR_EXCLUDE_USER)
+#define PMCI_LEADER_FLAGS (PMCI_ATTR_PINNED | PMCI_ATTR_EXCLUSIVE)
 
-static int pmci_event_is(const struct pmci_event *event, uint32_t type, uint64_t config)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `kind` is being declared */
+#define PMCI_EACH_KIND(kind, kinds)                      \
+    for (unsigned kind = 0; (kinds) >> (kind); (kind)++) \
+        if ((kinds) >> (kind)&1)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static unsigned pmci_first_kind(unsigned kinds)
 {
-    return event->source <= PMCI_SOFTWARE && event->type == type && event->config == config;
+    return (unsigned)__builtin_ctz(kinds);
 }
 
-static int pmci_event_is_instructions(const struct pmci_event *event)
+static int pmci_several_kinds(unsigned kinds)
 {
-    return pmci_event_is(event, PMCI_TYPE_HARDWARE, PMCI_INSTRUCTIONS);
+    return (kinds & (kinds - 1)) != 0;
+}
+
+static int pmci_event_is_software(const struct pmci_event *event, uint64_t config)
+{
+    return event->source == PMCI_SOFTWARE && event->codes[0].config[0] == config;
+}
+
+static int pmci_event_is_corrected(const struct pmci_event *event)
+{
+    return (event->traits & PMCI_CORRECTED) != 0;
 }
 
 static int pmci_event_is_time(const struct pmci_event *event)
 {
-    return event->source == PMCI_CLOCK ||
-           pmci_event_is(event, PMCI_TYPE_SOFTWARE, PMCI_CPU_CLOCK) ||
-           pmci_event_is(event, PMCI_TYPE_SOFTWARE, PMCI_TASK_CLOCK);
+    return event->source == PMCI_CLOCK || pmci_event_is_software(event, PMCI_CPU_CLOCK) ||
+           pmci_event_is_software(event, PMCI_TASK_CLOCK);
+}
+
+/* Of a count times the event's scale. */
+static const char *pmci_event_unit(const struct pmci_event *event)
+{
+    return pmci_event_is_time(event) ? "ns" : event->unit;
 }
 
 /* With the kernel excluded these would open, and stay at 0. */
 static int pmci_event_is_kernel_side(const struct pmci_event *event)
 {
-    return pmci_event_is(event, PMCI_TYPE_SOFTWARE, PMCI_CONTEXT_SWITCHES) ||
-           pmci_event_is(event, PMCI_TYPE_SOFTWARE, PMCI_MIGRATIONS) ||
-           pmci_event_is(event, PMCI_TYPE_SOFTWARE, PMCI_CGROUP_SWITCHES);
+    return pmci_event_is_software(event, PMCI_CONTEXT_SWITCHES) ||
+           pmci_event_is_software(event, PMCI_MIGRATIONS) ||
+           pmci_event_is_software(event, PMCI_CGROUP_SWITCHES);
 }
 
-/* Only user code is counted, whatever the privileges, so that a figure means the same for all. */
-static struct pmci_attr pmci_event_attr(const struct pmci_event *event, int leads)
+static int pmci_event_is_user_only(const struct pmci_event *event)
 {
-    struct pmci_attr attr;
-
-    memset(&attr, 0, sizeof attr);
-    attr.type = event->type;
-    attr.config = event->config;
-    attr.read_format = PMCI_READ_GROUP_WITH_TIMES;
-    /* The kernel's test of whether a group fits skips disabled members. */
-    if (leads)
-        attr.flags |= PMCI_ATTR_DISABLED;
-    if (!pmci_event_is_kernel_side(event))
-        attr.flags |= PMCI_ATTR_EXCLUDE_KERNEL | PMCI_ATTR_EXCLUDE_HYPERVISOR;
-    if (event->source == PMCI_HARDWARE) {
-        attr.flags |= PMCI_ATTR_EXCLUDE_GUEST; /* as perf does; Apple's cores insist */
-        attr.config1 = PMCI_ARCH_CONFIG1;
-    }
-    return attr;
+    return (event->flags & (PMCI_LEVEL_FLAGS | PMCI_ATTR_EXCLUDE_HOST)) == PMCI_USER_ONLY;
 }
 
 /* PMCI_SIM_EVENTS if the simulator does not have it. */
 static unsigned pmci_event_simulated_as(const struct pmci_event *event)
 {
-    if (pmci_event_is_instructions(event))
-        return PMCI_SIM_INSTRUCTIONS;
-    if (pmci_event_is(event, PMCI_TYPE_HARDWARE, PMCI_BRANCHES))
-        return PMCI_SIM_BRANCHES;
-    if (pmci_event_is(event, PMCI_TYPE_HARDWARE, PMCI_BRANCH_MISSES))
-        return PMCI_SIM_BRANCH_MISSES;
-    return event->type == PMCI_TYPE_SIMULATED ? (unsigned)event->config : (unsigned)PMCI_SIM_EVENTS;
+    return event->role < PMCI_SIM_EVENTS && pmci_event_is_user_only(event)
+               ? event->role
+               : (unsigned)PMCI_SIM_EVENTS;
+}
+
+/* Of its copy on one kind of core. */
+static struct pmci_attr pmci_event_attr(const struct pmci_event *event, unsigned kind, int leads)
+{
+    const struct pmci_code *code = &event->codes[kind];
+    struct pmci_attr attr;
+
+    memset(&attr, 0, sizeof attr);
+    attr.type = code->type;
+    attr.config = code->config[0];
+    attr.config1 = code->config[1];
+    attr.config2 = code->config[2];
+    attr.read_format = PMCI_READ_GROUP_WITH_TIMES;
+    /* The kernel's test of whether a group fits skips disabled members. */
+    attr.flags = leads ? event->flags | PMCI_ATTR_DISABLED : event->flags & ~PMCI_LEADER_FLAGS;
+    return attr;
 }
 
 /* Returns a descriptor. Under the simulator, the kernel's events would describe Valgrind. */
-static int pmci_event_open(const struct pmci_event *event, int leader)
+static int pmci_event_open(const struct pmci_event *event, unsigned kind, int leader,
+                           uint64_t leader_flags)
 {
-    struct pmci_attr attr = pmci_event_attr(event, leader < 0);
+    struct pmci_attr attr = pmci_event_attr(event, kind, leader < 0);
 
     if (pmci_sys_pmu() == PMCI_FOREIGN_SIMULATOR)
         return -EPROTO;
     if (pmci_sys_is_simulated())
         return (int)pmci_sys_simulate(PMCI_SIM_OPEN, (long)pmci_event_simulated_as(event),
                                       (uintptr_t)leader, 0);
-    return event->type == PMCI_TYPE_SIMULATED ? -ENOENT : pmci_sys_perf_open(&attr, leader);
+    if (event->source == PMCI_HARDWARE && !(event->traits & PMCI_OFF_CORE))
+        attr.config1 |= PMCI_ARCH_CONFIG1;
+    if (leader < 0)
+        attr.flags |= leader_flags;
+    return attr.type == PMCI_TYPE_NONE ? -ENOENT : pmci_sys_perf_open(&attr, leader);
 }
 
-static int pmci_event_parse_raw(const char *name, uint64_t *config)
+/* Opens it alone, and closes it again. */
+static int pmci_event_try(const struct pmci_event *event, unsigned kind)
 {
-    const char *digits = name + (strncmp(name, "r0x", 3) == 0 ? 3 : 1);
-    size_t length = strspn(digits, "0123456789abcdef");
+    int descriptor = pmci_event_open(event, kind, -1, 0);
 
-    if (name[0] != 'r' || length == 0 || length > 16 || digits[length] != '\0')
-        return 0;
-    *config = strtoull(digits, NULL, 16);
-    return 1;
-}
-
-static void pmci_event_resolve(struct pmci_event *event)
-{
-    char name[sizeof event->name];
-
-    for (size_t i = 0; i < sizeof name; i++)
-        name[i] = pmci_lower(event->name[i]);
-    if (strcmp(name, "time") == 0)
-        event->source = PMCI_CLOCK;
-    if (pmci_event_parse_raw(name, &event->config)) {
-        event->source = PMCI_HARDWARE;
-        event->type = PMCI_TYPE_RAW;
-    }
-    for (size_t i = 0; i < PMCI_LENGTH(pmci_event_names); i++) {
-        if (strcmp(name, pmci_event_names[i].name) == 0) {
-            event->type = pmci_event_names[i].type;
-            event->source = event->type == PMCI_TYPE_SOFTWARE ? PMCI_SOFTWARE : PMCI_HARDWARE;
-            event->config = pmci_event_names[i].config;
-        }
-    }
-    if (event->source != PMCI_UNKNOWN_SOURCE) {
-        memcpy(event->name, name, sizeof name);
-        return;
-    }
-    event->error = -EINVAL;
-    event->reason = "no event has this name; separate names with commas, and use time, one of "
-                    "perf's generic names (instructions, cycles, cache-misses, branch-misses, "
-                    "page-faults, ...) or a raw code such as r1a8";
-}
-
-static void pmci_event_parse(struct pmci_event *event, const char *name, size_t length)
-{
-    memset(event, 0, sizeof *event);
-    event->source = PMCI_UNKNOWN_SOURCE;
-    memcpy(event->name, name, (size_t)pmci_min(length, sizeof event->name - 1));
-    pmci_event_resolve(event);
-}
-
-/* Steps over one item of a list. Returns its start and its length, without the spaces around it.
- * As in perf, a comma inside /.../ or {...} does not end the item. */
-static const char *pmci_events_next(const char **list, size_t *length)
-{
-    const char *start = *list;
-    const char *end;
-    int in_terms = 0;
-    int in_group = 0;
-
-    while (pmci_is_space(*start))
-        start++;
-    for (end = start; *end && (*end != ',' || in_terms || in_group); end++) {
-        in_terms ^= *end == '/';
-        in_group = *end == '{' || (in_group && *end != '}');
-    }
-    *list = *end ? end + 1 : end;
-    while (end > start && pmci_is_space(end[-1]))
-        end--;
-    *length = (size_t)(end - start);
-    return start;
-}
-
-#define PMCI_TOO_MANY_EVENTS \
-    "a list may name at most " PMCI_QUOTE(PMC_MAX_EVENTS) " events; split it over several runs"
-
-/* A wrong name becomes an event with an error. Returns -E2BIG if events had to be left out. */
-static int pmci_events_parse(const char *list, struct pmci_event *events, unsigned *size)
-{
-    *size = 0;
-    while (*list) {
-        size_t length;
-        const char *name = pmci_events_next(&list, &length);
-
-        if (length == 0)
-            continue;
-        if (*size == PMC_MAX_EVENTS)
-            return -E2BIG;
-        pmci_event_parse(&events[(*size)++], name, length);
-    }
+    if (descriptor < 0)
+        return descriptor;
+    pmci_sys_perf_close(descriptor);
     return 0;
 }
 
-/* A report has one key for each name. */
-static void pmci_events_drop_repeats(struct pmci_event *events, unsigned *size)
+/* Opens it on each of its kinds of core, or on none. `leaders` is NULL to start a group. */
+static int pmci_event_open_copies(const struct pmci_event *event, const int *leaders,
+                                  uint64_t leader_flags, int descriptors[PMCI_MAX_KINDS])
 {
-    unsigned kept = 0;
-
-    for (unsigned i = 0; i < *size; i++) {
-        unsigned earlier = 0;
-
-        while (earlier < kept && !pmci_equal_ignoring_case(events[earlier].name, events[i].name))
-            earlier++;
-        if (earlier == kept)
-            memmove(&events[kept++], &events[i], sizeof events[i]);
+    PMCI_EACH_KIND(kind, event->kinds) {
+        descriptors[kind] =
+            pmci_event_open(event, kind, leaders ? leaders[kind] : -1, leader_flags);
+        if (descriptors[kind] >= 0)
+            continue;
+        PMCI_EACH_KIND(earlier, event->kinds & ((1U << kind) - 1))
+            pmci_sys_perf_close(descriptors[earlier]);
+        return descriptors[kind];
     }
-    *size = kept;
+    return 0;
 }
 
 #endif

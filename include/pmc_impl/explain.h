@@ -18,7 +18,7 @@ static const char *pmci_explain_refusal(const struct pmci_event *event)
         {PMCI_PARANOID_ADVICE("above 4", "2"), PMCI_PARANOID_ADVICE("above 4", "1")},
     };
     int level = pmci_sys_paranoid_level();
-    int kernel_side = pmci_event_is_kernel_side(event);
+    int kernel_side = !(event->flags & PMCI_ATTR_EXCLUDE_KERNEL);
 
     if (level == PMCI_PARANOID_UNKNOWN)
         return "permission was denied (EACCES), and kernel.perf_event_paranoid cannot be read "
@@ -29,46 +29,53 @@ static const char *pmci_explain_refusal(const struct pmci_event *event)
            "allow perf_event in the SELinux or AppArmor policy";
 }
 
-static int pmci_event_opens_alone(const struct pmci_event *event)
+/* 0 if `cycles` or `instructions` opens. */
+static int pmci_try_pmu(void)
 {
-    int descriptor = pmci_event_open(event, -1);
+    struct pmci_event event;
 
-    if (descriptor >= 0)
-        pmci_sys_perf_close(descriptor);
-    return descriptor >= 0;
+    memset(&event, 0, sizeof event);
+    event.flags = PMCI_USER_ONLY | PMCI_ATTR_EXCLUDE_GUEST;
+    if (pmci_event_try(&event, 0) == 0)
+        return 0;
+    event.codes[0].config[0] = 1;
+    return pmci_event_try(&event, 0);
 }
 
-static int pmci_machine_has_pmu(void)
-{
-    struct pmci_event cycles;
-    struct pmci_event instructions;
+#define PMCI_WHY_NOT_SIMULATED                                                                   \
+    "the simulator counts only user code's instructions, branches, loads, stores, and accesses " \
+    "and misses by level, such as l2-misses; it has no cycles, time, software events or raw codes"
+#define PMCI_WHY_NO_PMU                                                                \
+    "this machine has no usable hardware counters (no PMU), as is usual in a virtual " \
+    "machine; `pmc run` can simulate them, or the hypervisor may have a virtual PMU"
 
-    pmci_event_parse(&cycles, "cycles", strlen("cycles"));
-    pmci_event_parse(&instructions, "instructions", strlen("instructions"));
-    return pmci_event_opens_alone(&cycles) || pmci_event_opens_alone(&instructions);
-}
-
-#define PMCI_WHY_NOT_SIMULATED                                                                  \
-    "the simulator has no cycles, time, software events, raw codes or cache-misses; it counts " \
-    "instructions, branches, loads, stores, and accesses and misses by level, such as l2-misses"
-#define PMCI_WHY_ONLY_SIMULATED \
-    "only the simulator has this name; use `pmc run --pmu sim`, or this CPU's raw code"
+static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group);
 
 static const char *pmci_explain_rejection(const struct pmci_event *event, int joins_group)
 {
+    unsigned kind = pmci_first_kind(event->kinds);
+    int pmu_error;
+
     if (pmci_sys_is_simulated())
         return PMCI_WHY_NOT_SIMULATED;
-    if (event->type == PMCI_TYPE_SIMULATED)
-        return PMCI_WHY_ONLY_SIMULATED;
     if (event->source != PMCI_HARDWARE)
         return "this kernel does not have this software event; leave it out, or use a newer kernel";
-    if (joins_group && pmci_event_opens_alone(event))
-        return "the CPU has no counter left for this event beside the earlier ones; ask for fewer "
-               "events at a time";
-    if (pmci_machine_has_pmu())
-        return "this CPU does not have this event; `perf list` shows those that it has";
-    return "this machine has no usable hardware counters (no PMU), as is usual in a virtual "
-           "machine; `pmc run` can simulate them, or the hypervisor may have a virtual PMU";
+    if (joins_group && pmci_event_try(event, kind) == 0)
+        return "the CPU has no counter left for this event beside the others of its {group}; make "
+               "the group smaller, or let pmc split it with :W";
+    if (event->traits & PMCI_OFF_CORE)
+        return "this PMU refuses the event: it may count only whole CPUs, as uncore and power PMUs "
+               "do, or take no modifier; try `perf stat -a`";
+    pmu_error = pmci_try_pmu();
+    if (pmu_error == -ENOENT || pmu_error == -EINVAL || pmu_error == -EOPNOTSUPP)
+        return PMCI_WHY_NO_PMU;
+    if (pmu_error)
+        return pmci_explain_open(event, pmu_error, 0);
+    if (event->codes[kind].type == PMCI_TYPE_NONE)
+        return "pmc knows no code for this on this CPU, and does not guess; give the vendor's name "
+               "or raw code, or use `pmc run --pmu sim`";
+    return "this CPU does not have this event, or not with these modifiers; `pmc list` shows those "
+           "that it has";
 }
 
 static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group)
@@ -107,8 +114,10 @@ static const char *pmci_explain_open(const struct pmci_event *event, int error, 
     }
 }
 
-#define PMCI_WHY_SHARED \
-    "the counters were shared with other events, so this is an estimate; count fewer at a time"
+#define PMCI_WHY_SHARED                                                                        \
+    "the event had a counter only part of the time, so this is an estimate; count fewer at a " \
+    "time, "                                                                                   \
+    "or use `pmc run --passes`; on mixed cores, pin to the kind that has it"
 #define PMCI_WHY_NEVER_RAN                                                                    \
     "the counters were taken the whole time; ask for fewer events, stop other profilers, or " \
     "free one with `sudo sysctl kernel.nmi_watchdog=0`"

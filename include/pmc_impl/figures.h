@@ -33,7 +33,7 @@ static void pmci_figures_overhead(struct pmc_stats *stats, const struct pmci_nod
     uint64_t pair = PMCI_LOAD(census->pair);
     uint64_t surcharge = pmci_at_least_zero(PMCI_LOAD(census->detour) - pair / 2);
 
-    if (pmci_event_is_instructions(&pmci_settings.events[event])) {
+    if (pmci_event_is_corrected(&pmci_settings.events[event])) {
         stats->overhead = pmci_at_least_zero(node->overhead);
         stats->raw = pmci_add_capped(stats->raw, stats->overhead);
         return;
@@ -96,7 +96,7 @@ static const char *pmci_why_doubtful(unsigned event)
 {
     const char *doubt = PMCI_RECEIVE(pmci_census.doubt);
 
-    if (pmci_event_is_instructions(&pmci_settings.events[event]))
+    if (pmci_event_is_corrected(&pmci_settings.events[event]))
         return doubt;
     return doubt == pmci_why_miscounted && pmci_settings.events[event].source == PMCI_HARDWARE
                ? doubt

@@ -37,7 +37,7 @@ PMCI_INLINE uint64_t pmci_hot_objection(const struct pmci_thread *thread)
 /* Returns 0 if the slow path must read them again. */
 static PMCI_NOINLINE int pmci_hot_read_other(struct pmc_counters *set, uint64_t *values)
 {
-    struct pmci_times unused;
+    struct pmci_group_times unused;
     int good = set->software.size == 0 || !pmci_group_read(set, &set->software, values, &unused);
 
     if (set->has_clock && set->clock.has_ticks)
@@ -64,12 +64,12 @@ enum pmci_progress {
 static PMCI_NOINLINE enum pmci_progress pmci_hot_read_by_syscall(struct pmc_counters *set,
                                                                  uint64_t *values)
 {
-    struct pmci_times times;
+    struct pmci_group_times times;
 
-    if (pmci_group_read(set, &set->hardware, values, &times) < 0)
+    if (pmci_group_read(set, set->groups, values, &times) < 0)
         return PMCI_READ_NOTHING;
-    set->times.enabled = times.enabled - set->skipped.enabled;
-    return times.missed == set->latest.missed ? PMCI_READ_ALL : PMCI_READ_FIRST;
+    set->times.enabled = times.whole.enabled - set->groups[0].skipped.enabled;
+    return times.whole.missed == set->groups[0].latest.missed ? PMCI_READ_ALL : PMCI_READ_FIRST;
 }
 
 PMCI_INLINE enum pmci_progress pmci_hot_read_hardware(struct pmci_thread *thread,
@@ -78,7 +78,7 @@ PMCI_INLINE enum pmci_progress pmci_hot_read_hardware(struct pmci_thread *thread
     const struct pmci_slot *slots = thread->set.slots;
 
     if (shape.paged == 0) {
-        if (shape.other && thread->set.hardware.size > 0)
+        if (shape.other && thread->set.group_count > 0)
             return pmci_hot_read_by_syscall(&thread->set, values);
         return PMCI_READ_ALL;
     }
@@ -307,7 +307,7 @@ PMCI_INLINE void pmci_hot_end(struct pmci_site *site, struct pmci_thread *thread
 
 static unsigned pmci_paged_columns(const struct pmc_counters *set)
 {
-    return set->mapped ? set->hardware.size : 0;
+    return set->groups[0].mapped ? set->groups[0].size : 0;
 }
 
 PMCI_HOT_PATH(1, 1, 1, 0, 0)
@@ -316,6 +316,7 @@ PMCI_HOT_PATH(3, 3, 3, 0, 0)
 PMCI_HOT_PATH(4, 4, 4, 0, 0)
 PMCI_HOT_PATH(clock, 0, 1, 1, 0)
 PMCI_HOT_PATH(2_and_clock, 2, 3, 1, 0)
+PMCI_HOT_PATH(4_and_clock, 4, 5, 1, 0)
 PMCI_HOT_PATH(any, pmci_paged_columns(&thread->set), thread->set.columns, 0, 1)
 
 static void pmci_hot_choose(struct pmci_thread *thread)
@@ -330,6 +331,7 @@ static void pmci_hot_choose(struct pmci_thread *thread)
         {4, 0, pmci_begin_4, pmci_end_4},
         {0, 1, pmci_begin_clock, pmci_end_clock},
         {2, 1, pmci_begin_2_and_clock, pmci_end_2_and_clock},
+        {4, 1, pmci_begin_4_and_clock, pmci_end_4_and_clock},
     };
     const struct pmc_counters *set = &thread->set;
     unsigned paged = pmci_paged_columns(set);

@@ -192,6 +192,7 @@ static void pmci_in_forked_child(void)
             0;
     pmci_restart_unfinished(&pmci_settings.phase);
     pmci_restart_unfinished(&pmci_shared_setup.phase);
+    pmci_restart_unfinished(&pmci_shared_setup.schedule_phase);
     pmci_destination_unlock(&pmci_settings.destination);
     if (own) {
         pmci_inheritance = own;

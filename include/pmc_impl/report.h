@@ -2,24 +2,30 @@
 #ifndef PMCI_REPORT_H
 #define PMCI_REPORT_H
 
-#include "events.h"
+#include "event_text.h"
 #include "tally.h"
 #include "text.h"
 
 struct pmci_report_event {
     const char *name;
-    const char *source; /* NULL if the name is wrong */
-    const char *read;   /* NULL if no thread has opened it */
-    const char *reason; /* why it is unavailable, or NULL */
+    const char *source;             /* NULL if the name is wrong */
+    const char *read;               /* NULL if no thread has opened it */
+    const char *reason;             /* why it is unavailable, or NULL */
+    const char *encoding, *meaning; /* either may be NULL */
+    double scale;                   /* a count times this is in `scale_unit`s; 0 if there is none */
+    const char *scale_unit;         /* may be NULL */
+    int matches_accesses;           /* as PMCI_MATCHES_ACCESSES */
     int is_time;
     int is_corrected; /* pmc's overhead has been subtracted from its totals */
 };
 
 /* factor * numerator / denominator, where those two are events. */
 struct pmci_report_metric {
-    char name[96];
+    char name[PMCI_NAME_SIZE + 32];
+    char heading[PMCI_NAME_SIZE + 32];
     unsigned numerator, denominator;
     double factor;
+    int is_share; /* of accesses that miss */
 };
 
 /* The least and the greatest total over repeated runs. */
@@ -58,7 +64,7 @@ struct pmci_report {
     const char *cache_model; /* the simulator's, or NULL */
     struct pmci_report_event events[PMC_MAX_EVENTS];
     unsigned event_count;
-    struct pmci_report_metric metrics[8];
+    struct pmci_report_metric metrics[2 * PMC_MAX_EVENTS];
     unsigned metric_count;
     unsigned long threads; /* that had regions */
     unsigned long runs;    /* more than 1 if each value is the median of several */
@@ -70,14 +76,38 @@ struct pmci_report {
     int follows_notices; /* the reader has seen stderr, so announced problems are left out */
 };
 
+static const char *pmci_keep_unless_empty(struct pmci_arena *arena, const char *text)
+{
+    return text[0] ? pmci_arena_copy(arena, text) : NULL;
+}
+
 /* All but how it was read, and why it was not. */
-static struct pmci_report_event pmci_report_event_of(const struct pmci_event *event, int simulated)
+static struct pmci_report_event pmci_report_event_of(const struct pmci_event *event, int simulated,
+                                                     struct pmci_arena *arena)
 {
     const char *const sources[] = {simulated ? "simulated" : "hardware", "software", "clock", NULL};
-    struct pmci_report_event described = {
-        event->name, sources[event->source],    NULL,
-        NULL,        pmci_event_is_time(event), pmci_event_is_instructions(event)};
+    struct pmci_report_event described;
+    char text[PMCI_DESCRIPTION_SIZE];
 
+    memset(&described, 0, sizeof described);
+    described.name = event->name;
+    described.source = sources[event->source];
+    described.is_time = pmci_event_is_time(event);
+    described.is_corrected = pmci_event_is_corrected(event);
+    if (simulated) {
+        described.matches_accesses = 1;
+        if (pmci_event_simulated_as(event) < PMCI_SIM_EVENTS)
+            described.meaning = pmci_simulated_meanings[event->role];
+        return described;
+    }
+    described.matches_accesses = (event->traits & PMCI_MATCHES_ACCESSES) != 0;
+    described.scale_unit = pmci_keep_unless_empty(arena, event->unit);
+    if (event->scale < 1 || event->scale > 1 || event->unit[0])
+        described.scale = event->scale;
+    pmci_event_encoding(event, text);
+    described.encoding = pmci_keep_unless_empty(arena, text);
+    pmci_event_meaning(event, text);
+    described.meaning = pmci_keep_unless_empty(arena, text);
     return described;
 }
 
@@ -86,7 +116,7 @@ static inline int pmci_report_event_named(const struct pmci_report *report, cons
 {
     int i = (int)report->event_count - 1;
 
-    while (i >= 0 && !pmci_equal_ignoring_case(report->events[i].name, name))
+    while (i >= 0 && !pmci_same_name(report->events[i].name, name))
         i--;
     return i;
 }
@@ -94,47 +124,6 @@ static inline int pmci_report_event_named(const struct pmci_report *report, cons
 static int pmci_is_simulated(const struct pmci_report_event *event)
 {
     return event->source && strcmp(event->source, "simulated") == 0;
-}
-
-/* The first of the report's events that is this one under any name, or else event_count. */
-static unsigned pmci_report_find_event(const struct pmci_report *report, const char *name)
-{
-    struct pmci_event wanted;
-    struct pmci_event event;
-    unsigned i = 0;
-
-    pmci_event_parse(&wanted, name, strlen(name));
-    for (; i < report->event_count; i++) {
-        pmci_event_parse(&event, report->events[i].name, strlen(report->events[i].name));
-        if (pmci_event_is(&event, wanted.type, wanted.config))
-            break;
-    }
-    return i;
-}
-
-/* Adds the ratios whose events are both in the report. */
-static void pmci_report_add_metrics(struct pmci_report *report)
-{
-    static const char *const misses[] = {"cache-misses", "branch-misses", "l1d-misses",
-                                         "l1i-misses",   "l2-misses",     "llc-misses",
-                                         "dtlb-misses"};
-    unsigned instructions = pmci_report_find_event(report, "instructions");
-    struct pmci_report_metric ipc = {"ipc", instructions, pmci_report_find_event(report, "cycles"),
-                                     1};
-
-    if (instructions == report->event_count)
-        return;
-    if (ipc.denominator < report->event_count)
-        report->metrics[report->metric_count++] = ipc;
-    for (size_t i = 0; i < PMCI_LENGTH(misses); i++) {
-        struct pmci_report_metric rate = {"", pmci_report_find_event(report, misses[i]),
-                                          instructions, 1000};
-
-        pmci_append(rate.name, sizeof rate.name, misses[i]);
-        pmci_append(rate.name, sizeof rate.name, "-per-1k-instructions");
-        if (rate.numerator < report->event_count)
-            report->metrics[report->metric_count++] = rate;
-    }
 }
 
 static const char *pmci_status_name(enum pmc_status status)
@@ -147,34 +136,6 @@ static const char *pmci_status_name(enum pmc_status status)
 static int pmci_has_value(const struct pmc_stats *stats)
 {
     return stats->status <= PMC_SCALED;
-}
-
-static double pmci_net_total(const struct pmci_report *report, const struct pmci_row *row,
-                             unsigned event)
-{
-    const struct pmc_stats *stats = &row->stats[event];
-    uint64_t overhead = report->events[event].is_corrected ? 0 : stats->overhead;
-
-    return (double)(stats->total - pmci_min(overhead, stats->total));
-}
-
-/* Both sides are net of pmc's overhead. The status is the worse of the two inputs'. */
-static enum pmc_status pmci_metric_value(const struct pmci_report *report,
-                                         const struct pmci_row *row, unsigned index, double *value)
-{
-    const struct pmci_report_metric *metric = &report->metrics[index];
-    enum pmc_status above = row->stats[metric->numerator].status;
-    enum pmc_status below = row->stats[metric->denominator].status;
-    enum pmc_status status = above > below ? above : below;
-    double denominator = pmci_net_total(report, row, metric->denominator);
-
-    *value = 0;
-    if (status > PMC_SCALED)
-        return status;
-    if (denominator <= 0)
-        return PMC_NOT_COUNTED;
-    *value = metric->factor * pmci_net_total(report, row, metric->numerator) / denominator;
-    return status;
 }
 
 /* The row's ancestor at `depth`, or the row itself. */

@@ -3,17 +3,19 @@
 #define PMCI_REPORT_BUILD_H
 
 #include "figures.h"
+#include "metrics.h"
 #include "registry.h"
 #include "report_machine.h"
 #include "report_problems.h"
 
-static void pmci_describe_events(struct pmci_report *report)
+static void pmci_describe_events(struct pmci_report *report, struct pmci_arena *arena)
 {
     static const char *const reads[] = {NULL, "user", "syscall", "mixed"};
 
     report->event_count = pmci_settings.event_count;
     for (unsigned i = 0; i < report->event_count; i++) {
-        report->events[i] = pmci_report_event_of(&pmci_settings.events[i], pmci_sys_is_simulated());
+        report->events[i] =
+            pmci_report_event_of(&pmci_settings.events[i], pmci_sys_is_simulated(), arena);
         report->events[i].read = reads[pmci_census.events[i].paths];
         report->events[i].reason = pmci_why_unavailable(i);
     }
@@ -139,7 +141,7 @@ static struct pmci_report *pmci_report_build(struct pmci_summary *summary)
         return NULL;
     if (!pmci_settings.reports_to_command) /* its cost varies, and would be counted */
         pmci_describe_machine(report);
-    pmci_describe_events(report);
+    pmci_describe_events(report, &summary->tree.arena);
     pmci_report_add_metrics(report);
     if (!pmci_describe_regions(report, summary) || !pmci_describe_problems(report, &summary->tree))
         return NULL;

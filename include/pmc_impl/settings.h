@@ -3,7 +3,7 @@
 #define PMCI_SETTINGS_H
 
 #include "destination.h"
-#include "events.h"
+#include "event_list.h"
 #include "glob.h"
 #include "text.h"
 
@@ -13,8 +13,17 @@ enum pmci_phase {
     PMCI_SET
 };
 
+/* Returns whether the caller is the one to go from PMCI_UNSET to PMCI_SETTING. */
+static int pmci_phase_claim(int *phase)
+{
+    int unset = PMCI_UNSET;
+
+    return __atomic_compare_exchange_n(phase, &unset, PMCI_SETTING, 0, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_ACQUIRE);
+}
+
 enum {
-    PMCI_MAX_COMPLAINTS = 4
+    PMCI_MAX_COMPLAINTS = 5
 };
 
 static struct {
@@ -23,6 +32,7 @@ static struct {
     int reports_to_command; /* the process runs under `pmc run` */
     struct pmci_event events[PMC_MAX_EVENTS];
     unsigned event_count;
+    struct pmci_words words;
     struct pmci_globs globs;
     struct pmci_destination destination;
     const char *complaints[PMCI_MAX_COMPLAINTS];
@@ -65,7 +75,7 @@ static const char *pmci_setting(const char *variable, const char *from_code, con
 static int pmci_settings_find_event(const char *name)
 {
     for (unsigned i = 0; i < pmci_settings.event_count; i++) {
-        if (pmci_equal_ignoring_case(pmci_settings.events[i].name, name))
+        if (pmci_same_name(pmci_settings.events[i].name, name))
             return (int)i;
     }
     return -1;
@@ -76,11 +86,16 @@ static void pmci_settings_take_events(const char *list)
     struct pmci_event *events = pmci_settings.events;
     unsigned parsed;
 
-    if (pmci_events_parse(list, events, &parsed) < 0)
+    if (pmci_equal_ignoring_case(list, "none")) {
+        pmci_settings.off = 1;
+        return;
+    }
+    if (pmci_events_parse(list, events, &parsed, &pmci_settings.words) < 0)
         pmci_settings_complain("the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
     if (parsed == 0)
-        pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed);
-    pmci_events_drop_repeats(events, &parsed);
+        pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed, &pmci_settings.words);
+    if (!pmci_events_drop_repeats(events, &parsed))
+        pmci_settings_complain("an event in PMC_EVENTS is left out: " PMCI_SHARED_NAME);
     pmci_settings.event_count = parsed;
     pmci_settings.off = pmci_settings.event_count == 1 && pmci_settings_find_event("none") == 0;
 }
@@ -139,10 +154,8 @@ static void pmci_settings_take(const struct pmc_config *config)
 static int pmci_settings_fix(const struct pmc_config *config)
 {
     const struct pmc_config defaults = {NULL, NULL, NULL, 0, 0};
-    int unset = PMCI_UNSET;
 
-    if (__atomic_compare_exchange_n(&pmci_settings.phase, &unset, PMCI_SETTING, 0, __ATOMIC_ACQUIRE,
-                                    __ATOMIC_ACQUIRE)) {
+    if (pmci_phase_claim(&pmci_settings.phase)) {
         pmci_settings_take(config ? config : &defaults);
         PMCI_PUBLISH(pmci_settings.phase, PMCI_SET);
         return 1;

@@ -5,6 +5,7 @@
 
 #include "calibrate.h"
 #include "census.h"
+#include "schedule.h"
 
 /* The first calibration serves every thread with the same columns, read the same way. */
 static struct {
@@ -12,11 +13,13 @@ static struct {
     uint64_t shape;
     struct pmci_calibration calibration;
     int pmu_is_taken; /* the last thread waited for its turn in vain, so the next only looks */
+    int schedule_phase;
+    unsigned char groups[PMC_MAX_EVENTS]; /* by event, as the first thread's trials found them */
 } pmci_shared_setup;
 
 static uint64_t pmci_thread_shape(const struct pmci_thread *thread)
 {
-    uint64_t shape = (uint64_t)thread->set.mapped;
+    uint64_t shape = (uint64_t)thread->set.groups[0].mapped | thread->set.group_count << 1;
 
     for (unsigned i = 0; i < thread->set.size; i++)
         shape = shape << 1 | (thread->set.events[i].error == 0);
@@ -34,11 +37,7 @@ static int pmci_calibration_borrow(struct pmci_thread *thread)
 
 static void pmci_calibration_lend(const struct pmci_thread *thread)
 {
-    int unset = PMCI_UNSET;
-
-    if (!thread->calibration.succeeded ||
-        !__atomic_compare_exchange_n(&pmci_shared_setup.phase, &unset, PMCI_SETTING, 0,
-                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+    if (!thread->calibration.succeeded || !pmci_phase_claim(&pmci_shared_setup.phase))
         return;
     pmci_shared_setup.shape = pmci_thread_shape(thread);
     pmci_shared_setup.calibration = thread->calibration;
@@ -55,24 +54,54 @@ static void pmci_events_withdraw(struct pmc_counters *set, int source, int error
     }
 }
 
-/* Pages that cannot be read even while the counters run are given back, so that the thread has one
- * steady way to read. Returns whether the counters run. */
+/* `pmc run` counts the whole process on the same PMU. One pinned group of regions goes first. */
+static void pmci_thread_schedule(struct pmc_counters *set)
+{
+    int is_known = PMCI_RECEIVE(pmci_shared_setup.schedule_phase) == PMCI_SET;
+    int is_split = 0;
+
+    if (!is_known)
+        pmci_events_schedule(set->events, set->size, 1);
+    if (!is_known && pmci_phase_claim(&pmci_shared_setup.schedule_phase)) {
+        for (unsigned i = 0; i < set->size; i++)
+            pmci_shared_setup.groups[i] = (unsigned char)set->events[i].group;
+        PMCI_PUBLISH(pmci_shared_setup.schedule_phase, PMCI_SET);
+    }
+    for (unsigned i = 0; i < set->size; i++) {
+        if (is_known)
+            set->events[i].group = pmci_shared_setup.groups[i];
+        is_split |= set->events[i].group != 0 && set->events[i].group != PMCI_UNSCHEDULED;
+    }
+    for (unsigned i = 0; pmci_settings.reports_to_command && !is_split && i < set->size; i++)
+        set->events[i].flags |= PMCI_ATTR_PINNED;
+}
+
+static int pmci_column_is_readable(const struct pmc_counters *set, unsigned column)
+{
+    struct pmci_slot slot = set->slots[column];
+
+    return pmci_column_decode(set, set->groups, column, &slot);
+}
+
+/* Pages that cannot be read even while the first group runs are given back, so that the thread has
+ * one steady way to read. Returns whether it runs. */
 static int pmci_thread_choose_path(struct pmc_counters *set)
 {
-    int running = pmci_counters_await_turn(
-        set, PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) ? 0 : PMCI_PATIENCE_NS);
-    int readable = set->mapped && running;
+    struct pmci_group *group = &set->groups[0];
+    int running;
+    int readable;
 
-    for (unsigned i = 0; readable && i < set->hardware.size; i++) {
-        struct pmci_slot slot = set->slots[i];
-
-        readable = pmci_slot_decode(&slot, set->mixed_cores, 0) ||
-                   (pmci_counters_await_turn(set, PMCI_PATIENCE_NS) &&
-                    pmci_slot_decode(&slot, set->mixed_cores, 0));
-    }
+    pmci_counters_run_groups(set, 1);
+    running = pmci_counters_await_turn(
+        set, 0, PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) ? 0 : PMCI_PATIENCE_NS);
+    readable = group->mapped && running;
+    for (unsigned i = 0; readable && i < group->size; i++)
+        readable =
+            pmci_column_is_readable(set, i) ||
+            (pmci_counters_await_turn(set, 0, PMCI_PATIENCE_NS) && pmci_column_is_readable(set, i));
     if (!readable)
         pmci_counters_unmap(set);
-    PMCI_PUBLISH(pmci_shared_setup.pmu_is_taken, !running && set->latest.missed > 0);
+    PMCI_PUBLISH(pmci_shared_setup.pmu_is_taken, !running && group->latest.missed > 0);
     return running;
 }
 
@@ -85,13 +114,15 @@ static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is
     memcpy(set->events, pmci_settings.events, set->size * sizeof set->events[0]);
     if (hardware_is_dead)
         pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
+    pmci_thread_schedule(set);
     pmci_counters_open_events(set);
     pmci_counters_switch(set, 1); /* if this fails, the counters are found dead */
     thread->corrects = 0;
     for (unsigned i = 0; i < set->size; i++)
-        thread->corrects |= !set->events[i].error && pmci_event_is_instructions(&set->events[i]);
-    thread->always_slow = thread->corrects && set->has_clock && !set->clock.has_ticks;
-    return set->hardware.size == 0 || pmci_thread_choose_path(set);
+        thread->corrects |= !set->events[i].error && pmci_event_is_corrected(&set->events[i]);
+    thread->always_slow =
+        set->group_count > 1 || (thread->corrects && set->has_clock && !set->clock.has_ticks);
+    return set->group_count == 0 || pmci_thread_choose_path(set);
 }
 
 /* Gives the thread an empty tree and stack, and leaves it paused. */
@@ -106,6 +137,7 @@ static int pmci_thread_plant(struct pmci_thread *thread)
     thread->top = thread->pause_floor = thread->bottom = (struct pmci_frame *)(thread + 1);
     thread->last = (struct pmci_frame *)(void *)((char *)thread->bottom +
                                                  PMCI_MAX_DEPTH * pmci_frame_size(columns));
+    thread->starts = (struct pmci_times *)(void *)pmci_frame_above(thread->last, columns);
     pmci_frame_init(thread->bottom, thread->tree.root, PMCI_NO_HASH, columns);
     thread->pauses = 1;
     pmci_hot_choose(thread);
@@ -159,7 +191,8 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
 {
     /* The root's frame, and one to spare for a column 0 that does not exist. */
     size_t size = sizeof(struct pmci_thread) +
-                  (PMCI_MAX_DEPTH + 2) * pmci_frame_size(pmci_settings.event_count);
+                  (PMCI_MAX_DEPTH + 2) * (pmci_frame_size(pmci_settings.event_count) +
+                                          pmci_settings.event_count * sizeof(struct pmci_times));
     struct pmci_thread *thread = (struct pmci_thread *)pmci_sys_map(size);
 
     if (!thread)
@@ -175,12 +208,13 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
         memset(&thread->calibration, 0, sizeof thread->calibration);
         pmci_thread_calibrate(thread, current);
     }
+    pmci_counters_run_groups(&thread->set, PMCI_ALL_GROUPS);
     if (!pmci_thread_plant(thread)) {
         pmci_thread_free(thread);
         return NULL;
     }
     memcpy(thread->costs, thread->calibration.routes, sizeof thread->costs);
-    thread->set.paths = thread->set.mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
+    thread->set.paths = thread->set.groups[0].mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
     thread->id = pmci_sys_thread_id();
     pmci_sys_thread_name(thread->name);
     pmci_census_enrol(thread);

@@ -29,7 +29,7 @@ static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame 
         return;
     frame->kind = (uint32_t)(frame->key & 3);
     frame->failed = 0;
-    frame->missed = thread->still.times.missed;
+    frame->missed = thread->still.times[0].missed;
     frame->key = PMCI_NO_HASH;
 }
 
@@ -43,6 +43,15 @@ static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
     }
 }
 
+static struct pmci_times *pmci_frame_starts(const struct pmci_thread *thread,
+                                            const struct pmci_frame *frame)
+{
+    size_t depth = (size_t)((const char *)frame - (const char *)thread->bottom) /
+                   pmci_frame_size(thread->set.columns);
+
+    return &thread->starts[depth * thread->set.group_count];
+}
+
 static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *frame)
 {
     for (unsigned i = 0; i < thread->set.columns; i++) {
@@ -50,8 +59,10 @@ static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *
         pmci_cells(frame)[i].children = 0;
     }
     frame->skew = thread->still_skew;
-    frame->enabled = thread->still.times.enabled;
-    frame->missed = thread->still.times.missed;
+    frame->enabled = thread->still.times[0].enabled;
+    frame->missed = thread->still.times[0].missed;
+    for (unsigned group = 1; group < thread->set.group_count; group++)
+        pmci_frame_starts(thread, frame)[group] = thread->still.times[group];
 }
 
 /* Creates the node if need be. Returns thread->nowhere if it cannot. */
@@ -148,27 +159,40 @@ static void pmci_node_record(struct pmci_tree *tree, struct pmci_node *node, uns
         pmci_problem_note(tree, PMCI_NO_MEMORY, "");
 }
 
+/* How long a marked frame was open, for a column's group; all zero unless that was contended. */
+static struct pmci_times pmci_frame_span(const struct pmci_thread *thread,
+                                         const struct pmci_frame *frame, unsigned column)
+{
+    unsigned group = thread->set.group_of[column];
+    struct pmci_times start = {frame->enabled, frame->missed};
+    struct pmci_times span = {0, 0};
+
+    if (column >= thread->set.hardware_columns)
+        return span;
+    if (group > 0)
+        start = pmci_frame_starts(thread, frame)[group];
+    if (thread->still.times[group].missed != start.missed ||
+        pmci_group_contended(&thread->set.groups[group]))
+        span = pmci_times_since(thread->still.times[group], start);
+    return span;
+}
+
 static void pmci_frame_record_column(struct pmci_thread *thread, struct pmci_frame *frame,
                                      unsigned column)
 {
     const struct pmci_cell *cell = &pmci_cells(frame)[column];
     uint64_t now = pmci_still_count(thread, column);
     uint64_t value = pmci_at_least_zero(now - cell->start);
-    struct pmci_times span = {0, 0};
 
     if (frame->failed >> column & 1) {
         PMCI_ADD(pmci_ledger_of(frame->node, column)->unmeasured, frame->kind == PMCI_OUTERMOST);
         return;
     }
-    if (column < thread->set.hardware.size &&
-        (thread->still.times.missed != frame->missed || pmci_counters_contended(&thread->set))) {
-        span.enabled = thread->still.times.enabled - frame->enabled;
-        span.missed = thread->still.times.missed - frame->missed;
-    }
     pmci_cells(thread->top)[column].children += value;
     PMCI_ADD(pmci_tallies(frame->node)[column].self, value - cell->children);
     if (frame->kind == PMCI_OUTERMOST)
-        pmci_node_record(&thread->tree, frame->node, column, value, span);
+        pmci_node_record(&thread->tree, frame->node, column, value,
+                         pmci_frame_span(thread, frame, column));
 }
 
 static void pmci_stack_pop(struct pmci_thread *thread, int recorded)

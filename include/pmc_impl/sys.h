@@ -85,6 +85,55 @@ static int pmci_sys_read_text(const char *path, char *text, size_t size)
     return 0;
 }
 
+struct pmci_folder_entry {
+    uint64_t inode, next;
+    uint16_t length;
+    unsigned char type;
+    char name[1];
+};
+
+/* Walks a folder in /sys. Start with pmci_folder_open(), and end with pmci_folder_close(). */
+struct pmci_folder {
+    int descriptor;
+    long at, size;
+    uint64_t buffer[64];
+};
+
+static void pmci_folder_open(struct pmci_folder *folder, const char *path)
+{
+    folder->descriptor = pmci_sys_open(path, O_RDONLY);
+    folder->at = folder->size = 0;
+}
+
+/* NULL after the last name. */
+static const char *pmci_folder_next(struct pmci_folder *folder)
+{
+    while (folder->descriptor >= 0) {
+        const char *entry;
+        uint16_t length;
+
+        if (folder->at >= folder->size) {
+            folder->at = 0;
+            folder->size = PMCI_SYSCALL(SYS_getdents64, (long)folder->descriptor, folder->buffer,
+                                        sizeof folder->buffer);
+        }
+        if (folder->size <= 0)
+            break;
+        entry = (const char *)folder->buffer + folder->at;
+        memcpy(&length, entry + offsetof(struct pmci_folder_entry, length), sizeof length);
+        folder->at += length;
+        if (entry[offsetof(struct pmci_folder_entry, name)] != '.')
+            return entry + offsetof(struct pmci_folder_entry, name);
+    }
+    return NULL;
+}
+
+static void pmci_folder_close(struct pmci_folder *folder)
+{
+    if (folder->descriptor >= 0)
+        pmci_sys_close(folder->descriptor);
+}
+
 /* The kernel's signal set; libc's is hidden in strict modes. */
 struct pmci_signals {
     unsigned long bits[8 / sizeof(unsigned long)];

@@ -14,15 +14,22 @@ struct pmci_attr {
 };
 
 #define PMCI_ATTR_DISABLED PMCI_FLAG_BIT(0)
+#define PMCI_ATTR_PINNED PMCI_FLAG_BIT(2)
+#define PMCI_ATTR_EXCLUSIVE PMCI_FLAG_BIT(3)
+#define PMCI_ATTR_EXCLUDE_USER PMCI_FLAG_BIT(4)
 #define PMCI_ATTR_EXCLUDE_KERNEL PMCI_FLAG_BIT(5)
 #define PMCI_ATTR_EXCLUDE_HYPERVISOR PMCI_FLAG_BIT(6)
+#define PMCI_ATTR_EXCLUDE_IDLE PMCI_FLAG_BIT(7)
+#define PMCI_ATTR_PRECISION(level) PMCI_FLAG_FIELD(15, 2, level)
+#define PMCI_ATTR_EXCLUDE_HOST PMCI_FLAG_BIT(19)
 #define PMCI_ATTR_EXCLUDE_GUEST PMCI_FLAG_BIT(20)
 
 enum {
     PMCI_TYPE_HARDWARE = 0,
     PMCI_TYPE_SOFTWARE = 1,
+    PMCI_TYPE_CACHE = 3,
     PMCI_TYPE_RAW = 4,
-    PMCI_TYPE_SIMULATED = 0x7fffffff, /* not the kernel's: only the simulator has these */
+    PMCI_TYPE_NONE = 0x7fffffff, /* not the kernel's: no code is known for this CPU */
     PMCI_READ_GROUP_WITH_TIMES = 1 | 2 | 8,
     PMCI_OPEN_CLOEXEC = 8
 };
@@ -117,49 +124,6 @@ static int pmci_sys_ticks_are_steady(void)
     pmci_sys_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", name,
                        sizeof name);
     return strcmp(name, PMCI_ARCH_CLOCKSOURCE) == 0;
-}
-
-#define PMCI_PMU_FOLDER "/sys/bus/event_source/devices/"
-
-struct pmci_folder_entry {
-    uint64_t inode, next;
-    uint16_t length;
-    unsigned char type;
-    char name[1];
-};
-
-static int pmci_sys_is_core_pmu(const char *name)
-{
-    char path[128] = PMCI_PMU_FOLDER;
-    char cpus[8];
-
-    pmci_append(path, sizeof path, name);
-    pmci_append(path, sizeof path, "/cpus");
-    return pmci_sys_read_text(path, cpus, sizeof cpus) == 0;
-}
-
-/* Whether there is more than one kind of core. Each kind has a PMU that lists its `cpus`. */
-static int pmci_sys_has_mixed_cores(void)
-{
-    uint64_t buffer[128];
-    int folder = pmci_sys_open(PMCI_PMU_FOLDER, O_RDONLY);
-    int kinds = 0;
-    long size;
-
-    if (folder < 0)
-        return 0;
-    while ((size = PMCI_SYSCALL(SYS_getdents64, (long)folder, buffer, sizeof buffer)) > 0) {
-        for (long at = 0; at < size;) {
-            const char *entry = (const char *)buffer + at;
-            uint16_t length;
-
-            memcpy(&length, entry + offsetof(struct pmci_folder_entry, length), sizeof length);
-            kinds += pmci_sys_is_core_pmu(entry + offsetof(struct pmci_folder_entry, name));
-            at += length;
-        }
-    }
-    pmci_sys_close(folder);
-    return kinds > 1;
 }
 
 /* Asks a yes-or-no question about the machine once. `answer` starts at 0. */

@@ -101,6 +101,20 @@ static void pmci_put_decimal(struct pmci_sink *sink, double value, unsigned plac
         pmci_put_char(sink, (char)('0' + fraction / unit % 10));
 }
 
+/* For a positive value of any size, to ten digits. */
+static void pmci_put_scientific(struct pmci_sink *sink, double value)
+{
+    long exponent = 0;
+
+    for (; value >= 9.9999999995 && exponent < 400; exponent++)
+        value /= 10;
+    for (; value < 0.99999999995 && exponent > -400; exponent--)
+        value *= 10;
+    pmci_put_decimal(sink, value, 9);
+    pmci_put(sink, exponent < 0 ? "e-" : "e");
+    pmci_put_number(sink, (uint64_t)labs(exponent));
+}
+
 /* The length of the valid UTF-8 character at `text`, or 0. */
 static unsigned pmci_utf8_decode(const char *text, uint32_t *code)
 {

@@ -92,7 +92,7 @@ struct pmci_thread {
 
     struct pmci_calibration calibration;
     int corrects;             /* column 0 is `instructions` */
-    int always_slow;          /* the clock's cost varies, and would show in `instructions` */
+    int always_slow;          /* there are several groups, or the clock's cost varies */
     struct pmc_reading still; /* what the counters read while pmc runs, or is paused */
     uint64_t still_skew;
     uint32_t failing; /* the columns that the last reading lacked */
@@ -101,6 +101,7 @@ struct pmci_thread {
     uint64_t deep;                  /* entries that are open beyond `last` */
 
     struct pmci_frame *bottom; /* holds the root */
+    struct pmci_times *starts; /* by depth and group: when a frame began, in the later groups */
     struct pmci_tree tree;
     struct pmci_node *nowhere; /* the node of a region that could get none */
     unsigned long generation;  /* the reset that the tree's figures follow */

@@ -2,7 +2,7 @@
 #ifndef PMCI_WRITE_CSV_H
 #define PMCI_WRITE_CSV_H
 
-#include "report.h"
+#include "metrics.h"
 
 /* A spreadsheet takes a cell that starts with one of these for a formula, even inside quotes. */
 static void pmci_csv_open_text(struct pmci_sink *sink, const char *text)
@@ -91,16 +91,16 @@ static void pmci_csv_event(struct pmci_sink *sink, const struct pmci_report_even
 static void pmci_csv_metric(struct pmci_sink *sink, const struct pmci_report *report,
                             const struct pmci_row *row, unsigned index)
 {
-    double value;
-    enum pmc_status status = pmci_metric_value(report, row, index, &value);
+    struct pmci_ratio ratio = pmci_metric_value(report, row, index);
 
     pmci_csv_describe(sink, report->metrics[index].name,
                       &report->events[report->metrics[index].numerator], "ratio");
-    pmci_put(sink, pmci_status_name(status));
+    pmci_put(sink, pmci_status_name(ratio.status));
     pmci_put(sink, ",");
-    if (status <= PMC_SCALED)
-        pmci_put_decimal(sink, value, 4);
-    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 1);
+    if (ratio.status <= PMC_SCALED)
+        pmci_put_decimal(sink, ratio.value, 4);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields));
+    pmci_csv_text(sink, ratio.reason);
     pmci_put(sink, "\n");
 }
 
@@ -144,6 +144,25 @@ static void pmci_csv_problem(struct pmci_sink *sink, const struct pmci_report_pr
     pmci_put(sink, "\n");
 }
 
+/* What an event is. A scale stands in `total`. */
+static void pmci_csv_definition(struct pmci_sink *sink, const struct pmci_report_event *event)
+{
+    if (!event->encoding)
+        return;
+    pmci_put(sink, "encoding,all");
+    pmci_csv_text(sink, event->encoding);
+    pmci_put(sink, ",");
+    pmci_csv_text(sink, event->name);
+    pmci_csv_text(sink, event->source);
+    pmci_csv_text(sink, event->scale_unit);
+    pmci_csv_skip(sink, 2);
+    if (event->scale > 0)
+        pmci_put_scientific(sink, event->scale);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields));
+    pmci_csv_text(sink, event->meaning);
+    pmci_put(sink, "\n");
+}
+
 static void pmci_write_csv(struct pmci_sink *sink, const struct pmci_report *report)
 {
     pmci_put(sink, "record,thread,path,calls,name,source,unit,status");
@@ -160,6 +179,8 @@ static void pmci_write_csv(struct pmci_sink *sink, const struct pmci_report *rep
                 pmci_csv_region(sink, report, section, &section->rows[row]);
         }
     }
+    for (unsigned i = 0; i < report->event_count; i++)
+        pmci_csv_definition(sink, &report->events[i]);
     for (size_t i = 0; i < report->problem_count; i++)
         pmci_csv_problem(sink, &report->problems[i]);
 }

@@ -2,7 +2,7 @@
 #ifndef PMCI_WRITE_JSON_H
 #define PMCI_WRITE_JSON_H
 
-#include "report.h"
+#include "metrics.h"
 
 static void pmci_json_string(struct pmci_sink *sink, const char *text)
 {
@@ -105,15 +105,25 @@ static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_row *row, 
 static void pmci_json_metrics(struct pmci_sink *sink, const struct pmci_report *report,
                               const struct pmci_row *row)
 {
+    const char *before = "}, \"metric_reasons\": {";
+
     pmci_put(sink, "\"metrics\": {");
     for (unsigned i = 0; i < report->metric_count; i++) {
-        double value;
+        struct pmci_ratio ratio = pmci_metric_value(report, row, i);
 
         pmci_json_key(sink, i ? ", " : "", report->metrics[i].name);
-        if (pmci_metric_value(report, row, i, &value) <= PMC_SCALED)
-            pmci_put_decimal(sink, value, 4);
+        if (ratio.status <= PMC_SCALED)
+            pmci_put_decimal(sink, ratio.value, 4);
         else
             pmci_put(sink, "null");
+    }
+    for (unsigned i = 0; i < report->metric_count; i++) {
+        const char *reason = pmci_metric_value(report, row, i).reason;
+
+        if (reason) {
+            pmci_json_text(sink, before, report->metrics[i].name, reason);
+            before = ", ";
+        }
     }
     pmci_put(sink, "}");
 }
@@ -168,6 +178,15 @@ static void pmci_json_events(struct pmci_sink *sink, const struct pmci_report *r
         pmci_json_text(sink, ", ", "read", event->read);
         pmci_json_key(sink, ", ", "overhead_subtracted");
         pmci_put(sink, event->is_corrected ? "true" : "false");
+        pmci_json_text(sink, ", ", "encoding", event->encoding);
+        pmci_json_text(sink, ", ", "meaning", event->meaning);
+        if (event->matches_accesses && pmci_accesses_of(pmci_facts_of(event->name).role))
+            pmci_put(sink, ", \"matches_accesses\": true");
+        if (event->scale > 0) {
+            pmci_json_key(sink, ", ", "scale");
+            pmci_put_scientific(sink, event->scale);
+            pmci_json_text(sink, ", ", "scale_unit", event->scale_unit);
+        }
         if (event->reason)
             pmci_json_text(sink, ", ", "reason", event->reason);
         pmci_put(sink, "}");

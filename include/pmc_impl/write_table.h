@@ -3,7 +3,7 @@
 #define PMCI_WRITE_TABLE_H
 
 #include "grid.h"
-#include "report.h"
+#include "metrics.h"
 
 /* After the name and the calls come the fields of a value, but for `raw`, and then the spread of
  * repeated runs and a note. */
@@ -17,7 +17,7 @@ enum {
 struct pmci_table {
     const struct pmci_report *report;
     const struct pmci_section *section;
-    unsigned event;
+    unsigned event; /* or in a table of ratios, its first metric */
     enum pmci_escape escape;
 };
 
@@ -31,6 +31,14 @@ static void pmci_put_duration(struct pmci_sink *sink, uint64_t ns)
         value /= 1000;
     pmci_put_decimal(sink, value, unit == 0 ? 0U : (unsigned)(value < 99.95) + (value < 9.995));
     pmci_put(sink, units[unit]);
+}
+
+static void pmci_put_in_unit(struct pmci_sink *sink, const struct pmci_report_event *event,
+                             uint64_t count)
+{
+    pmci_put_decimal(sink, (double)count * event->scale, event->scale < 1 ? 4 : 0);
+    pmci_put(sink, event->scale_unit ? " " : "");
+    pmci_put_text(sink, event->scale_unit ? event->scale_unit : "", PMCI_FOR_MARKDOWN);
 }
 
 static void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table *table,
@@ -102,6 +110,8 @@ static void pmci_put_field(struct pmci_sink *sink, const struct pmci_report_even
         pmci_put(sink, "-");
     else if (event->is_time)
         pmci_put_duration(sink, value);
+    else if (event->scale > 0)
+        pmci_put_in_unit(sink, event, value);
     else
         pmci_put_grouped(sink, value, ',');
 }
@@ -140,42 +150,48 @@ static void pmci_put_metric_cell(struct pmci_sink *sink, const struct pmci_grid 
 {
     const struct pmci_table *table = (const struct pmci_table *)grid->content;
     const struct pmci_row *row = line ? &table->section->rows[line - 1] : NULL;
+    unsigned index = table->event + column - 1;
 
     if (!row && column == 0) {
         pmci_put_title_cell(sink, table, "ratios", table->report->metrics[0].numerator);
     } else if (!row) {
-        const struct pmci_report_metric *metric = &table->report->metrics[column - 1];
-        int is_ipc = strcmp(metric->name, "ipc") == 0;
-
-        pmci_put(sink, is_ipc ? "IPC" : table->report->events[metric->numerator].name);
-        pmci_put(sink, is_ipc ? "" : "/1k instr");
+        pmci_put_text(sink, table->report->metrics[index].heading, table->escape);
     } else if (column == 0) {
         pmci_put_region_name(sink, table, row);
-    } else if (row->stats && pmci_metric_is_available(table->report, column - 1)) {
-        double value;
-        enum pmc_status status = pmci_metric_value(table->report, row, column - 1, &value);
+    } else if (row->stats && pmci_metric_is_available(table->report, index)) {
+        struct pmci_ratio ratio = pmci_metric_value(table->report, row, index);
+        int is_share = table->report->metrics[index].is_share;
 
-        pmci_put(sink, status == PMC_EXACT ? "" : status == PMC_SCALED ? "about " : "-");
-        if (status <= PMC_SCALED)
-            pmci_put_decimal(sink, value, 2);
+        pmci_put(sink, ratio.status == PMC_EXACT    ? ""
+                       : ratio.status == PMC_SCALED ? "about "
+                                                    : "-");
+        if (ratio.status <= PMC_SCALED) {
+            pmci_put_decimal(sink, is_share ? 100 * ratio.value : ratio.value, 2);
+            pmci_put(sink, is_share ? "%" : "");
+        }
     }
 }
 
-static void pmci_put_ratios(struct pmci_sink *sink, const struct pmci_grid *like)
+static void pmci_put_ratios(struct pmci_sink *sink, struct pmci_table *table,
+                            const struct pmci_grid *like)
 {
-    const struct pmci_report *report = ((const struct pmci_table *)like->content)->report;
-    struct pmci_grid grid = {like->lines,         1 + report->metric_count, like->markdown,
-                             like->bold_headings, pmci_put_metric_cell,     like->content,
-                             {like->widths[0]}};
-    int any = 0;
+    const unsigned most = 6; /* side by side */
 
-    for (unsigned i = 0; i < report->metric_count; i++)
-        any |= pmci_metric_is_available(report, i);
-    if (!any)
-        return;
-    pmci_grid_measure(&grid);
-    pmci_put(sink, "\n");
-    pmci_grid_put(sink, &grid);
+    for (table->event = 0; table->event < table->report->metric_count; table->event += most) {
+        unsigned count = (unsigned)pmci_min(table->report->metric_count - table->event, most);
+        struct pmci_grid grid = {
+            like->lines,          1 + count, like->markdown,   like->bold_headings,
+            pmci_put_metric_cell, table,     {like->widths[0]}};
+        int any = 0;
+
+        for (unsigned i = 0; i < count; i++)
+            any |= pmci_metric_is_available(table->report, table->event + i);
+        if (!any)
+            continue;
+        pmci_grid_measure(&grid);
+        pmci_put(sink, "\n");
+        pmci_grid_put(sink, &grid);
+    }
 }
 
 /* An unavailable event has no table, unless there is no other to show the calls. */
@@ -213,7 +229,7 @@ static void pmci_put_section(struct pmci_sink *sink, struct pmci_table *table)
             pmci_grid_put(sink, &grid);
         }
     }
-    pmci_put_ratios(sink, &grid);
+    pmci_put_ratios(sink, table, &grid);
 }
 
 static void pmci_put_how_read(struct pmci_sink *sink, const struct pmci_report *report)
@@ -260,6 +276,31 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
     pmci_put(sink, "\n");
 }
 
+/* A cache event on hardware means something else on each CPU. */
+static void pmci_put_meanings(struct pmci_sink *sink, const struct pmci_report *report,
+                              enum pmci_escape escape)
+{
+    const char *heading = escape == PMCI_FOR_MARKDOWN ? "\n### On this CPU\n\n" : "\nOn this CPU\n";
+
+    for (unsigned i = 0; i < report->event_count; i++) {
+        const struct pmci_report_event *event = &report->events[i];
+        unsigned role = pmci_facts_of(event->name).role;
+
+        if (event->reason || !event->encoding || !event->meaning || role < PMCI_SIM_LOADS ||
+            role == PMCI_CYCLES || role == PMCI_NO_ROLE)
+            continue;
+        pmci_put(sink, heading);
+        heading = "";
+        pmci_put(sink, "- ");
+        pmci_put_text(sink, event->name, escape);
+        pmci_put(sink, ": ");
+        pmci_put_text(sink, event->meaning, escape);
+        pmci_put(sink, " (");
+        pmci_put_text(sink, event->encoding, escape);
+        pmci_put(sink, ")\n");
+    }
+}
+
 static void pmci_put_problems(struct pmci_sink *sink, const struct pmci_report *report,
                               enum pmci_escape escape)
 {
@@ -292,6 +333,7 @@ static void pmci_write_table(struct pmci_sink *sink, const struct pmci_report *r
         pmci_put_title(sink, &table);
         pmci_put_section(sink, &table);
     }
+    pmci_put_meanings(sink, report, escape);
     pmci_put_problems(sink, report, escape);
 }
 

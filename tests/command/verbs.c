@@ -58,6 +58,40 @@ Test(verbs, run_keeps_spoilt_repeats_out_of_the_median_or_says_so)
     expect_equal(problem_count(saved(), "piped-input", ""), 1);
 }
 
+Test(verbs, run_hands_labels_modifiers_and_groups_to_the_program)
+{
+    expect_success(
+        PMC "run -o r.json -e '{Page_Faults,software/config=5,name=minor/}:u,time' --" SUBJECT
+            "loop 1");
+    cr_expect_str_eq(text_at(value_of(saved(), "spin", "page-faults:u"), "status"), "exact");
+    cr_expect_str_eq(text_at(value_of(saved(), "spin", "minor"), "status"), "exact");
+    cr_expect_str_eq(text_at(json_array_get(json_object_get(saved(), "events"), 1), "encoding"),
+                     "software/config=0x5/u");
+    cr_expect_gt(total_of("(process)", "minor"), 10);
+}
+
+Test(verbs, list_says_what_each_event_means_and_whether_it_opens)
+{
+    expect_success(PMC "list >all && grep -Eq '^time +yes +no +monotonic' all &&"
+                       "grep -Eq '^LLC-load-misses +(yes|no ...) +no +[a-z]' all");
+    expect_success(PMC "list 'L2_*' | cut -c1-12 | grep ^l2");
+    cr_expect_str_eq(file_text("out"), "l2-accesses \nl2-misses   \n");
+    expect_success(PMC "list r1A8");
+    expect_contains(file_text("out"), "config=0x1a8/u");
+}
+
+Test(verbs, vendor_names_need_no_libpfm_in_the_program)
+{
+    if (run("LIBPFM_FORCE_PMU=skl" PMC "list 'l2_rqsts.miss'") != 0)
+        cr_skip_test("this libpfm does not know Skylake");
+    expect_contains(file_text("out"), "config=0x3f24/u");
+    expect_success("LIBPFM_FORCE_PMU=skl" PMC
+                   "run -e time,mem_load_retired.l3_miss,L2_RQSTS:MISS:k "
+                   "printenv PMC_EVENTS");
+    cr_expect_str_eq(file_text("out"), "time,4/config=0x20d1,name='mem_load_retired.l3_miss'/u,"
+                                       "4/config=0x3f24,name='L2_RQSTS:MISS:k'/k\n");
+}
+
 Test(verbs, an_old_or_new_header_refuses_another_protocol)
 {
     expect_success("PMC_RUN=999:/nowhere" SUBJECT "loop 1");
@@ -81,7 +115,9 @@ Test(verbs, mistakes_name_their_cause_before_anything_runs)
         {PMC "run --pin 99999 -- touch ran", 125, "list of CPUs"},
         {PMC "run --cache l2=1000 -- touch ran", 125, "whole number of sets"},
         {PMC "run --cache l4=1M -- touch ran", 125, "l4=1M"},
-        {PMC "run --pmu hardware -e l2-misses -- touch ran", 125, "only the simulator"},
+        {PMC "run --pmu hardware -e no_pmu/event=1/ -- touch ran", 125, "no PMU of that name"},
+        {PMC "list l2-mises", 2, "did you mean l2-misses?"},
+        {PMC "list 'zz*'", 2, "no event matches"},
         {PMC "run --frobnicate", 125, "no option --frobnicate"},
         {PMC "run", 125, "needs a command"},
         {PMC "./program", 2, "pmc run -- COMMAND"},
@@ -103,7 +139,7 @@ Test(verbs, mistakes_name_their_cause_before_anything_runs)
 
 Test(verbs, each_has_help_with_an_example)
 {
-    expect_success("for verb in '' run report doctor; do" PMC
+    expect_success("for verb in '' run report list doctor; do" PMC
                    "$verb --help | grep ^Example || exit; done");
     expect_success(PMC "--version");
     cr_expect_str_eq(file_text("out"), "pmc " PMC_VERSION "\n");

@@ -93,7 +93,7 @@ Test(counters, a_wrong_list_is_refused_by_name)
     static const char *const lists[][2] = {
         {"cycles,instrucions", "instrucions: no event has this name"},
         {"cycles instructions", "separate names with commas"},
-        {"cycles,cpu/event=1,umask=2/", "cpu/event=1,umask=2/:"},
+        {"cycles,software/config=1,umask=2/", "software/config=1,umask=2/:"},
         {"r12345678123456789", "r12345678123456789:"},
         {" , ", "names no event"},
     };
@@ -178,10 +178,10 @@ Test(counters, the_default_list_gives_time_where_there_is_no_pmu)
     expect_contains(pmc_counters_error(&set), "no PMU");
 }
 
-Test(counters, an_event_beyond_the_last_counter_says_so)
+Test(counters, a_group_beyond_the_last_counter_says_so)
 {
     fake.counters = 2;
-    expect_equal(pmc_counters_open(&set, "cycles,branches,branch-misses", 0), -EINVAL);
+    expect_equal(pmc_counters_open(&set, "{cycles,branches,branch-misses}", 0), -EINVAL);
     expect_contains(pmc_counters_error(&set), "branch-misses: the CPU has no counter left");
 }
 

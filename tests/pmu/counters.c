@@ -42,7 +42,7 @@ static uint64_t kernel_count(void)
 {
     uint64_t data[3 + 2];
 
-    cr_assert(read(set.descriptors[0], data, sizeof data) > 0);
+    cr_assert(read(set.handles[0][0].descriptor, data, sizeof data) > 0);
     return data[3];
 }
 

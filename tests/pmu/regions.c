@@ -158,9 +158,30 @@ static void check_scaling(void)
     expect_equal(stats_of("long", "time").status, PMC_EXACT);
 }
 
+Test(regions, with_more_events_than_counters_are_scaled_within_two_percent)
+{
+    const uint64_t length = 2000000000;
+    const char *code = strcmp(PMCI_ARCH_NAME, "aarch64") == 0 ? "8" : "c0";
+    char list[512] = "instructions";
+
+    for (int i = 1; i < 12; i++) /* r08, r008 and so on are all instructions */
+        snprintf(list + strlen(list), sizeof list - strlen(list), ",r%0*d%s", i, 0, code);
+    use_events(list);
+    PMC_BEGIN("long");
+    SPEND(length);
+    PMC_END("long");
+    for (char *event = strtok(list, ","); event; event = strtok(NULL, ",")) {
+        struct pmc_stats stats = stats_of("long", event);
+
+        expect_equal(stats.status, PMC_SCALED);
+        expect_within(stats.total, length, length / (getenv("PMC_TEST_EXPECT") ? 50 : 10));
+        cr_expect(stats.coverage > 0.2 && stats.coverage < 0.8, "coverage is %f", stats.coverage);
+    }
+}
+
 Test(regions, are_scaled_once_others_crowd_the_pmu)
 {
-    use_events(NULL);
+    use_events("time,instructions,cycles");
     cr_assert_eq(pmc_thread_prepare(), 0);
     crowd_the_pmu();
     check_scaling();

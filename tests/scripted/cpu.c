@@ -24,7 +24,7 @@ static void publish(struct fake_event *event)
     struct perf_event_mmap_page *page = event->page;
 
     page->lock += 2;
-    page->index = event->enabled && !cpu.hides_index
+    page->index = fake_runs(event) && !cpu.hides_index
                       ? (cpu.first_counter + event->position) % COUNTERS + 1
                       : 0;
     page->offset = (int64_t)(event->count + (page->index ? arming_distance : 0));
@@ -38,10 +38,19 @@ static void publish(struct fake_event *event)
 void cpu_arm_at(uint64_t distance)
 {
     arming_distance = distance;
-    for (unsigned i = 0; fake_event_at(i); i++) {
-        if (fake_event_at(i)->page)
-            publish(fake_event_at(i));
+    for (int i = 0; i < fake.end; i++) {
+        struct fake_event *event = &fake.events[i];
+
+        /* The kernel leaves the pages of the other kind of core as they are. */
+        if (event->open && event->page && (event->page->index || fake_runs(event)))
+            publish(event);
     }
+}
+
+void cpu_migrate(void)
+{
+    fake.core = fake.core == P_CORE ? E_CORE : P_CORE;
+    cpu_arm_at(arming_distance + 54321);
 }
 
 void cpu_reschedule(void)
@@ -66,10 +75,12 @@ static uint64_t read_counter(uint64_t selector)
     const uint64_t junk = UINT64_C(0x5a5a5a5a5a5a5a5a);
 
     cpu.rdpmcs++;
-    for (unsigned i = 0; fake_event_at(i); i++) {
-        const struct fake_event *event = fake_event_at(i);
+    cpu.faults += fake.core == E_CORE && selector >= 6;
+    for (int i = 0; i < fake.end; i++) {
+        const struct fake_event *event = &fake.events[i];
 
-        if (event->page && event->page->cap_user_rdpmc && event->page->index == selector + 1)
+        if (event->open && event->page && event->page->cap_user_rdpmc &&
+            event->page->index == selector + 1)
             return ((event->count - (uint64_t)event->page->offset) & counter_mask()) |
                    (junk & ~counter_mask());
     }
@@ -80,7 +91,7 @@ static uint64_t read_counter(uint64_t selector)
 static void finish_instruction(void)
 {
     for (int i = 0; i < fake.end; i++)
-        fake.events[i].count += fake.events[i].open && fake.events[i].enabled;
+        fake.events[i].count += fake_runs(&fake.events[i]);
     if (++cpu.steps == cpu.event_step)
         cpu.event();
 }
@@ -138,7 +149,7 @@ void cpu_set_up(void)
     cpu.rdpmcs = cpu.forbidden_rdpmcs = 0;
     cpu.width = 48;
     enter_scratch_folder();
-    fake_file("/sys/bus/event_source/devices/cpu/type", "4");
+    fake_pmu("software", PERF_TYPE_SOFTWARE, NULL);
     fake.active = true;
     fake.pages = UINT32_MAX;
     fake.on_change = publish;

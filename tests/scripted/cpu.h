@@ -13,6 +13,7 @@ struct cpu {
     bool hides_index;   /* pages have index 0 */
     unsigned first_counter;
     unsigned long rdpmcs, forbidden_rdpmcs;
+    unsigned long faults; /* reads of a counter that an E-core lacks */
     unsigned long steps;
     unsigned long event_step; /* `event` is called after this step */
     void (*event)(void);
@@ -25,6 +26,9 @@ void cpu_set_up(void);
 
 /* The kernel puts each event on another counter, arms it anew, and publishes that. */
 void cpu_reschedule(void);
+
+/* The thread moves to the other kind of core. */
+void cpu_migrate(void);
 
 /* Only the last event's counter overflows, and is armed anew. */
 void cpu_rearm_last(void);

@@ -37,5 +37,9 @@ expect_caught "the test of the capability" check_the_index pmc_inline/page.h \
     's/!(pmci_glance(page)->capabilities & PMCI_CAP_USER_READ)/0/'
 expect_caught "the test of the index" fall_back pmc_impl/counters_read.h \
     's/seen.state.field.index == 0/0/; s/!pmci_arch_can_read(.*))/0)/'
+expect_caught "the other kinds' counts" on_mixed_cores_add pmc_impl/counters_read.h \
+    '/slot->base += page->offset/d'
+expect_caught "the counters that every core has" on_mixed_cores_never pmc_arch/x86.h \
+    's/if (mixed_cores)/if (0)/'
 expect_caught "a report's sequence lock" are_whole pmc_impl/merge.h \
     's/return PMCI_LOAD(node->started) == copy->calls;/return 1;/'

@@ -9,6 +9,7 @@ static struct pmc_reading before, after;
 static void open_set(const char *events)
 {
     cr_assert_eq(pmc_counters_open(&set, events, 0), 0);
+    fake.reads = 0;
 }
 
 static void *read_before(void *unused)
@@ -195,13 +196,53 @@ Test(reads, by_another_thread_never_execute_rdpmc)
 
 Test(reads, on_mixed_cores_avoid_counters_that_some_cores_lack)
 {
-    fake_file("/sys/bus/event_source/devices/cpu_core/cpus", "0-7");
-    fake_file("/sys/bus/event_source/devices/cpu_atom/cpus", "8-15");
+    fake_hybrid(0x97);
     open_set("cycles");
     for (cpu.first_counter = 0; cpu.first_counter < 8; cpu.first_counter++) {
         fake.reads = 0;
         cpu_arm_at(1000);
         pmc_counters_read(&set, &after);
-        expect_equal(fake.reads, cpu.first_counter >= 6);
+        expect_equal(fake.reads, cpu.first_counter >= 6 ? 2 : 0);
     }
+}
+
+Test(reads, on_mixed_cores_add_up_whenever_the_thread_migrates)
+{
+    fake_hybrid(0x97);
+    open_set("cycles,branches");
+    cr_expect_gt(interrupt_each_instruction(cpu_migrate, false), 30);
+    fake.reads = 0;
+    for (int i = 0; i < 3; i++)
+        pmc_counters_read(&set, &before);
+    expect_equal(fake.reads, 0);
+}
+
+Test(reads, on_mixed_cores_never_fault_on_a_counter_that_the_next_core_lacks)
+{
+    fake_hybrid(0x97);
+    cpu.first_counter = 7;
+    open_set("cycles");
+    cpu.event = cpu_migrate;
+    for (cpu.event_step = 1; cpu.event_step < 150; cpu.event_step++) {
+        fake.core = E_CORE;
+        cpu_migrate();
+        pmc_counters_read(&set, &before);
+        cpu.steps = 0;
+        cpu_start_stepping();
+        pmc_counters_read(&set, &after);
+        cpu_stop_stepping();
+    }
+    expect_equal(cpu.faults, 0);
+}
+
+Test(reads, of_topdown_events_never_execute_rdpmc)
+{
+    fake_cpu(INTEL, 6, 0x8f);
+    fake_pmu("cpu", P_CORE, NULL);
+    open_set("cpu/umask=4/,cpu/umask=0x80/");
+    pmc_counters_read(&set, &before);
+    fake_work(42);
+    pmc_counters_read(&set, &after);
+    expect_gain(42, 42);
+    expect_equal(cpu.rdpmcs, 0);
 }

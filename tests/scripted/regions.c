@@ -64,7 +64,41 @@ Test(regions, keep_their_length_whenever_the_thread_is_rescheduled)
 {
     use_events("instructions,cycles");
     interrupt_each_instruction(cpu_reschedule);
+    expect_equal(fake.reads, 2); /* the trials of the group */
+}
+
+static __attribute__((noinline)) void migrating_pair(void)
+{
+    PMC_BEGIN("moved");
+    cpu.event_step = cpu.steps + 2 * TURNS;
+    pmci_arch_spin(4 * TURNS);
+    PMC_END("moved");
+}
+
+Test(regions, on_mixed_cores_keep_their_length_and_the_hot_path)
+{
+    unsigned long hot_length;
+    struct pmc_stats moved;
+
+    fake_hybrid(0x97);
+    use_events("instructions,cycles");
+    for (int i = 0; i < WARM_UP; i++)
+        step_through(nested_pairs);
+    hot_length = cpu.steps;
+    cpu.event = cpu_migrate;
+    for (int i = 0; i < 3; i++)
+        step_through(migrating_pair);
+    cpu.event_step = fake.reads = 0;
+    for (int i = 0; i < WARM_UP; i++)
+        step_through(nested_pairs);
+    expect_equal(fake.core, E_CORE);
+    expect_equal(cpu.steps, hot_length);
     expect_equal(fake.reads, 0);
+    expect_known_lengths();
+    moved = stats_of("moved", "instructions");
+    expect_equal(moved.status, PMC_EXACT);
+    expect_within(moved.min, 8 * TURNS + 4, SLACK);
+    expect_within(moved.max, 8 * TURNS + 4, SLACK);
 }
 
 Test(regions, keep_their_length_whenever_another_counter_overflows)

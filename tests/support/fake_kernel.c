@@ -46,6 +46,36 @@ static unsigned group_size(int leader)
     return size;
 }
 
+static unsigned pmu_of(const struct perf_event_attr *attr)
+{
+    if (attr->type != PERF_TYPE_HARDWARE && attr->type != PERF_TYPE_HW_CACHE)
+        return attr->type;
+    return attr->config >> 32 ? (unsigned)(attr->config >> 32) : P_CORE;
+}
+
+bool fake_runs(const struct fake_event *event)
+{
+    return event->open && event->enabled && !event->lacks_counter &&
+           (!fake.core || pmu_of(&event->attr) == fake.core);
+}
+
+/* For the calling thread's enabled events. */
+static void pass_time(uint64_t count, uint64_t ns, uint64_t missed)
+{
+    long thread = gettid();
+    unsigned turns = fake.turns ? fake.turns : 1;
+
+    for (int i = 0; i < fake.end; i++) {
+        struct fake_event *event = &fake.events[i];
+
+        if (!event->open || !event->enabled || event->thread != thread)
+            continue;
+        event->time_enabled += ns + missed;
+        event->count += fake_runs(event) ? count / turns : 0;
+        event->time_running += fake_runs(event) ? ns / turns : 0;
+    }
+}
+
 static long open_event(const struct perf_event_attr *attr, int leader)
 {
     static uint64_t last_id;
@@ -58,6 +88,10 @@ static long open_event(const struct perf_event_attr *attr, int leader)
         return fail(fake.open_error);
     if (is_generic && fake.open_error_of[attr->config])
         return fail(fake.open_error_of[attr->config]);
+    if (fake.refusal && fake.refusal(attr, leader < 0 ? NULL : &fake.events[leader].attr))
+        return fail(fake.refusal(attr, leader < 0 ? NULL : &fake.events[leader].attr));
+    if (leader >= 0 && fake.core && pmu_of(attr) != pmu_of(&fake.events[leader].attr))
+        return fail(EINVAL);
     if (fake.counters && position >= fake.counters)
         return fail(EINVAL);
     descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -83,8 +117,10 @@ static long read_group(int leader, uint64_t *data)
     struct fake_event *first = &fake.events[leader];
 
     fake.reads++;
-    if (fake.reads_nothing)
+    if (fake.reads_nothing || (first->lacks_counter && first->attr.pinned && fake.pins_fail))
         return 0;
+    if (fake.ns_per_call)
+        pass_time(0, fake.ns_per_call, 0);
     first->time_enabled += fake.missed_per_read;
     data[0] = 0;
     data[1] = first->time_enabled;
@@ -112,9 +148,13 @@ static long control(int descriptor, unsigned long request, uint64_t *result)
     for (int i = 0; i < fake.end; i++) {
         if (fake.events[i].open && fake.events[i].leader == descriptor) {
             fake.events[i].enabled = request == PERF_EVENT_IOC_ENABLE;
+            if (request == PERF_EVENT_IOC_ENABLE)
+                fake.events[i].lacks_counter =
+                    fake.free_counters && group_size(descriptor) > fake.free_counters;
             announce(&fake.events[i]);
         }
     }
+    pass_time(0, fake.ns_per_call, 0);
     return 0;
 }
 
@@ -198,18 +238,8 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fil
 
 static void advance(uint64_t amount, uint64_t missed)
 {
-    long thread = gettid();
-
     pthread_mutex_lock(&lock);
-    for (int i = 0; i < fake.end; i++) {
-        struct fake_event *event = &fake.events[i];
-
-        if (event->open && event->enabled && event->thread == thread) {
-            event->count += amount;
-            event->time_running += amount;
-            event->time_enabled += amount + missed;
-        }
-    }
+    pass_time(amount, amount, missed);
     pthread_mutex_unlock(&lock);
 }
 
@@ -247,4 +277,45 @@ void fake_file(const char *path, const char *text)
     file = fopen(whole, "w");
     fputs(text, file);
     fclose(file);
+}
+
+void fake_pmu_file(const char *pmu, const char *file, const char *text)
+{
+    char path[200];
+
+    snprintf(path, sizeof path, "/sys/bus/event_source/devices/%s/%s", pmu, file);
+    fake_file(path, text);
+}
+
+void fake_pmu(const char *name, unsigned type, const char *cpus)
+{
+    char number[16];
+
+    snprintf(number, sizeof number, "%u\n", type);
+    fake_pmu_file(name, "type", number);
+    fake_pmu_file(name, "format/event", "config:0-7,32-35\n");
+    fake_pmu_file(name, "format/umask", "config:8-15\n");
+    fake_pmu_file(name, "format/inv", "config:23\n");
+    fake_pmu_file(name, "format/cmask", "config:24-31\n");
+    fake_pmu_file(name, "format/offcore_rsp", "config1:0-63\n");
+    fake_pmu_file(name, "format/ldlat", "config1:0-15\n");
+    if (cpus)
+        fake_pmu_file(name, "cpus", cpus);
+}
+
+void fake_cpu(unsigned vendor, unsigned family, unsigned model)
+{
+    char text[80];
+
+    snprintf(text, sizeof text, "cpu:type:x86,ven%04Xfam%04Xmod%04X:feature:,0000,0001\n", vendor,
+             family, model);
+    fake_file("/sys/devices/system/cpu/modalias", text);
+}
+
+void fake_hybrid(unsigned model)
+{
+    fake_cpu(INTEL, 6, model);
+    fake_pmu("cpu_atom", E_CORE, "8-15\n");
+    fake_pmu("cpu_core", P_CORE, "0-7\n");
+    fake.core = P_CORE;
 }

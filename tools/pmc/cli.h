@@ -40,6 +40,7 @@ int word_option(const char *option, const char *text, const char *const *words);
 
 int run_verb(int argc, char **argv);
 int report_verb(int argc, char **argv);
+int list_verb(int argc, char **argv);
 int doctor_verb(int argc, char **argv);
 
 #endif

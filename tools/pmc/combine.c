@@ -116,6 +116,45 @@ void results_add(struct results *sum, const struct results *part)
     results_add_problems(sum, part);
 }
 
+static void join_regions(struct results *whole, struct region *to, const struct region *from,
+                         const struct pmci_report *part, bool is_first)
+{
+    static const struct value absent = {
+        .stats = {.status = PMC_NOT_COUNTED, .reason = "the region was not in this event's pass"}};
+
+    if (from->values && (is_first || !to->values)) {
+        to->values = NEW(struct value, whole->report.event_count);
+        to->calls = is_first ? from->calls : 0;
+        for (unsigned i = 0; i < whole->report.event_count; i++)
+            to->values[i] = absent;
+    }
+    for (unsigned i = 0; from->values && i < part->event_count; i++)
+        to->values[pmci_report_event_named(&whole->report, part->events[i].name)] = from->values[i];
+    if (to->calls != from->calls)
+        results_add_problem(whole, "unsteady-calls",
+                            text_of("the calls of \"%s\" differ between passes, so its events do "
+                                    "not describe the same work; those of the first are shown",
+                                    to->name),
+                            1);
+    for (size_t i = 0; i < from->child_count; i++)
+        join_regions(whole, region_child(to, from->children[i]->name), from->children[i], part,
+                     is_first);
+}
+
+void results_join(struct results *whole, const struct results *part, bool is_first)
+{
+    for (unsigned i = 0; i < part->report.event_count; i++) {
+        const struct pmci_report_event *event = &part->report.events[i];
+
+        add_read_path(&whole->report.events[pmci_report_event_named(&whole->report, event->name)],
+                      event);
+    }
+    if (is_first)
+        whole->report.threads = part->report.threads;
+    join_regions(whole, whole->root, part->root, &part->report, is_first);
+    results_add_problems(whole, part);
+}
+
 static int by_total(const void *first, const void *second)
 {
     uint64_t a = (*(const struct value *const *)first)->stats.total;

@@ -38,7 +38,7 @@ static void show_access(void)
     int level = pmci_sys_paranoid_level();
     bool is_sandboxed;
 
-    pmci_events_parse("page-faults", plan.events, &plan.event_count);
+    plan_take_events(&plan, "page-faults");
     plan_check_events(&plan);
     is_sandboxed = event->error == -EPERM || event->error == -ENOSYS || event->error == -ENODEV;
     show(is_sandboxed ? BAD : GOOD, "container policy",
@@ -99,7 +99,7 @@ static bool show_simulator(void)
     const char *why = simulator_missing();
     int status = 0;
 
-    pmci_events_parse("instructions", plan.events, &plan.event_count);
+    plan_take_events(&plan, "instructions");
     if (!why && (!command[0] || !measure(&plan, &status) || status != 0))
         why = "it does not run, or miscounts a loop of known length; build pmc again with this "
               "machine's Valgrind";

@@ -98,7 +98,6 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
         die("--regions takes at most %d globs in %d bytes", PMCI_MAX_GLOBS, PMCI_MAX_GLOB_TEXT);
     layout.event = options.event;
     layout.event_count = report->event_count;
-    report->metric_count = 0;
     pmci_report_add_metrics(report);
     report->section_count = 1 + results->view_count;
     report->sections = NEW(struct pmci_section, report->section_count);

@@ -178,6 +178,11 @@ static void load_events(struct loader *loader, json_t *events)
             .source = optional_text(from, "source"),
             .read = optional_text(from, "read"),
             .reason = optional_text(from, "reason"),
+            .encoding = optional_text(from, "encoding"),
+            .meaning = optional_text(from, "meaning"),
+            .scale = json_number_value(json_object_get(from, "scale")),
+            .scale_unit = optional_text(from, "scale_unit"),
+            .matches_accesses = json_is_true(json_object_get(from, "matches_accesses")),
             .is_time = strcmp(text_at(loader, from, "unit"), "ns") == 0,
             .is_corrected = json_is_true(json_object_get(from, "overhead_subtracted")),
         };

@@ -9,6 +9,7 @@ static const char help[] =
     "\n"
     "  run      measure a command\n"
     "  report   show a stored report\n"
+    "  list     show the events, and which of them work here\n"
     "  doctor   say what works on this machine, and what would help\n"
     "\n"
     "`pmc VERB --help` lists a verb's options, and `pmc --version` gives the version.\n"
@@ -22,7 +23,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*run)(int argc, char **argv);
-    } verbs[] = {{"run", run_verb}, {"report", report_verb}, {"doctor", doctor_verb}};
+    } verbs[] = {
+        {"run", run_verb}, {"report", report_verb}, {"list", list_verb}, {"doctor", doctor_verb}};
 
     if (argc < 2) {
         fputs(help, stderr);

@@ -2,78 +2,8 @@
 #include "measure.h"
 
 #include <dirent.h>
-#include <pmc_impl/explain.h>
 #include <pmc_impl/report_machine.h>
 #include <sys/wait.h>
-
-/* The kernel's counters of the command and all its descendants. */
-struct meters {
-    const struct plan *plan;
-    int descriptors[PMC_MAX_EVENTS];
-    uint64_t start;
-};
-
-static int open_for_command(const struct pmci_event *event, pid_t child)
-{
-    const uint64_t inherit = PMCI_FLAG_BIT(1);
-    const uint64_t enable_on_exec = PMCI_FLAG_BIT(12);
-    struct pmci_attr attr = pmci_event_attr(event, 1);
-
-    attr.size = sizeof attr;
-    attr.flags |= inherit | enable_on_exec;
-    attr.config1 = 0;
-    attr.read_format = 1 | 2; /* both times, and no group */
-    return (int)PMCI_SYSCALL(SYS_perf_event_open, &attr, (long)child, -1L, -1L,
-                             (long)PMCI_OPEN_CLOEXEC);
-}
-
-static void open_meters(pid_t child, void *context)
-{
-    struct meters *meters = context;
-    const struct plan *plan = meters->plan;
-
-    for (unsigned i = 0; !plan->simulates && i < plan->event_count; i++) {
-        bool is_kernels = !plan->events[i].error && plan->events[i].source != PMCI_CLOCK;
-
-        meters->descriptors[i] = is_kernels ? open_for_command(&plan->events[i], child) : -1;
-    }
-    meters->start = pmci_sys_now();
-}
-
-static struct pmc_count read_meter(int descriptor)
-{
-    struct {
-        uint64_t value, enabled, running;
-    } data;
-    bool is_read = descriptor >= 0 && read(descriptor, &data, sizeof data) == sizeof data;
-
-    if (descriptor >= 0)
-        close(descriptor);
-    if (!is_read)
-        return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = PMCI_WHY_UNREADABLE};
-    if (data.running == 0)
-        return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = PMCI_WHY_NEVER_RAN};
-    if (data.running >= data.enabled)
-        return (struct pmc_count){.value = data.value, .raw = data.value, .coverage = 1};
-    return (struct pmc_count){.status = PMC_SCALED,
-                              .reason = PMCI_WHY_SHARED,
-                              .value = pmci_scale(data.value, data.enabled, data.running),
-                              .raw = data.value,
-                              .coverage = (double)data.running / (double)data.enabled};
-}
-
-static void collect_meters(const struct meters *meters, struct results *results)
-{
-    uint64_t ns = pmci_sys_now() - meters->start;
-
-    for (unsigned i = 0; i < meters->plan->event_count; i++) {
-        if (meters->plan->events[i].source == PMCI_CLOCK)
-            set_process_count(results, i,
-                              (struct pmc_count){.value = ns, .raw = ns, .coverage = 1});
-        else if (!meters->plan->events[i].error)
-            set_process_count(results, i, read_meter(meters->descriptors[i]));
-    }
-}
 
 void set_process_count(struct results *results, unsigned event, struct pmc_count count)
 {
@@ -98,30 +28,9 @@ void set_process_count(struct results *results, unsigned event, struct pmc_count
                                                       .coverage = count.coverage};
 }
 
-void plan_check_events(struct plan *plan)
+struct results *results_of_plan(const struct plan *plan)
 {
-    for (struct pmci_event *event = plan->events; event < plan->events + plan->event_count;
-         event++) {
-        int descriptor;
-
-        if (plan->simulates && pmci_event_simulated_as(event) == PMCI_SIM_EVENTS) {
-            event->error = -ENOENT;
-            event->reason = PMCI_WHY_NOT_SIMULATED;
-        }
-        if (plan->simulates || event->source == PMCI_CLOCK)
-            continue;
-        descriptor = pmci_event_open(event, -1);
-        if (descriptor >= 0) {
-            close(descriptor);
-        } else {
-            event->error = descriptor;
-            event->reason = pmci_explain_open(event, descriptor, 0);
-        }
-    }
-}
-
-static struct results *start_results(const struct plan *plan)
-{
+    static struct pmci_arena texts;
     struct results *results = results_new();
     struct pmci_report *report = &results->report;
 
@@ -131,7 +40,7 @@ static struct results *start_results(const struct plan *plan)
     for (unsigned i = 0; i < plan->event_count; i++) {
         const struct pmci_event *event = &plan->events[i];
 
-        report->events[i] = pmci_report_event_of(event, plan->simulates);
+        report->events[i] = pmci_report_event_of(event, plan->simulates, &texts);
         report->events[i].reason = event->reason;
         if (!event->error)
             continue;
@@ -177,34 +86,29 @@ static char *make_folder(const struct plan *plan)
 {
     const char *temporary = pmci_sys_variable("TMPDIR");
     char *folder = text_of("%s/pmc-XXXXXX", temporary && temporary[0] == '/' ? temporary : "/tmp");
-    char list[PMC_MAX_EVENTS * sizeof plan->events[0].name] = "";
 
     if (!mkdtemp(folder))
         die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", folder,
             strerror(errno));
-    for (unsigned i = 0; i < plan->event_count; i++) {
-        pmci_append(list, sizeof list, i ? "," : "");
-        pmci_append(list, sizeof list, plan->events[i].name);
-    }
-    setenv("PMC_EVENTS", list, 1);
+    setenv("PMC_EVENTS", plan_event_list(plan), 1);
     setenv(PMCI_RUN_VARIABLE, text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder), 1);
     return folder;
 }
 
 struct results *measure(const struct plan *plan, int *wait_status)
 {
-    struct results *results = start_results(plan);
+    struct results *results = results_of_plan(plan);
     struct meters meters = {.plan = plan};
     char *folder = make_folder(plan);
 
     *wait_status = launch(plan->simulates ? simulator_command(plan, folder) : plan->command,
-                          open_meters, &meters);
+                          meters_open, &meters);
     if (*wait_status < 0)
         say("cannot run %s: %s", plan->command[0], strerror(errno));
     else if (plan->simulates)
         simulator_collect(plan, folder, results);
     else
-        collect_meters(&meters, results);
+        meters_collect(&meters, results);
     gather(folder, results);
     if (*wait_status < 0)
         return NULL;

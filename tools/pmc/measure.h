@@ -27,14 +27,85 @@ struct plan {
     char **command;
     struct pmci_event events[PMC_MAX_EVENTS]; /* those that cannot be counted have an error */
     unsigned event_count;
-    bool simulates;
+    unsigned groups; /* of hardware events that run together */
+    bool simulates, passes;
     struct cache_model caches;
 };
 
-/* ---- measure.c ---- */
+/* ---- plan.c ---- */
+
+#define SIMULATED_EVENTS "instructions,l2-misses,llc-misses"
+
+enum pmu_choice {
+    PMU_AUTO,
+    PMU_HARDWARE,
+    PMU_SIMULATOR
+};
+
+struct plan_options {
+    enum pmu_choice pmu;
+    const char *events, *pin, *cache;
+    unsigned long runs; /* 0 if not given */
+    bool passes;
+};
+
+enum {
+    OPTION_PMU = 256,
+    OPTION_PIN,
+    OPTION_CACHE,
+    OPTION_PASSES,
+    FIRST_OWN_OPTION
+};
+
+/* clang-format off */
+#define PLAN_OPTIONS                                  \
+    {"events", required_argument, NULL, 'e'},         \
+    {"pmu", required_argument, NULL, OPTION_PMU},     \
+    {"repeat", required_argument, NULL, 'r'},         \
+    {"pin", required_argument, NULL, OPTION_PIN},     \
+    {"cache", required_argument, NULL, OPTION_CACHE}, \
+    {"passes", no_argument, NULL, OPTION_PASSES},     \
+    {"help", no_argument, NULL, 'h'}
+/* clang-format on */
+
+/* Returns whether it is one of PLAN_OPTIONS. */
+bool take_plan_option(struct plan_options *options, int option);
+
+/* Says how it will measure. Returns 0, or as check_command() does. */
+int plan_make(struct plan *plan, const struct plan_options *options, char **command);
+void plan_take_events(struct plan *plan, const char *list);
 
 /* Gives each event that cannot be counted in the plan's way its error and reason. */
 void plan_check_events(struct plan *plan);
+
+/* The value of PMC_EVENTS that gives the plan's events. */
+char *plan_event_list(const struct plan *plan);
+
+/* ---- series.c ---- */
+
+/* Stops at the first run that fails, which counts only if it is the first. */
+struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *wait_status);
+
+/* ---- meters.c ---- */
+
+#define ATTR_INHERIT PMCI_FLAG_BIT(1)
+#define ATTR_ENABLE_ON_EXEC PMCI_FLAG_BIT(12)
+
+struct meters {
+    const struct plan *plan;
+    int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
+    bool leads[PMC_MAX_EVENTS];
+    uint64_t start;
+};
+
+/* For launch(); `context` is a struct meters with its plan. */
+void meters_open(pid_t child, void *context);
+void meters_collect(const struct meters *meters, struct results *results);
+
+/* ---- measure.c ---- */
+
+/* With no figures yet. */
+struct results *results_of_plan(const struct plan *plan);
 
 /* Runs the command once. Returns NULL, after saying why, if it could not be started. */
 struct results *measure(const struct plan *plan, int *wait_status);
@@ -85,6 +156,10 @@ struct probe {
 
 /* Checks `instructions` against a loop of known length, on whatever PMU this process has. */
 struct probe probe_counters(void);
+
+/* Opens the events as a thread would, and gives each its group, or its error and reason. Each
+ * group fits the PMU `copies` times over. Returns their number. */
+unsigned probe_events(struct pmci_event *events, unsigned count, unsigned copies);
 
 /* Nanoseconds for one read of the events; negative if they do not open. */
 double time_a_read(const char *events, bool by_system_call);

@@ -63,6 +63,9 @@ struct results *results_load(const char *path, const char **why);
 void results_add(struct results *sum, const struct results *part);
 void results_add_problems(struct results *sum, const struct results *part);
 
+/* Takes in the values of a run that counted only some of the events. */
+void results_join(struct results *whole, const struct results *part, bool is_first);
+
 /* For each region and event, the figures of the run with the median total. */
 struct results *results_median(struct results **runs, size_t count);
 

@@ -52,6 +52,23 @@ struct probe probe_counters(void)
     return probe;
 }
 
+unsigned probe_events(struct pmci_event *events, unsigned count, unsigned copies)
+{
+    pmci_events_schedule(events, count, copies);
+    memset(&set, 0, sizeof set);
+    memcpy(set.events, events, count * sizeof *events);
+    set.size = count;
+    pmci_counters_open_events(&set);
+    memcpy(events, set.events, count * sizeof *events);
+    for (unsigned i = 0; i < count; i++) {
+        bool has_counter = events[i].source == PMCI_HARDWARE && !events[i].error;
+
+        events[i].group = has_counter ? set.group_of[set.column_of[i]] : 0;
+    }
+    pmci_counters_release(&set);
+    return (unsigned)pmci_max(set.group_count, 1);
+}
+
 double time_a_read(const char *events, bool by_system_call)
 {
     uint64_t least = UINT64_MAX;

@@ -1,0 +1,175 @@
+/* Splits a list's hardware events into groups that really run.
+ *
+ * The kernel accepts any group that would fit an empty PMU, but the NMI watchdog may hold a
+ * counter, and then the group never runs. So each is tried. The trial is pinned, which gets it the
+ * PMU at once if it can have it at all, with no wait for its turn. */
+#ifndef PMCI_SCHEDULE_H
+#define PMCI_SCHEDULE_H
+
+#include "events.h"
+
+enum {
+    PMCI_UNSCHEDULED = PMC_MAX_EVENTS
+};
+
+struct pmci_trial {
+    int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
+    unsigned size, kinds;
+    uint64_t enabled, running; /* so far */
+};
+
+static void pmci_trial_shrink(struct pmci_trial *trial, unsigned size)
+{
+    while (trial->size > size) {
+        trial->size--;
+        PMCI_EACH_KIND(kind, trial->kinds)
+            pmci_sys_perf_close(trial->descriptors[trial->size][kind]);
+    }
+}
+
+/* An event that does not open even alone takes no room. Returns 0 if it finds none. */
+static int pmci_trial_add(struct pmci_trial *trial, const struct pmci_event *event)
+{
+    if (trial->size == PMC_MAX_EVENTS)
+        return 0;
+    if (pmci_event_open_copies(event, trial->size ? trial->descriptors[0] : NULL, PMCI_ATTR_PINNED,
+                               trial->descriptors[trial->size]) < 0)
+        return trial->size == 0 || pmci_event_try(event, pmci_first_kind(event->kinds)) < 0;
+    trial->size++;
+    return 1;
+}
+
+/* A pinned group that did not fit reads as empty. */
+static int pmci_trial_runs(struct pmci_trial *trial)
+{
+    uint64_t enabled = trial->enabled;
+    uint64_t running = trial->running;
+    int is_read = 1;
+
+    if (trial->size == 0)
+        return 1;
+    for (int on = 1; on >= 0; on--) {
+        PMCI_EACH_KIND(kind, trial->kinds)
+            pmci_sys_perf_switch(trial->descriptors[0][kind], on);
+    }
+    trial->enabled = trial->running = 0;
+    PMCI_EACH_KIND(kind, trial->kinds) {
+        struct pmci_group_data data;
+
+        data.enabled = data.running = 0;
+        is_read &= pmci_sys_perf_read(trial->descriptors[0][kind], &data, sizeof data) > 0;
+        trial->enabled += data.enabled;
+        trial->running += data.running;
+    }
+    if (!is_read) {
+        trial->enabled = enabled;
+        trial->running = running;
+    }
+    return is_read && (trial->running > running || trial->enabled == enabled);
+}
+
+static int pmci_event_is_waiting(const struct pmci_event *event)
+{
+    return event->source == PMCI_HARDWARE && !event->error && event->group == PMCI_UNSCHEDULED;
+}
+
+static int pmci_events_can_share_group(const struct pmci_event *a, const struct pmci_event *b)
+{
+    return a->kinds == b->kinds && !((a->traits ^ b->traits) & PMCI_READ_BY_SYSCALL) &&
+           !((a->flags ^ b->flags) & PMCI_LEADER_FLAGS) &&
+           (!(a->traits & PMCI_OFF_CORE) || a->codes[0].type == b->codes[0].type);
+}
+
+struct pmci_schedule {
+    struct pmci_event *events;
+    unsigned size;
+    unsigned copies; /* each group must fit this many times over */
+};
+
+/* A bit for `event`, and for each that must go with it. */
+static uint32_t pmci_bundle_of(const struct pmci_schedule *schedule, const struct pmci_event *event)
+{
+    uint32_t members = 0;
+
+    for (unsigned i = 0; i < schedule->size; i++) {
+        const struct pmci_event *other = &schedule->events[i];
+
+        if (pmci_event_is_waiting(other) && other->bundle == event->bundle &&
+            pmci_events_can_share_group(other, event))
+            members |= 1U << i;
+    }
+    return members;
+}
+
+static void pmci_schedule_assign(const struct pmci_schedule *schedule, uint32_t members,
+                                 unsigned group)
+{
+    for (; members; members &= members - 1)
+        schedule->events[__builtin_ctz(members)].group = group;
+}
+
+/* Returns whether the trial still runs with these events. If not, it is left as it was. */
+static int pmci_trial_takes(struct pmci_trial *trial, const struct pmci_schedule *schedule,
+                            uint32_t members)
+{
+    unsigned size = trial->size;
+    int fits = 1;
+
+    for (unsigned copy = 0; copy < schedule->copies; copy++) {
+        for (uint32_t left = members; fits && left; left &= left - 1)
+            fits = pmci_trial_add(trial, &schedule->events[__builtin_ctz(left)]);
+    }
+    if (fits && (trial->size == size || pmci_trial_runs(trial)))
+        return 1;
+    pmci_trial_shrink(trial, size);
+    return 0;
+}
+
+/* Starts a group with one event's bundle, which stays alone if it does not run even so. */
+static void pmci_schedule_group(const struct pmci_schedule *schedule,
+                                const struct pmci_event *first, unsigned group)
+{
+    uint32_t founders = pmci_bundle_of(schedule, first);
+    struct pmci_trial trial;
+    int is_tried = 0;
+
+    trial.size = 0;
+    trial.kinds = first->kinds;
+    trial.enabled = trial.running = 0;
+    pmci_schedule_assign(schedule, founders, group);
+    for (unsigned i = 0; i < schedule->size; i++) {
+        const struct pmci_event *event = &schedule->events[i];
+        uint32_t members;
+
+        if (!pmci_event_is_waiting(event) || !pmci_events_can_share_group(event, first))
+            continue;
+        if (!is_tried && !pmci_trial_takes(&trial, schedule, founders))
+            break;
+        is_tried = 1;
+        members = pmci_bundle_of(schedule, event);
+        if (pmci_trial_takes(&trial, schedule, members))
+            pmci_schedule_assign(schedule, members, group);
+    }
+    pmci_trial_shrink(&trial, 0);
+}
+
+/* Numbers each hardware event's group, and returns how many there are. `instructions` is in the
+ * first. The simulator has room for all. */
+static unsigned pmci_events_schedule(struct pmci_event *events, unsigned size, unsigned copies)
+{
+    const struct pmci_schedule schedule = {events, size, copies};
+    unsigned groups = 0;
+
+    for (unsigned i = 0; i < size; i++)
+        events[i].group = pmci_sys_is_simulated() ? 0 : (unsigned)PMCI_UNSCHEDULED;
+    for (int corrected = 1; corrected >= 0; corrected--) {
+        for (unsigned i = 0; i < size; i++) {
+            if (pmci_event_is_waiting(&events[i]) &&
+                pmci_event_is_corrected(&events[i]) == corrected)
+                pmci_schedule_group(&schedule, &events[i], groups++);
+        }
+    }
+    return (unsigned)pmci_max(groups, 1);
+}
+
+#endif

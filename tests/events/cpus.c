@@ -1,0 +1,150 @@
+/* The portable names on each mocked CPU, and the ratios that they allow. */
+#include "events.h"
+
+TestSuite(cpus, .init = mock_machine, .fini = leave_scratch_folder);
+
+Test(cpus, l2_and_llc_misses_have_each_cpus_own_code)
+{
+    static const struct {
+        unsigned vendor, family, model;
+        uint64_t l2, llc;
+    } cases[] = {
+        {INTEL, 6, 0x5e, 0x3f24, 0x412e},  {INTEL, 6, 0x55, 0x3f24, 0x412e},
+        {INTEL, 6, 0x8c, 0x3f24, 0x412e},  {INTEL, 6, 0x6a, 0x2124, 0x412e},
+        {INTEL, 6, 0x8f, 0x3f24, 0x412e},  {INTEL, 6, 0xad, 0x3f24, 0x412e},
+        {INTEL, 6, 0xbe, 0x0124, 0x412e},  {INTEL, 6, 0xaf, 0x0124, 0x412e},
+        {AMD, 0x17, 0x31, 0x0964, 0x4843}, {AMD, 0x19, 0x21, 0x0964, 0x4843},
+        {AMD, 0x19, 0x61, 0x0964, 0x4843}, {AMD, 0x1a, 0x44, 0x0964, 0x4843},
+    };
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        mock_x86(cases[i].vendor, cases[i].family, cases[i].model);
+        open_set("l2-misses,llc-misses");
+        expect_code(0, PERF_TYPE_RAW, cases[i].l2);
+        expect_code(1, PERF_TYPE_RAW, cases[i].llc);
+    }
+    open_set("l2-accesses");
+    expect_code(0, PERF_TYPE_RAW, 0xf160);
+}
+
+Test(cpus, each_kind_of_core_has_its_own_code)
+{
+    static const uint64_t cases[][3] = {
+        {0x97, 0x0151, 0x08d1}, {0xaa, 0x0151, 0x40d1}, {0xbd, 0x0451, 0x40d1}};
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        fake_hybrid((unsigned)cases[i][0]);
+        open_set("l1d-misses,l2-misses,cycles");
+        expect_code(0, P_CORE, cases[i][1]);
+        expect_code(1, E_CORE, cases[i][2]);
+        expect_code(2, P_CORE, 0x3f24);
+        expect_code(3, E_CORE, 0x0124);
+        expect_code(4, PERF_TYPE_HARDWARE, (uint64_t)P_CORE << 32);
+        expect_code(5, PERF_TYPE_HARDWARE, (uint64_t)E_CORE << 32);
+    }
+    fake_hybrid(0xc5);
+    fake_pmu("cpu_lowpower", 11, "16-17");
+    open_set("l2-accesses");
+    expect_code(0, P_CORE, 0xff24);
+    expect_code(1, E_CORE, 0x0724);
+    expect_code(2, 11, 0x0324);
+}
+
+Test(cpus, arm_has_what_its_pmu_lists)
+{
+    fake_pmu("armv8_cortex_a55", 8, "0-3");
+    fake_pmu_file("armv8_cortex_a55", "events/l2d_cache_refill", "event=0x0017");
+    fake_pmu_file("armv8_cortex_a55", "events/l3d_cache_refill", "event=0x002a");
+    open_set("l2-misses,llc-misses");
+    expect_code(0, PERF_TYPE_RAW, 0x17);
+    expect_code(1, PERF_TYPE_RAW, 0x2a);
+    expect_refusal("l2-accesses", ENOENT, "does not guess");
+    expect_refusal("loads", ENOENT, "does not guess");
+
+    fake_pmu("armv8_cortex_a76", 9, "4-7");
+    fake_pmu_file("armv8_cortex_a76", "events/ll_cache_miss_rd", "event=0x0037");
+    fake_pmu_file("armv8_cortex_a76", "events/cpu_cycles", "event=0x0011");
+    fake_pmu_file("armv8_cortex_a55", "events/cpu_cycles", "event=0x0011");
+    open_set("llc-misses,cycles");
+    expect_code(0, 8, 0x2a);
+    expect_code(1, 9, 0x37);
+    expect_code(2, 8, 0x11);
+    expect_code(3, 9, 0x11);
+}
+
+Test(cpus, an_unknown_one_gets_what_the_kernel_offers_and_no_guess)
+{
+    static const unsigned amds[][2] = {{0x17, 0x01}, {0x1a, 0x50}, {0x10, 0x04}};
+
+    mock_x86(INTEL, 6, 0x3f);
+    expect_refusal("l2-misses", ENOENT, "does not guess");
+    open_set("cycles,llc-misses");
+    expect_code(1, PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_LL | 1 << 16);
+    for (size_t i = 0; i < LENGTH(amds); i++) {
+        mock_x86(AMD, amds[i][0], amds[i][1]);
+        expect_refusal("l2-misses", ENOENT, "does not guess");
+        expect_refusal("llc-misses", ENOENT, "does not guess");
+        open_set("cycles");
+    }
+    fake.open_error = ENOENT;
+    expect_refusal("l2-misses", ENOENT, "no PMU");
+    fake.open_error = EPERM;
+    expect_refusal("l2-misses", ENOENT, "containers");
+}
+
+Test(cpus, the_report_records_encoding_and_meaning)
+{
+    mock_x86(AMD, 0x19, 0x61);
+    setenv("PMC_EVENTS", "l2-misses,llc-misses", 1);
+    cr_assert_eq(pmc_configure(&(struct pmc_config){.output = "/dev/null"}), 0);
+    work_in_region(10);
+    cr_expect_str_eq(text_at(reported_event(0), "encoding"), "raw/config=0x964/u");
+    expect_contains(text_at(reported_event(0), "meaning"), "not for L2's own prefetches");
+    expect_contains(text_at(reported_event(1), "meaning"), "L3 cannot be counted by thread");
+    expect_contains(report_text(PMC_TABLE), "- llc-misses: demand L1D fills from DRAM");
+    expect_contains(report_text(PMC_CSV), "encoding,all,\"raw/config=0x4843/u\",,\"llc-misses\"");
+}
+
+Test(cpus, the_report_of_mixed_cores_has_both_encodings)
+{
+    fake_hybrid(0x97);
+    use_events("l1d-misses,cycles");
+    work_in_region(10);
+    cr_expect_str_eq(text_at(reported_event(0), "encoding"),
+                     "cpu_core/config=0x151/u + cpu_atom/config=0x8d1/u");
+    expect_contains(text_at(reported_event(0), "meaning"), "too; on cpu_atom, retired loads");
+    cr_expect_str_eq(text_at(reported_event(1), "encoding"),
+                     "cpu_core/hardware=0x0/u + cpu_atom/hardware=0x0/u");
+}
+
+static int lacks_llc_references(const struct perf_event_attr *attr,
+                                const struct perf_event_attr *leader)
+{
+    (void)leader;
+    return attr->config == 0x4f2e ? ENOENT : 0;
+}
+
+Test(cpus, a_miss_ratio_needs_both_events_and_needs_them_to_match)
+{
+    json_t *region;
+    json_t *ratios;
+    json_t *reasons;
+
+    mock_x86(INTEL, 6, 0x55);
+    fake.refusal = lacks_llc_references;
+    use_events("l2-accesses,l2-misses,l2-misses:k,l1d-accesses,l1d-misses,llc-accesses,llc-misses");
+    PMC_BEGIN("work");
+    fake_work(100);
+    fake_event_at(0)->count += 300;
+    PMC_END("work");
+    region = find_region(report_json(), "work");
+    ratios = json_object_get(region, "metrics");
+    reasons = json_object_get(region, "metric_reasons");
+    expect_equal(json_object_size(ratios), 3);
+    cr_expect_float_eq(json_real_value(json_object_get(ratios, "l2-miss-ratio")), 0.25, 1e-9);
+    cr_expect(json_is_null(json_object_get(ratios, "l1d-miss-ratio")));
+    cr_expect(json_is_null(json_object_get(ratios, "llc-miss-ratio")));
+    expect_contains(text_at(reasons, "l1d-miss-ratio"), "the same requests");
+    expect_contains(text_at(reasons, "llc-miss-ratio"), "unavailable");
+    expect_contains(report_text(PMC_TABLE), "25.00%");
+}

@@ -1,0 +1,182 @@
+/* pmc list */
+#include "measure.h"
+
+#include <fnmatch.h>
+#include <pmc_impl/event_list.h>
+
+static const char help[] =
+    "Usage: pmc list [GLOB | EVENT]\n"
+    "Shows each event's meaning on this CPU, and whether it opens natively and in the simulator.\n"
+    "With a GLOB, the CPU vendor's own names are searched too. An EVENT is shown with its "
+    "encoding.\n"
+    "\n"
+    "Examples:\n"
+    "  pmc list '*l2*'\n"
+    "  pmc list cpu/event=0xa8,umask=0x01/\n";
+
+struct listing {
+    const char *glob; /* folded */
+    bool has_simulator;
+    unsigned shown;
+    const char *reasons[64]; /* why events do not open; each is a footnote */
+    unsigned reason_count;
+};
+
+/* perf puts a dot where libpfm puts a colon. */
+static char *folded(const char *text)
+{
+    char *copy = checked(strdup(text));
+
+    for (char *c = copy; *c; c++)
+        *c = (char)(*c == '.' ? ':' : pmci_fold(*c));
+    return copy;
+}
+
+static unsigned footnote_of(struct listing *listing, const char *reason)
+{
+    unsigned i = 0;
+
+    while (i < listing->reason_count && strcmp(listing->reasons[i], reason) != 0)
+        i++;
+    if (i == listing->reason_count && i < PMCI_LENGTH(listing->reasons))
+        listing->reasons[listing->reason_count++] = checked(strdup(reason));
+    return i + 1;
+}
+
+/* `description` stands in for a meaning that pmc does not know; it may be NULL. */
+static void show_event(struct listing *listing, const struct pmci_event *event,
+                       const char *description)
+{
+    bool is_simulated = listing->has_simulator && pmci_event_simulated_as(event) < PMCI_SIM_EVENTS;
+    char meaning[PMCI_DESCRIPTION_SIZE];
+    char encoding[PMCI_DESCRIPTION_SIZE] = "";
+    char native[16] = "yes";
+
+    pmci_event_meaning(event, meaning);
+    if (event->error && is_simulated)
+        snprintf(meaning, sizeof meaning, "simulated: %s", pmci_simulated_meanings[event->role]);
+    else if (!meaning[0])
+        snprintf(meaning, sizeof meaning, "%s", description ? description : "a code of your own");
+    if (listing->glob || !event->error)
+        pmci_event_encoding(event, encoding);
+    if (event->error)
+        snprintf(native, sizeof native, "no [%u]", footnote_of(listing, event->reason));
+    if (listing->shown++ == 0)
+        printf("%-26s %-7s %-9s %s\n", "event", "native", "simulator", "meaning");
+    printf("%-26s %-7s %-9s %s", event->name, native, is_simulated ? "yes" : "no", meaning);
+    printf(encoding[0] && !(event->error && is_simulated) ? " (%s)\n" : "\n", encoding);
+}
+
+static void show_if_matched(struct listing *listing, const char *name, const char *description)
+{
+    static struct pmci_event events[PMC_MAX_EVENTS];
+    static struct pmci_words words;
+    char *key = folded(name);
+    unsigned count;
+
+    if (!listing->glob || fnmatch(listing->glob, key, 0) == 0) {
+        pmci_events_parse(name, events, &count, &words);
+        probe_events(events, count, 1);
+        show_event(listing, &events[0], description);
+    }
+    free(key);
+}
+
+static int show_aliases_of(const struct pmci_pmu_id *pmu, void *listing)
+{
+    char path[PMCI_SYSFS_PATH_SIZE];
+    struct pmci_folder folder;
+
+    pmci_pmu_path(path, pmu->name, "/events/", "");
+    pmci_folder_open(&folder, path);
+    for (const char *alias; (alias = pmci_folder_next(&folder));) {
+        if (!strchr(alias, '.'))
+            show_if_matched(listing, text_of("%s/%s/", pmu->name, alias), "one of the PMU's own");
+    }
+    pmci_folder_close(&folder);
+    return 0;
+}
+
+static void show_vendor_event(struct listing *listing, int index)
+{
+    pfm_event_info_t event = {.size = sizeof event};
+    bool has_masks = false;
+
+    if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+        return;
+    for (int i = 0; i < event.nattrs; i++) {
+        pfm_event_attr_info_t mask = {.size = sizeof mask};
+
+        if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+            mask.type == PFM_ATTR_UMASK) {
+            show_if_matched(listing, text_of("%s:%s", event.name, mask.name), mask.desc);
+            has_masks = true;
+        }
+    }
+    if (!has_masks)
+        show_if_matched(listing, event.name, event.desc);
+}
+
+static void show_vendor_events(struct listing *listing)
+{
+    pfm_initialize();
+    for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
+        pfm_pmu_info_t pmu = {.size = sizeof pmu};
+
+        if (pfm_get_pmu_info((pfm_pmu_t)id, &pmu) != PFM_SUCCESS || !pmu.is_present ||
+            pmu.type != PFM_PMU_TYPE_CORE)
+            continue;
+        for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index))
+            show_vendor_event(listing, index);
+    }
+}
+
+static void show_catalogue(struct listing *listing)
+{
+    char name[PMCI_NAME_SIZE];
+    struct pmci_pmu_id pmu;
+
+    for (size_t i = 0; i < PMCI_LENGTH(pmci_names); i++)
+        show_if_matched(listing, pmci_names[i].name, pmci_names[i].meaning);
+    for (unsigned i = 0; i < PMCI_CACHE_NAMES; i++) {
+        pmci_cache_name(i, name);
+        show_if_matched(listing, name, NULL);
+    }
+    pmci_pmus_search(show_aliases_of, listing, &pmu);
+    if (listing->glob)
+        show_vendor_events(listing);
+}
+
+static void show_given_events(struct listing *listing, const char *list)
+{
+    static struct plan plan;
+
+    if (strpbrk(list, "*?["))
+        die("no event matches \"%s\"; `pmc list '*'` shows them all", list);
+    plan_take_events(&plan, list);
+    plan_check_events(&plan);
+    for (unsigned i = 0; i < plan.event_count; i++)
+        show_event(listing, &plan.events[i], NULL);
+}
+
+int list_verb(int argc, char **argv)
+{
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    const char *missing = simulator_missing();
+    struct listing listing = {.has_simulator = !missing};
+
+    next_option(argc, argv, ":h", options, help);
+    if (argc - optind > 1)
+        die("list takes one GLOB; put it in quotes, to keep it from the shell");
+    listing.glob = optind < argc ? folded(argv[optind]) : NULL;
+    show_catalogue(&listing);
+    if (listing.shown == 0)
+        show_given_events(&listing, argv[optind]);
+    for (unsigned i = 0; i < listing.reason_count; i++)
+        printf("%s[%u] %s\n", i ? "" : "\n", i + 1, listing.reasons[i]);
+    if (missing)
+        printf("\nNothing is simulated: %s\n", missing);
+    if (!listing.glob)
+        printf("\n`pmc list '*'` adds the CPU vendor's own names, where libpfm has them.\n");
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

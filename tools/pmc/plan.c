@@ -1,0 +1,181 @@
+/* From the options that the measuring verbs share to a plan: which events, on which PMU. */
+#include "measure.h"
+
+#include <pmc_impl/event_list.h>
+#include <pmc_impl/explain.h>
+
+enum {
+    MOST_RUNS = 10000
+};
+
+bool take_plan_option(struct plan_options *options, int option)
+{
+    static const char *const pmus[] = {"auto", "hardware", "sim", NULL};
+
+    switch (option) {
+    case 'e':
+        options->events = text_of("%s,%s", options->events ? options->events : "", optarg);
+        return true;
+    case OPTION_PMU:
+        options->pmu = (enum pmu_choice)word_option("--pmu", optarg, pmus);
+        return true;
+    case 'r':
+        options->runs = number_option("--repeat", optarg, 1, MOST_RUNS);
+        return true;
+    case OPTION_PIN:
+        options->pin = optarg;
+        return true;
+    case OPTION_CACHE:
+        options->cache = optarg;
+        return true;
+    case OPTION_PASSES:
+        options->passes = true;
+        return true;
+    default:
+        return false;
+    }
+}
+
+void plan_take_events(struct plan *plan, const char *list)
+{
+    if (pmci_events_parse(list, plan->events, &plan->event_count, NEW(struct pmci_words, 0)) < 0)
+        die("%s", PMCI_TOO_MANY_EVENTS);
+    if (plan->event_count == 0)
+        die("the list of events is empty; leave -e out for the default");
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        if (plan->events[i].source == PMCI_UNKNOWN_SOURCE)
+            die("%s: %s", plan->events[i].name, plan->events[i].reason);
+    }
+    if (!pmci_events_drop_repeats(plan->events, &plan->event_count))
+        die("%s", PMCI_SHARED_NAME);
+}
+
+void plan_check_events(struct plan *plan)
+{
+    if (!plan->simulates) {
+        /* The whole process and its regions each need counters of their own. */
+        plan->groups = probe_events(plan->events, plan->event_count, plan->passes ? 2 : 1);
+        return;
+    }
+    plan->groups = 1;
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        if (pmci_event_simulated_as(&plan->events[i]) == PMCI_SIM_EVENTS) {
+            plan->events[i].error = -ENOENT;
+            plan->events[i].reason = PMCI_WHY_NOT_SIMULATED;
+        }
+    }
+}
+
+/* The program may have no libpfm, so what a name does not give is spelt out. */
+static char *event_text(const struct pmci_event *event)
+{
+    const struct pmci_code *code = &event->codes[pmci_first_kind(event->kinds)];
+    char configs[PMCI_DESCRIPTION_SIZE] = "";
+    char modifiers[PMCI_MODIFIERS_SIZE];
+
+    if (!(event->traits & PMCI_LABELLED))
+        return text_of("%s", event->name);
+    pmci_append_configs(configs, "config", code->config);
+    pmci_modifiers_spell(event->flags, modifiers);
+    if (code->type == PMCI_TYPE_NONE)
+        return text_of("none/name='%s'/", event->name);
+    return text_of("%u/%s,name='%s'/%s", code->type, configs, event->name, modifiers);
+}
+
+char *plan_event_list(const struct plan *plan)
+{
+    const struct pmci_event *events = plan->events;
+    char *list = text_of("%s", "");
+
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        bool follows = i > 0 && events[i - 1].bundle == events[i].bundle;
+        bool is_followed = i + 1 < plan->event_count && events[i + 1].bundle == events[i].bundle;
+
+        list = text_of("%s%s%s%s%s", list, i ? "," : "", is_followed && !follows ? "{" : "",
+                       event_text(&events[i]), follows && !is_followed ? "}" : "");
+    }
+    return list;
+}
+
+/* NULL if hardware will do, or if the simulator would not do better. */
+static const char *why_simulate(const struct plan *plan, bool is_users_list)
+{
+    struct plan *native = checked(memcpy(NEW(struct plan, 0), plan, sizeof *plan));
+    const char *lacking = NULL;
+    unsigned simulated = 0;
+
+    for (unsigned i = 0; i < plan->event_count; i++)
+        simulated += pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_EVENTS;
+    if (simulated > 0 && probe_counters().reason)
+        return "no hardware counter works here (see `pmc doctor`)";
+    if (!is_users_list || simulated < plan->event_count)
+        return NULL;
+    plan_check_events(native);
+    for (unsigned i = 0; !lacking && i < plan->event_count; i++)
+        lacking = native->events[i].error ? plan->events[i].name : NULL;
+    return lacking ? text_of("this CPU cannot count %s", lacking) : NULL;
+}
+
+static void choose_pmu(struct plan *plan, const struct plan_options *options)
+{
+    const char *why = options->pmu == PMU_AUTO ? why_simulate(plan, options->events) : NULL;
+    const char *missing = simulator_missing();
+
+    if (options->pmu == PMU_SIMULATOR && missing)
+        die("%s", missing);
+    plan->simulates = options->pmu == PMU_SIMULATOR || (why && !missing);
+    if (plan->simulates && !options->events)
+        plan_take_events(plan, SIMULATED_EVENTS);
+    plan_check_events(plan);
+    if (why && missing)
+        say("%s, and %s", why, missing);
+    if (plan->simulates)
+        say("using the simulated PMU%s%s", why ? ", as " : "", why ? why : "");
+    else if (options->cache)
+        die("--cache sets the simulator's caches; add --pmu sim");
+}
+
+/* With --pmu hardware, a run in which no hardware event counts would be a waste. */
+static void announce_events(const struct plan *plan, enum pmu_choice pmu)
+{
+    unsigned counted = 0;
+    unsigned hardware = 0;
+    unsigned hardware_counted = 0;
+
+    for (const struct pmci_event *event = plan->events; event < plan->events + plan->event_count;
+         event++) {
+        if (event->error)
+            say("cannot count %s: %s", event->name, event->reason);
+        counted += !event->error;
+        hardware += event->source == PMCI_HARDWARE;
+        hardware_counted += event->source == PMCI_HARDWARE && !event->error;
+    }
+    if (counted == 0 || (pmu == PMU_HARDWARE && hardware > 0 && hardware_counted == 0))
+        die("there is nothing to count %s, so the command was not run",
+            plan->simulates ? "in the simulator" : "on hardware");
+    if (!plan->simulates)
+        say("%s", hardware_counted ? "using the hardware counters" : "using no PMU");
+    if (plan->groups > 1 && plan->passes)
+        say("the command runs %u times, once for each group of events", plan->groups);
+    else if (plan->groups > 1)
+        say("the events form %u groups, which may take turns; --passes gives exact counts",
+            plan->groups);
+}
+
+int plan_make(struct plan *plan, const struct plan_options *options, char **command)
+{
+    int status;
+
+    plan->command = command;
+    plan->passes = options->passes;
+    plan->caches = cache_model_parse(options->cache ? options->cache : "");
+    plan_take_events(plan, options->events ? options->events : PMCI_DEFAULT_EVENTS);
+    status = check_command(command[0]);
+    if (status != 0)
+        return status;
+    if (options->pin)
+        pin_to(options->pin);
+    choose_pmu(plan, options);
+    announce_events(plan, options->pmu);
+    return 0;
+}

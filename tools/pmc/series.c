@@ -1,0 +1,78 @@
+/* Several runs of a command: one for each group of events, and repeats. */
+#include "measure.h"
+
+#include <sys/stat.h>
+
+static unsigned long runs_made;
+
+/* Input from a file is rewound for each run. */
+static struct results *measure_again(const struct plan *plan, int *status)
+{
+    static off_t input_start;
+    struct results *results;
+
+    if (runs_made++ == 0)
+        input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    else if (input_start >= 0)
+        lseek(STDIN_FILENO, input_start, SEEK_SET);
+    results = measure(plan, status);
+    if (!results)
+        exit(failure_status == EXIT_RUN_FAILED ? EXIT_CANNOT_EXECUTE : failure_status);
+    return results;
+}
+
+/* The events that take no counter go with the first group. */
+static struct plan *pass_of(const struct plan *plan, unsigned group)
+{
+    struct plan *pass = memcpy(NEW(struct plan, 0), plan, sizeof *plan);
+
+    pass->event_count = 0;
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        if (plan->events[i].group == group)
+            pass->events[pass->event_count++] = plan->events[i];
+    }
+    return pass;
+}
+
+static struct results *measure_passes(const struct plan *plan, int *status)
+{
+    struct results *whole;
+
+    if (!plan->passes || plan->groups == 1)
+        return measure_again(plan, status);
+    whole = results_of_plan(plan);
+    *status = 0;
+    for (unsigned group = 0; group < plan->groups && *status == 0 && !was_interrupted(); group++)
+        results_join(whole, measure_again(pass_of(plan, group), status), group == 0);
+    return whole;
+}
+
+static bool input_is_a_pipe(void)
+{
+    struct stat status;
+
+    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)
+{
+    struct results **all = NEW(struct results *, runs);
+    struct results *results;
+    size_t done = 0;
+
+    do {
+        if (runs > 1 && isatty(STDERR_FILENO))
+            say("run %zu of %lu", done + 1, runs);
+        all[done++] = measure_passes(plan, status);
+    } while (done < runs && *status == 0 && !was_interrupted());
+    if (done > 1 && (*status != 0 || was_interrupted()))
+        results_add_problems(all[0], all[--done]);
+    if (runs_made > 1 && input_is_a_pipe())
+        results_add_problem(all[0], "piped-input",
+                            "standard input is a pipe, so what one run read was gone for the next; "
+                            "if the command reads it, use <FILE, and if not, </dev/null",
+                            1);
+    results = done > 1 ? results_median(all, done) : all[0];
+    free(all);
+    return results;
+}
