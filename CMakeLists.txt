@@ -13,8 +13,11 @@ target_link_libraries(pmc INTERFACE $<$<PLATFORM_ID:Linux>:-pthread>)
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(TARGETS pmc EXPORT pmc)
-install(EXPORT pmc NAMESPACE pmc:: FILE pmcConfig.cmake
-    DESTINATION ${CMAKE_INSTALL_DATADIR}/cmake/pmc)
+set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/pmc)
+install(EXPORT pmc NAMESPACE pmc:: FILE pmcTargets.cmake DESTINATION ${config_folder})
+install(FILES cmake/pmcConfig.cmake cmake/pmcGate.cmake DESTINATION ${config_folder})
+
+include(cmake/pmcGate.cmake)
 
 option(PMC_BUILD_TOOLS "Build the pmc command (needs Jansson, hwloc, libpfm4 and libdw) and its simulator (Valgrind)" OFF)
 option(PMC_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
@@ -26,6 +29,7 @@ if(PMC_BUILD_TOOLS OR PMC_BUILD_EXAMPLES OR PMC_BUILD_BENCH OR PMC_BUILD_TESTS)
 endif()
 if(PMC_BUILD_TOOLS OR PMC_BUILD_TESTS)
     add_subdirectory(tools/pmc)
+    add_subdirectory(tools/steady)
     add_subdirectory(tools/vpmu)
 endif()
 if(PMC_BUILD_EXAMPLES OR PMC_BUILD_TESTS)

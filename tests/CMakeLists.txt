@@ -57,6 +57,14 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
     set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "scaled|not counted"
         PASS_REGULAR_EXPRESSION "runs 4 times.*r000008[^\n]*\n[^\n]*\nspin +1 +18,00")
+    add_executable(slower command/subject.c)
+    target_link_libraries(slower PRIVATE pmc::pmc)
+    target_compile_definitions(slower PRIVATE EXTRA_TURNS=200)
+    set(gate pmc-command gate --limit instructions=0.1% --against $<TARGET_FILE:subject> --)
+    add_guest_test(gate-passes "" ${gate} $<TARGET_FILE:subject> loop 100000)
+    add_guest_test(gate-fails "" ${gate} $<TARGET_FILE:slower> loop 100000)
+    set_tests_properties(guest-gate-fails PROPERTIES
+        PASS_REGULAR_EXPRESSION "using the hardware.*FAILED: 1 of 1.*spin, instructions: 200,0.. -> 200,4")
     add_guest_test(vendor "" test-vendor ${verbose} --jobs 1)
     return()
 endif()
@@ -99,6 +107,24 @@ use_fake_kernel(under-valgrind)
 add_suite(test-programs programs/tests.c)
 add_dependencies(test-programs scenario plugin under-valgrind compress counters)
 add_test(NAME programs COMMAND test-programs ${verbose})
+
+add_suite(test-gate gate/verdicts.c gate/measuring.c gate/strings.c)
+target_link_libraries(test-gate PRIVATE ${CMAKE_DL_LIBS})
+add_test(NAME gate COMMAND test-gate ${verbose})
+add_test(NAME recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gate/recipes.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(recipes PROPERTIES SKIP_RETURN_CODE 77)
+
+# pmc's own gate. The simulator fetches once for each instruction, and nothing is subtracted from
+# that count. The baseline holds for one compiler; `make hot-path-baseline` saves it anew.
+add_executable(pairs gate/pairs.c support/implementation.c)
+target_link_libraries(pairs PRIVATE pmc::pmc)
+if(TARGET vpmu AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}${CMAKE_BUILD_TYPE}" STREQUAL "GNU 12.2.0")
+    pmc_add_gate(hot-path BASELINE gate/hot-path.json RULES gate/hot-path.rules
+        OPTIONS -e l1i-accesses -r 1 COMMAND pairs)
+else()
+    add_test(NAME hot-path COMMAND sh -c "echo 'SKIPPED: it needs the simulator and gcc 12.2 at -O2'; exit 77")
+    set_tests_properties(hot-path PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 
 add_suite(test-command command/verbs.c command/simulator.c)
 add_test(NAME command COMMAND test-command ${verbose})

@@ -142,7 +142,8 @@ static int pmci_rehearse(struct pmci_rehearsal *rehearsal, struct pmci_calibrati
 
     rehearsal->result = result;
     rehearsal->disturbed = 0;
-    group->contended_until = 0;
+    /* Groups that will take turns are rehearsed on the path that they will then be read by. */
+    group->contended_until = thread->set.group_count > 1 ? UINT64_MAX : 0;
     pmci_rehearse_pairs(rehearsal);
     if (thread->corrects && rehearsal->group == 0)
         pmci_rehearse_routes(rehearsal);

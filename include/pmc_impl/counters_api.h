@@ -106,29 +106,6 @@ int pmci_counters_read_slowly(struct pmc_counters *set, struct pmc_reading *out)
     return error;
 }
 
-static void pmci_count_withhold(struct pmc_count *count, enum pmc_status status, const char *why)
-{
-    count->status = status;
-    count->reason = why;
-    count->value = count->raw = 0;
-    count->coverage = 0;
-}
-
-/* Counts and times are subtracted first and scaled afterwards, so a result is never negative. */
-static void pmci_count_scale(struct pmc_count *count, struct pmci_times span)
-{
-    uint64_t running = pmci_at_least_zero(span.enabled - span.missed);
-
-    if (running == 0) {
-        pmci_count_withhold(count, PMC_NOT_COUNTED, PMCI_WHY_NEVER_RAN);
-        return;
-    }
-    count->status = PMC_SCALED;
-    count->reason = PMCI_WHY_SHARED;
-    count->value = pmci_scale(count->raw, span.enabled, running);
-    count->coverage = (double)running / (double)span.enabled;
-}
-
 static struct pmc_count pmci_count_between(const struct pmc_counters *set, unsigned index,
                                            const struct pmc_reading *before,
                                            const struct pmc_reading *after)
@@ -149,7 +126,8 @@ static struct pmc_count pmci_count_between(const struct pmc_counters *set, unsig
         pmci_count_withhold(&count, PMC_NOT_COUNTED, "the set was disabled; enable it first");
     else if (event->source == PMCI_HARDWARE &&
              after->times[group].missed != before->times[group].missed)
-        pmci_count_scale(&count, pmci_times_since(after->times[group], before->times[group]));
+        pmci_count_scale(&count, event,
+                         pmci_times_since(after->times[group], before->times[group]));
     return count;
 }
 

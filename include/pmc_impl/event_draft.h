@@ -15,7 +15,8 @@ struct pmci_draft {
     struct pmci_event *event;
     const struct pmci_cores *cores;
     struct pmci_words *words;
-    const char *label; /* from a `name=` term */
+    const char *label;  /* from a `name=` term */
+    const char *shared; /* the modifiers of its {group} */
 };
 
 /* Marks the event as wrong, unless it is already. Returns 0, for the caller to pass on. */

@@ -34,6 +34,7 @@ static struct pmci_event *pmci_list_start_event(struct pmci_list *list, const ch
     draft->cores = &list->cores;
     draft->words = list->words;
     draft->label = NULL;
+    draft->shared = "";
     return event;
 }
 
@@ -45,12 +46,14 @@ static void pmci_list_refuse(struct pmci_list *list, const char *text, const cha
         pmci_draft_refuse(&draft, why, "", "");
 }
 
-static void pmci_list_add_event(struct pmci_list *list, char *text)
+static void pmci_list_add_event(struct pmci_list *list, char *text, const char *modifiers)
 {
     struct pmci_draft draft;
 
-    if (*text && pmci_list_start_event(list, text, &draft))
-        pmci_event_resolve(&draft, text);
+    if (!*text || !pmci_list_start_event(list, text, &draft))
+        return;
+    draft.shared = modifiers;
+    pmci_event_resolve(&draft, text);
 }
 
 /* {a,b}:MODIFIERS. With W, the members may be parted like any others. */
@@ -68,16 +71,8 @@ static void pmci_list_add_group(struct pmci_list *list, char *text)
     }
     *closing = '\0';
     modifiers = closing + 1 + strspn(closing + 1, ": ");
-    while (members) {
-        char member[PMCI_MAX_ITEM + 2] = "";
-
-        pmci_append(member, sizeof member, pmci_list_cut(&members));
-        if (*member && *modifiers) {
-            pmci_append(member, sizeof member, member[strlen(member) - 1] == '/' ? "" : ":");
-            pmci_append(member, sizeof member, modifiers);
-        }
-        pmci_list_add_event(list, member);
-    }
+    while (members)
+        pmci_list_add_event(list, pmci_list_cut(&members), modifiers);
     for (unsigned i = first; i < list->size; i++)
         leader_flags |= list->events[i].flags & PMCI_LEADER_FLAGS;
     for (unsigned i = first; i < list->size && !strchr(modifiers, 'W'); i++) {
@@ -105,7 +100,7 @@ static const char *pmci_list_add_item(struct pmci_list *list, const char *text)
     else if (*item == '{')
         pmci_list_add_group(list, item);
     else
-        pmci_list_add_event(list, item);
+        pmci_list_add_event(list, item, "");
     return rest ? text + (rest - copy) : NULL;
 }
 
@@ -162,20 +157,36 @@ static void pmci_list_fit_event(const struct pmci_list *list, struct pmci_event 
         event->traits |= PMCI_ON_MIXED_CORES;
     if (pmci_several_kinds(event->kinds))
         pmci_event_drop_lacking_kinds(event);
+    if (list->cores.count > 1 && !(event->traits & PMCI_OFF_CORE) &&
+        event->kinds != (1U << list->cores.count) - 1)
+        event->traits |= PMCI_ON_SOME_KINDS;
     if (pmci_event_simulated_as(event) == PMCI_SIM_INSTRUCTIONS &&
         !pmci_list_has(list, PMCI_CORRECTED))
         event->traits |= PMCI_CORRECTED | PMCI_LEADS;
 }
 
+/* The hardware has one filter for all topdown events. */
 static void pmci_list_fit_machine(struct pmci_list *list)
 {
     char slots[] = "4/config=0x400,name=slots/";
+    const struct pmci_event *topdown = NULL;
 
-    for (unsigned i = 0; i < list->size; i++)
-        pmci_list_fit_event(list, &list->events[i]);
-    if (!pmci_list_has(list, PMCI_TOPDOWN) || pmci_list_has(list, PMCI_TOPDOWN | PMCI_LEADS))
+    for (unsigned i = 0; i < list->size; i++) {
+        struct pmci_event *event = &list->events[i];
+
+        pmci_list_fit_event(list, event);
+        topdown = !topdown && event->traits & PMCI_TOPDOWN ? event : topdown;
+        if (event->traits & PMCI_TOPDOWN && event->flags != topdown->flags) {
+            event->error = -EINVAL;
+            event->reason = "all topdown events share one filter; give them the same modifiers";
+        }
+    }
+    if (!topdown || pmci_list_has(list, PMCI_TOPDOWN | PMCI_LEADS))
         return;
-    pmci_list_add_event(list, slots);
+    pmci_list_add_event(list, slots, "");
+    if (list->overflowed)
+        return;
+    list->events[list->size - 1].flags = topdown->flags;
     pmci_list_fit_event(list, &list->events[list->size - 1]);
 }
 
@@ -211,7 +222,15 @@ static int pmci_events_are_alike(const struct pmci_event *a, const struct pmci_e
     return 1;
 }
 
-#define PMCI_SHARED_NAME "two different events have the same name; give each a name= of its own"
+static int pmci_event_has_partner(const struct pmci_event *events, unsigned size, unsigned index)
+{
+    return events[index].bundle != index ||
+           (index + 1 < size && events[index + 1].bundle == events[index].bundle);
+}
+
+#define PMCI_SHARED_NAME                                                                        \
+    "a name stands twice, for two events or in a {group}, and a report can have it only once; " \
+    "give one a name= term, or another spelling such as instructions:u"
 
 /* A report has one key for each name. Returns 0 if an event that was no repeat had to go. */
 static int pmci_events_drop_repeats(struct pmci_event *events, unsigned *size)
@@ -227,7 +246,9 @@ static int pmci_events_drop_repeats(struct pmci_event *events, unsigned *size)
         if (earlier == kept)
             memmove(&events[kept++], &events[i], sizeof events[i]);
         else
-            lossless &= pmci_events_are_alike(&events[earlier], &events[i]);
+            lossless &=
+                pmci_events_are_alike(&events[earlier], &events[i]) &&
+                (events[i].traits & PMCI_TOPDOWN || !pmci_event_has_partner(events, *size, i));
     }
     *size = kept;
     return lossless;

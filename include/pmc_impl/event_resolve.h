@@ -185,7 +185,7 @@ static const char *pmci_resolve_vendor(struct pmci_draft *draft, char *text, uin
     char *colon = strchr(text, ':');
     int found;
 
-    while (colon && !pmci_is_all_of(colon, ":ukhpPWD"))
+    while (colon && !pmci_is_all_of(colon, ":ukhpPWDIGH "))
         colon = strchr(colon + 1, ':');
     if (colon)
         *colon = '\0';
@@ -249,6 +249,8 @@ static void pmci_draft_modify(struct pmci_draft *draft, const char *modifiers, u
                           "\" is no modifier; use u, k, h, G, H, I, D, e, p, P or W");
     else if (event->source == PMCI_CLOCK && event->flags != flags)
         pmci_draft_refuse(draft, "wall time takes no modifier; leave it out", "", "");
+    else if (pmci_event_is_time(event) && event->flags & PMCI_ATTR_EXCLUDE_USER)
+        pmci_draft_refuse(draft, "this clock runs at every level; leave the modifier out", "", "");
     else if (pmci_event_is_kernel_side(event) && event->flags & PMCI_ATTR_EXCLUDE_KERNEL)
         pmci_draft_refuse(draft, "this happens in the kernel, so under \"", modifiers,
                           "\" it would stay at 0; leave the modifier out");
@@ -272,6 +274,7 @@ static void pmci_event_resolve(struct pmci_draft *draft, char *text)
     char *opening = strchr(text, '/');
     char *closing = opening ? pmci_closing_slash(opening + 1) : NULL;
     const char *modifiers = "";
+    char all_modifiers[PMCI_NAME_SIZE] = "";
     uint64_t levels = 0;
 
     event->role = PMCI_NO_ROLE;
@@ -285,6 +288,11 @@ static void pmci_event_resolve(struct pmci_draft *draft, char *text)
     } else {
         modifiers = pmci_resolve_name(draft, text, &levels);
     }
+    if (draft->shared[0]) {
+        pmci_append(event->name, sizeof event->name, closing ? "" : ":");
+        pmci_append(event->name, sizeof event->name, draft->shared);
+        length += 1 + strlen(draft->shared);
+    }
     if (draft->label && draft->label[0] && !strchr(draft->label, '\'')) {
         pmci_event_rename(event, draft->label, "");
         event->traits |= PMCI_LABELLED;
@@ -295,8 +303,10 @@ static void pmci_event_resolve(struct pmci_draft *draft, char *text)
     if (length >= sizeof event->name)
         pmci_draft_refuse(draft, "a name may have at most 127 bytes; add a shorter name= term", "",
                           "");
+    pmci_append(all_modifiers, sizeof all_modifiers, modifiers);
+    pmci_append(all_modifiers, sizeof all_modifiers, draft->shared);
     if (event->source != PMCI_UNKNOWN_SOURCE)
-        pmci_draft_modify(draft, modifiers, levels);
+        pmci_draft_modify(draft, all_modifiers, levels);
 }
 
 #endif

@@ -58,6 +58,23 @@ static void pmci_suggestion_consider_aliases(struct pmci_suggestion *best, const
     pmci_folder_close(&folder);
 }
 
+/* Only the part before the unit mask is compared. */
+static void pmci_suggestion_consider_vendors(struct pmci_suggestion *best)
+{
+    const char *typed = best->typed;
+    char event[PMCI_NAME_SIZE] = "";
+    const char *name;
+    int pmu = 0;
+    int index = -1;
+
+    pmci_append(event, sizeof event, typed);
+    event[strcspn(event, ".")] = '\0';
+    best->typed = event;
+    while ((name = pmci_vendor_next(&pmu, &index)) != NULL)
+        pmci_suggestion_consider(best, name);
+    best->typed = typed;
+}
+
 static int pmci_draft_refuse_name(struct pmci_draft *draft, const char *typed)
 {
     struct pmci_suggestion best = {typed, "", strlen(typed) / 3 + 2};
@@ -79,6 +96,7 @@ static int pmci_draft_refuse_name(struct pmci_draft *draft, const char *typed)
     }
     for (unsigned kind = 0; kind < draft->cores->count; kind++)
         pmci_suggestion_consider_aliases(&best, draft->cores->kinds[kind].name);
+    pmci_suggestion_consider_vendors(&best);
     if (best.name[0] && !strchr(typed, ' '))
         return pmci_draft_refuse(draft, "no event has this name; did you mean ", best.name, "?");
     return pmci_draft_refuse(draft,

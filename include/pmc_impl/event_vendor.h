@@ -29,13 +29,18 @@ static int pmci_vendor_resolve(struct pmci_draft *draft, const char *name, uint6
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct pmci_attr attr[4]; /* room for any later version of it */
     struct pmci_vendor_request request = {attr, NULL, sizeof request, 0, 0, 0, 0};
+    char spelt[PMCI_NAME_SIZE] = "";
+    pfm_event_info_t info;
     struct pmci_code *code;
     int error;
 
+    pmci_append(spelt, sizeof spelt, name);
+    for (char *dash; (dash = strchr(spelt, '-')) != NULL;)
+        *dash = '_';
     pthread_once(&once, pmci_vendor_initialise);
     memset(attr, 0, sizeof attr);
     attr->size = sizeof *attr;
-    error = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &request);
+    error = pfm_get_os_event_encoding(pmci_trim(spelt), PFM_PLM3, PFM_OS_PERF_EVENT, &request);
     if (error == PFM_ERR_NOTFOUND || error == PFM_ERR_NOINIT || error == PFM_ERR_NOTSUPP)
         return 0;
     if (error != PFM_SUCCESS) {
@@ -47,9 +52,30 @@ static int pmci_vendor_resolve(struct pmci_draft *draft, const char *name, uint6
     code->config[0] = attr->config;
     code->config[1] = attr->config1;
     code->config[2] = attr->config2;
+    memset(&info, 0, sizeof info);
+    if (pfm_get_event_info(request.index, PFM_OS_NONE, &info) == PFM_SUCCESS)
+        code->meaning = info.desc;
     *levels = (attr->flags & PMCI_LEVEL_FLAGS) | PMCI_ATTR_EXCLUDE_HYPERVISOR;
     draft->event->traits |= PMCI_LABELLED;
     return 1;
+}
+
+/* Steps through the events of this CPU's cores, from an `index` of -1. NULL after the last. */
+static const char *pmci_vendor_next(int *pmu_number, int *index)
+{
+    pfm_event_info_t event;
+
+    *index = *index < 0 ? -1 : pfm_get_event_next(*index);
+    for (; *index < 0 && *pmu_number < PFM_PMU_MAX; ++*pmu_number) {
+        pfm_pmu_info_t pmu;
+
+        memset(&pmu, 0, sizeof pmu);
+        if (pfm_get_pmu_info((pfm_pmu_t)*pmu_number, &pmu) == PFM_SUCCESS && pmu.is_present &&
+            pmu.type == PFM_PMU_TYPE_CORE)
+            *index = pmu.first_event;
+    }
+    memset(&event, 0, sizeof event);
+    return pfm_get_event_info(*index, PFM_OS_NONE, &event) == PFM_SUCCESS ? event.name : NULL;
 }
 
 #else
@@ -62,6 +88,12 @@ static int pmci_vendor_resolve(struct pmci_draft *draft, const char *name, uint6
     (void)name;
     *levels = 0;
     return 0;
+}
+
+static const char *pmci_vendor_next(int *pmu_number, int *index)
+{
+    *pmu_number = *index = -1;
+    return NULL;
 }
 
 #endif

@@ -28,6 +28,7 @@ enum pmci_trait {
     PMCI_CORRECTED = 16, /* the list's first `instructions`, from which regions subtract pmc's */
     PMCI_MATCHES_ACCESSES = 32, /* it counts the misses among just what its `-accesses` counts */
     PMCI_LABELLED = 64,         /* its name alone does not give its code */
+    PMCI_ON_SOME_KINDS = 128,   /* of the mixed cores; the others' time is not filled in */
     PMCI_READ_BY_SYSCALL = PMCI_OFF_CORE | PMCI_TOPDOWN
 };
 

@@ -42,14 +42,14 @@ static void pmci_figures_overhead(struct pmc_stats *stats, const struct pmci_nod
         pmci_add_capped(pmci_scale(node->calls - node->reentries, PMCI_LOAD(census->inside), 1),
                         pmci_scale(node->nested + node->reentries, pair, 1));
     stats->overhead = pmci_add_capped(stats->overhead, pmci_scale(node->edges, surcharge, 2));
-    stats->overhead = pmci_min(stats->overhead, stats->raw);
 }
 
 /* Time off the PMU is filled in at the rate of the calls around it. Calls that give no rate are
- * taken to be like the `seen` others. */
+ * taken to be like the others. */
 static void pmci_figures_scale(struct pmc_stats *stats, const struct pmci_ledger *ledger,
-                               uint64_t outermost, uint64_t seen)
+                               uint64_t outermost, unsigned event)
 {
+    uint64_t seen = outermost - ledger->unmeasured;
     uint64_t counted = stats->total;
     double timed_share = 1;
 
@@ -62,7 +62,11 @@ static void pmci_figures_scale(struct pmc_stats *stats, const struct pmci_ledger
     }
     if (seen < outermost)
         stats->total = pmci_scale(stats->total, outermost, seen);
-    if (counted > 0) {
+    if (ledger->partial && pmci_settings.events[event].traits & PMCI_ON_SOME_KINDS) {
+        stats->coverage = counted ? (double)counted / (double)stats->total : timed_share;
+        stats->total = counted;
+        stats->reason = PMCI_WHY_OTHER_CORES;
+    } else if (counted > 0) {
         stats->self = pmci_scale(stats->self, stats->total, counted);
         stats->coverage = (double)counted / (double)stats->total;
     } else {
@@ -123,16 +127,20 @@ static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
         return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
     if (ledger->unmeasured >= outermost)
         return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED,
-                                     ledger->partial ? PMCI_WHY_NEVER_RAN : PMCI_WHY_UNMEASURED);
+                                     ledger->partial
+                                         ? pmci_why_never_ran(&pmci_settings.events[event])
+                                         : PMCI_WHY_UNMEASURED);
     stats.raw = stats.total = tally->total;
     stats.self = pmci_min(tally->self, tally->total);
     stats.coverage = 1;
     pmci_figures_overhead(&stats, node, event);
     pmci_tally_summarise(tally, &stats);
     if (ledger->partial || ledger->unmeasured)
-        pmci_figures_scale(&stats, ledger, outermost, outermost - ledger->unmeasured);
+        pmci_figures_scale(&stats, ledger, outermost, event);
     else if (pmci_why_doubtful(event))
         pmci_figures_doubt(&stats, pmci_why_doubtful(event));
+    if (!pmci_event_is_corrected(&pmci_settings.events[event]))
+        stats.overhead = pmci_min(stats.overhead, stats.total);
     if (stats.total > INT64_MAX || stats.raw > INT64_MAX) /* beyond most readers of JSON */
         return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_TOO_LARGE);
     return stats;

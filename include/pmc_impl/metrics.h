@@ -128,6 +128,14 @@ static double pmci_net_total(const struct pmci_report *report, const struct pmci
     return (double)(stats->total - pmci_min(overhead, stats->total));
 }
 
+/* What is left is then the difference of two estimates. */
+static int pmci_is_mostly_overhead(const struct pmci_report *report, const struct pmci_row *row,
+                                   unsigned event)
+{
+    return row->stats[event].status == PMC_SCALED &&
+           2 * pmci_net_total(report, row, event) < (double)row->stats[event].total;
+}
+
 struct pmci_ratio {
     enum pmc_status status;
     double value;
@@ -153,6 +161,10 @@ static struct pmci_ratio pmci_metric_value(const struct pmci_report *report,
     if (metric->is_share && !report->events[metric->numerator].matches_accesses) {
         ratio.status = PMC_UNAVAILABLE;
         ratio.reason = "its two events are not known to count the same requests on this CPU";
+    } else if (pmci_is_mostly_overhead(report, row, metric->numerator) ||
+               pmci_is_mostly_overhead(report, row, metric->denominator)) {
+        ratio.status = PMC_NOT_COUNTED;
+        ratio.reason = "one of its events is scaled, and mostly pmc's own; measure a longer region";
     } else if (denominator <= 0) {
         ratio.status = PMC_NOT_COUNTED;
         ratio.reason = "its denominator is 0, once pmc's own share is taken off";

@@ -19,7 +19,14 @@ enum pmci_simulator_request {
     PMCI_SIM_MAP,    /* (handle) -> the address of its page */
     PMCI_SIM_SWITCH, /* (leader, on) */
     PMCI_SIM_READ,   /* (leader, buffer, size) -> the bytes written, laid out as by read() */
-    PMCI_SIM_CLOSE   /* (handle) */
+    PMCI_SIM_CLOSE,  /* (handle) */
+    PMCI_SIM_WATCH   /* (struct pmci_watch *) */
+};
+
+/* Where the simulator finds the calling thread's region. It changes only while `busy` is not 0. */
+struct pmci_watch {
+    unsigned long busy, top, pauses;                           /* the addresses of these words */
+    unsigned long node_in_frame, name_in_node, parent_in_node; /* offsets; the root has no parent */
 };
 
 enum pmci_simulated_event {

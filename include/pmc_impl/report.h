@@ -38,6 +38,8 @@ struct pmci_row {
     const char *name;
     unsigned depth; /* 0 at the top */
     uint64_t calls;
+    uint64_t operations;               /* in all calls together, if it is a benchmark; or 0 */
+    const void *origin;                /* for the report's `put_more` */
     const struct pmc_stats *stats;     /* by event; NULL if it is only a step in the paths below */
     const struct pmci_spread *spreads; /* by event, or NULL */
     const struct pmci_tally *tallies;  /* by event, if the histograms are to be written */
@@ -61,7 +63,8 @@ struct pmci_report_problem {
 struct pmci_report {
     char cpu[128], kernel[128];
     const char *architecture;
-    const char *cache_model; /* the simulator's, or NULL */
+    const char *compiler, *libc; /* of the program; either may be NULL */
+    const char *cache_model;     /* the simulator's, or NULL */
     struct pmci_report_event events[PMC_MAX_EVENTS];
     unsigned event_count;
     struct pmci_report_metric metrics[2 * PMC_MAX_EVENTS];
@@ -69,11 +72,15 @@ struct pmci_report {
     unsigned long threads; /* that had regions */
     unsigned long runs;    /* more than 1 if each value is the median of several */
     int colour;
+    int is_brief;                  /* JSON has only what a gate needs */
     struct pmci_section *sections; /* all threads together, then each one under PMC_THREADS */
     size_t section_count;
     struct pmci_report_problem *problems;
     size_t problem_count;
     int follows_notices; /* the reader has seen stderr, so announced problems are left out */
+    /* The command's own JSON keys: a row's, or with NULL the report's. Each starts with a comma. */
+    void (*put_more)(struct pmci_sink *sink, const struct pmci_report *report,
+                     const struct pmci_row *row);
 };
 
 static const char *pmci_keep_unless_empty(struct pmci_arena *arena, const char *text)

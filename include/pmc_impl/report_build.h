@@ -141,6 +141,7 @@ static struct pmci_report *pmci_report_build(struct pmci_summary *summary)
         return NULL;
     if (!pmci_settings.reports_to_command) /* its cost varies, and would be counted */
         pmci_describe_machine(report);
+    pmci_describe_toolchain(report, &summary->tree.arena);
     pmci_describe_events(report, &summary->tree.arena);
     pmci_report_add_metrics(report);
     if (!pmci_describe_regions(report, summary) || !pmci_describe_problems(report, &summary->tree))

@@ -4,6 +4,28 @@
 
 #include "report.h"
 
+#ifdef __GLIBC__
+#include <gnu/libc-version.h>
+#endif
+
+#ifdef __clang__
+#define PMCI_COMPILER __VERSION__
+#else
+#define PMCI_COMPILER "gcc " __VERSION__
+#endif
+
+static void pmci_describe_toolchain(struct pmci_report *report, struct pmci_arena *arena)
+{
+    char libc[32] = "";
+
+#ifdef __GLIBC__
+    pmci_append(libc, sizeof libc, "glibc ");
+    pmci_append(libc, sizeof libc, gnu_get_libc_version());
+#endif
+    report->compiler = PMCI_COMPILER;
+    report->libc = pmci_keep_unless_empty(arena, libc);
+}
+
 /* The value of the first line of /proc/cpuinfo that starts with `key`. */
 static void pmci_append_cpu_fact(char *out, size_t size, const char *cpuinfo, const char *key)
 {

@@ -16,6 +16,7 @@ struct pmci_trial {
     int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
     unsigned size, kinds;
     uint64_t enabled, running; /* so far */
+    int is_elsewhere;          /* on another kind of core, so only the kernel's own test applies */
 };
 
 static void pmci_trial_shrink(struct pmci_trial *trial, unsigned size)
@@ -46,7 +47,7 @@ static int pmci_trial_runs(struct pmci_trial *trial)
     uint64_t running = trial->running;
     int is_read = 1;
 
-    if (trial->size == 0)
+    if (trial->size == 0 || trial->is_elsewhere)
         return 1;
     for (int on = 1; on >= 0; on--) {
         PMCI_EACH_KIND(kind, trial->kinds)
@@ -135,6 +136,7 @@ static void pmci_schedule_group(const struct pmci_schedule *schedule,
 
     trial.size = 0;
     trial.kinds = first->kinds;
+    trial.is_elsewhere = 0;
     trial.enabled = trial.running = 0;
     pmci_schedule_assign(schedule, founders, group);
     for (unsigned i = 0; i < schedule->size; i++) {
@@ -143,8 +145,11 @@ static void pmci_schedule_group(const struct pmci_schedule *schedule,
 
         if (!pmci_event_is_waiting(event) || !pmci_events_can_share_group(event, first))
             continue;
-        if (!is_tried && !pmci_trial_takes(&trial, schedule, founders))
-            break;
+        if (!is_tried && !pmci_trial_takes(&trial, schedule, founders)) {
+            trial.is_elsewhere = (first->traits & PMCI_ON_SOME_KINDS) != 0;
+            if (!trial.is_elsewhere || !pmci_trial_takes(&trial, schedule, founders))
+                break;
+        }
         is_tried = 1;
         members = pmci_bundle_of(schedule, event);
         if (pmci_trial_takes(&trial, schedule, members))

@@ -179,6 +179,18 @@ static int pmci_thread_check_counters(const struct pmci_thread *thread)
     return 1;
 }
 
+static void pmci_thread_show_to_simulator(const struct pmci_thread *thread)
+{
+    const struct pmci_watch watch = {
+        (uintptr_t)&thread->gate.busy,    (uintptr_t)&thread->top,
+        (uintptr_t)&thread->pauses,       offsetof(struct pmci_frame, node),
+        offsetof(struct pmci_node, name), offsetof(struct pmci_node, parent),
+    };
+
+    if (pmci_sys_pmu() == PMCI_SIMULATED_PMU)
+        pmci_sys_simulate(PMCI_SIM_WATCH, (long)(uintptr_t)&watch, 0, 0);
+}
+
 static void pmci_thread_free(struct pmci_thread *thread)
 {
     pmci_counters_release(&thread->set);
@@ -218,6 +230,7 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
     thread->id = pmci_sys_thread_id();
     pmci_sys_thread_name(thread->name);
     pmci_census_enrol(thread);
+    pmci_thread_show_to_simulator(thread);
     return thread;
 }
 

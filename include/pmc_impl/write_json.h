@@ -75,12 +75,14 @@ static void pmci_json_spread(struct pmci_sink *sink, const struct pmci_spread *s
     pmci_put(sink, "}");
 }
 
-static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_row *row, unsigned event)
+static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_report *report,
+                            const struct pmci_row *row, unsigned event)
 {
     const struct pmc_stats *stats = &row->stats[event];
+    const struct pmci_spread *spread = row->spreads ? &row->spreads[event] : NULL;
 
     pmci_json_text(sink, "{", "status", pmci_status_name(stats->status));
-    for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
+    for (size_t i = 0; i < (report->is_brief ? 2 : PMCI_LENGTH(pmci_stats_fields)); i++) {
         uint64_t value;
 
         pmci_json_key(sink, ", ", pmci_stats_fields[i].name);
@@ -95,8 +97,8 @@ static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_row *row, 
     }
     if (stats->reason)
         pmci_json_text(sink, ", ", "reason", stats->reason);
-    if (row->spreads && row->spreads[event].runs > 0)
-        pmci_json_spread(sink, &row->spreads[event]);
+    if (spread && spread->runs > 0 && !(report->is_brief && spread->least == spread->most))
+        pmci_json_spread(sink, spread);
     if (row->tallies && stats->samples > 0)
         pmci_json_histogram(sink, &row->tallies[event]);
     pmci_put(sink, "}");
@@ -107,7 +109,7 @@ static void pmci_json_metrics(struct pmci_sink *sink, const struct pmci_report *
 {
     const char *before = "}, \"metric_reasons\": {";
 
-    pmci_put(sink, "\"metrics\": {");
+    pmci_put(sink, ", \"metrics\": {");
     for (unsigned i = 0; i < report->metric_count; i++) {
         struct pmci_ratio ratio = pmci_metric_value(report, row, i);
 
@@ -138,15 +140,20 @@ static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *r
     }
     pmci_put(sink, "]");
     pmci_json_number(sink, "calls", row->calls);
+    if (row->operations)
+        pmci_json_number(sink, "operations", row->operations);
     pmci_put(sink, ", \"events\": {");
     for (unsigned i = 0; i < report->event_count; i++) {
         pmci_json_item(sink, i, indent + 2);
         pmci_json_key(sink, "", report->events[i].name);
-        pmci_json_stats(sink, row, i);
+        pmci_json_stats(sink, report, row, i);
     }
     pmci_json_item(sink, 0, indent);
-    pmci_put(sink, "}, ");
-    pmci_json_metrics(sink, report, row);
+    pmci_put(sink, "}");
+    if (!report->is_brief)
+        pmci_json_metrics(sink, report, row);
+    if (report->put_more)
+        report->put_more(sink, report, row);
     pmci_put(sink, "}");
 }
 
@@ -230,9 +237,14 @@ static void pmci_write_json(struct pmci_sink *sink, const struct pmci_report *re
     pmci_json_text(sink, "{", "architecture", report->architecture);
     pmci_json_text(sink, ", ", "cpu", report->cpu[0] ? report->cpu : NULL);
     pmci_json_text(sink, ", ", "kernel", report->kernel[0] ? report->kernel : NULL);
+    pmci_json_text(sink, ", ", "compiler", report->compiler);
+    pmci_json_text(sink, ", ", "libc", report->libc);
     if (report->cache_model)
         pmci_json_text(sink, ", ", "cache_model", report->cache_model);
-    pmci_put(sink, "},\n  \"runs\": ");
+    pmci_put(sink, "}");
+    if (report->put_more)
+        report->put_more(sink, report, NULL);
+    pmci_put(sink, ",\n  \"runs\": ");
     pmci_put_number(sink, pmci_max(report->runs, 1));
     pmci_put(sink, ",\n  \"thread_count\": ");
     pmci_put_number(sink, report->threads);

@@ -2,6 +2,7 @@
 #ifndef PMCI_WRITE_TABLE_H
 #define PMCI_WRITE_TABLE_H
 
+#include "explain.h"
 #include "grid.h"
 #include "metrics.h"
 
@@ -56,7 +57,9 @@ static void pmci_put_note(struct pmci_sink *sink, const struct pmc_stats *stats)
     } else if (stats->status == PMC_SCALED) {
         double percent = stats->coverage * 100;
 
-        pmci_put(sink, "scaled from ");
+        pmci_put(sink, stats->reason && strcmp(stats->reason, PMCI_WHY_OTHER_CORES) == 0
+                           ? "covers "
+                           : "scaled from ");
         pmci_put_decimal(sink, percent > 99.9 ? 99.9 : percent, 1);
         pmci_put(sink, "%");
     } else if (!pmci_has_value(stats)) {
@@ -301,6 +304,32 @@ static void pmci_put_meanings(struct pmci_sink *sink, const struct pmci_report *
     }
 }
 
+/* Why values are estimated or missing, once for each reason. */
+static void pmci_put_reasons(struct pmci_sink *sink, const struct pmci_report *report,
+                             enum pmci_escape escape)
+{
+    const struct pmci_section *all = &report->sections[0];
+    const char *reasons[8];
+    size_t count = 0;
+
+    for (size_t cell = 0; cell < all->size * report->event_count; cell++) {
+        const struct pmc_stats *stats = all->rows[cell / report->event_count].stats;
+        size_t known = 0;
+
+        stats = stats ? &stats[cell % report->event_count] : NULL;
+        if (!stats || !stats->reason || !stats->calls || stats->status == PMC_UNAVAILABLE ||
+            (stats->status == PMC_SCALED && stats->coverage >= 1))
+            continue;
+        while (known < count && strcmp(reasons[known], stats->reason) != 0)
+            known++;
+        if (known < count || count == PMCI_LENGTH(reasons))
+            continue;
+        pmci_put(sink, count ? "- " : "\nWhere a value is not exact\n- ");
+        pmci_put_text(sink, reasons[count++] = stats->reason, escape);
+        pmci_put(sink, "\n");
+    }
+}
+
 static void pmci_put_problems(struct pmci_sink *sink, const struct pmci_report *report,
                               enum pmci_escape escape)
 {
@@ -334,6 +363,7 @@ static void pmci_write_table(struct pmci_sink *sink, const struct pmci_report *r
         pmci_put_section(sink, &table);
     }
     pmci_put_meanings(sink, report, escape);
+    pmci_put_reasons(sink, report, escape);
     pmci_put_problems(sink, report, escape);
 }
 

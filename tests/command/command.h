@@ -4,8 +4,21 @@
 
 #include "support/check.h"
 
+#include <unistd.h>
+
 #define PMC " '" BUILD_FOLDER "/bin/pmc' "
 #define SUBJECT " '" BUILD_FOLDER "/tests/subject' "
+
+#define SOURCE(file) " '" SOURCE_FOLDER "/" file "' "
+
+static inline void require_simulator(void)
+{
+    enter_scratch_folder();
+    if (access(BUILD_FOLDER "/libexec/pmc/vpmu-amd64-linux", X_OK) != 0) {
+        cr_assert_null(getenv("CI"), "the simulator was not built");
+        cr_skip_test("the simulator was not built");
+    }
+}
 
 /* Reads back what `-o r.json` wrote. */
 static inline json_t *saved(void)

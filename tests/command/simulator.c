@@ -2,22 +2,11 @@
 #include "command.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 #define SIMULATE PMC "run --pmu sim -o r.json "
 #define WORKLOAD " '" BUILD_FOLDER "/bench/workload' "
-#define SOURCE(file) " '" SOURCE_FOLDER "/" file "' "
 
-static void set_up(void)
-{
-    enter_scratch_folder();
-    if (access(BUILD_FOLDER "/libexec/pmc/vpmu-amd64-linux", X_OK) != 0) {
-        cr_assert_null(getenv("CI"), "the simulator was not built");
-        cr_skip_test("the simulator was not built");
-    }
-}
-
-TestSuite(simulator, .init = set_up, .fini = leave_scratch_folder);
+TestSuite(simulator, .init = require_simulator, .fini = leave_scratch_folder);
 
 Test(simulator, counts_a_program_as_one_would_by_hand)
 {

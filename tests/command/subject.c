@@ -6,6 +6,10 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#ifndef EXTRA_TURNS
+#define EXTRA_TURNS 0
+#endif
+
 static const char *program;
 static unsigned long number;
 
@@ -17,7 +21,7 @@ static void require(int condition)
 
 static void *spin(void *unused)
 {
-    unsigned long turns = number;
+    unsigned long turns = number + EXTRA_TURNS;
 
     PMC_BEGIN("spin");
     pmci_arch_spin(turns);
@@ -135,6 +139,9 @@ static void bad_requests(void)
         require(pmci_sys_simulate(PMCI_SIM_READ, handle, not_ours[i], sizeof data) == -EFAULT);
     require(pmci_sys_simulate(PMCI_SIM_READ, handle, (uintptr_t)data, 8) == -EINVAL);
     require(pmci_sys_simulate(PMCI_SIM_READ, handle, (uintptr_t)data, sizeof data) == sizeof data);
+    require(pmci_sys_simulate(PMCI_SIM_WATCH, 8, 0, 0) == -EFAULT);
+    require(pmci_sys_simulate(PMCI_SIM_WATCH, (long)&(struct pmci_watch){.busy = 8}, 0, 0) ==
+            -EFAULT);
     require(pmci_sys_simulate(PMCI_SIM_OPEN, 1000, (uintptr_t)-1, 0) == -ENOENT);
     require(pmci_sys_simulate(PMCI_SIM_CLOSE, handle, 0, 0) == 0);
     require(pmci_sys_simulate(PMCI_SIM_CLOSE, handle, 0, 0) == -EBADF);

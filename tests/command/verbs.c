@@ -139,7 +139,7 @@ Test(verbs, mistakes_name_their_cause_before_anything_runs)
 
 Test(verbs, each_has_help_with_an_example)
 {
-    expect_success("for verb in '' run report list doctor; do" PMC
+    expect_success("for verb in '' run gate compare report list doctor; do" PMC
                    "$verb --help | grep ^Example || exit; done");
     expect_success(PMC "--version");
     cr_expect_str_eq(file_text("out"), "pmc " PMC_VERSION "\n");

@@ -223,6 +223,12 @@ Test(groups, on_mixed_cores_flag_the_time_on_a_kind_without_the_event)
     expect_equal(stats_of("moved", "cycles").status, PMC_EXACT);
     expect_equal(stats_of("moved", "cycles").total, 400000);
     cr_expect_float_eq(stats_of("moved", "L1-dcache-load-misses").coverage, 0.25, 0.001);
+    expect_equal(stats_of("moved", "cpu_atom/cycles/").total, 300000);
+    expect_contains(report_text(PMC_TABLE), "covers 75.0%");
+    expect_contains(report_text(PMC_TABLE), "- only some kinds of core have this event");
+    fake.counters = 4;
+    open_set("cpu_atom/r11/,cpu_atom/r12/,cpu_atom/r13/");
+    expect_equal(set.group_count, 1);
 }
 
 static int wants_slots_first(const struct perf_event_attr *attr,
@@ -242,4 +248,5 @@ Test(groups, of_topdown_events_are_led_by_slots)
     cr_expect_neq(leader_of(0x8000), leader_of(PERF_COUNT_HW_CPU_CYCLES));
     open_set("topdown-retiring");
     cr_expect_str_eq(measure(5).counts[1].event, "slots");
+    expect_refusal("slots,topdown-retiring:k", EINVAL, "one filter");
 }

@@ -61,6 +61,7 @@ Test(syntax, refuses_by_naming_the_item_and_the_cure)
         {"L2-load-misses", "to perf this means LLC-load-misses"},
         {"mem_load_retired.l3_miss", "-DPMC_LIBPFM"},
         {"cycles:x", "\"x\" is no modifier"},
+        {"task-clock:k", "every level"},
         {"time:k", "no modifier"},
         {"context-switches:u", "would stay at 0"},
         {"cycles,cpu/evnt=1,umask=2/,time", "cpu/evnt=1,umask=2/: this PMU has no term"},
@@ -110,14 +111,23 @@ Test(syntax, keeps_an_aliass_scale_and_unit)
     expect_contains(report_text(PMC_TABLE), "1.5000 MiB");
 }
 
-Test(syntax, two_events_under_one_name_are_not_merged_in_silence)
+static void expect_complaint(const char *events)
 {
-    const struct pmc_config config = {"cpu/event=1,name=a/,cpu/event=2,name=a/", .quiet = 1,
-                                      .output = "/dev/null"};
+    const struct pmc_config config = {events, .quiet = 1, .output = "/dev/null"};
 
     unsetenv("PMC_EVENTS");
     expect_equal(pmc_configure(&config), -EINVAL);
-    expect_equal(problem_count(report_json(), "bad-setting", "the same name"), 1);
+    expect_equal(problem_count(report_json(), "bad-setting", "stands twice"), 1);
+}
+
+Test(syntax, two_events_under_one_name_are_not_merged_in_silence)
+{
+    expect_complaint("cpu/event=1,name=a/,cpu/event=2,name=a/");
+}
+
+Test(syntax, a_repeat_is_not_taken_from_its_group_in_silence)
+{
+    expect_complaint("{cycles,r1},{cycles,r2}");
 }
 
 /* `perf stat -vv` prints the fields that are not 0. */

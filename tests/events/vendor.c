@@ -188,5 +188,9 @@ Test(vendor, names_work_in_perfs_spelling_and_libpfms)
     cr_expect(!attr_at(0)->exclude_kernel && attr_at(0)->exclude_user);
     expect_equal(config_of("L2_RQSTS:MISS:c=1:e"), 0x1043f24);
     expect_refusal("L2_RQSTS:MIS", EINVAL, "shows its unit masks");
+    expect_equal(config_of("mem-load-retired.l3-miss :I"), 0x20d1);
+    cr_expect(attr_at(0)->exclude_idle);
+    expect_equal(config_of("{L2_RQSTS:MISS}:e"), 0x3f24);
+    expect_refusal("mem_lod_retired.l3_miss", EINVAL, "did you mean MEM_LOAD_RETIRED?");
     expect_refusal("l2-mises", EINVAL, "did you mean l2-misses?");
 }

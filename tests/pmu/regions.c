@@ -179,6 +179,23 @@ Test(regions, with_more_events_than_counters_are_scaled_within_two_percent)
     }
 }
 
+Test(regions, that_are_short_keep_their_ipc_when_groups_take_turns)
+{
+    json_t *metrics;
+
+    if (!getenv("PMC_TEST_EXPECT"))
+        cr_skip_test("only the emulated CPU has a known IPC");
+    use_events("instructions,cycles,r8,r08,r008,r0008,r00008,r000008,r11,r011");
+    for (int i = 0; i < 20000; i++) {
+        PMC_BEGIN("short");
+        SPEND(4000);
+        PMC_END("short");
+    }
+    metrics = json_object_get(find_region(report_json(), "short"), "metrics");
+    cr_expect_float_eq(json_real_value(json_object_get(metrics, "ipc")), 1, 0.05, "it is %f",
+                       json_real_value(json_object_get(metrics, "ipc")));
+}
+
 Test(regions, are_scaled_once_others_crowd_the_pmu)
 {
     use_events("time,instructions,cycles");

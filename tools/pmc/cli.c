@@ -45,6 +45,11 @@ void *checked(void *memory)
     return memory;
 }
 
+void *grown(void *array, size_t count, size_t size)
+{
+    return count & (count - 1) ? array : checked(reallocarray(array, count ? 2 * count : 1, size));
+}
+
 char *text_of(const char *format, ...)
 {
     va_list arguments;

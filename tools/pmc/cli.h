@@ -27,6 +27,10 @@ void *checked(void *memory);
 PRINTF_LIKE char *text_of(const char *format, ...);
 #define NEW(type, count) ((type *)checked(calloc((count) + 1, sizeof(type))))
 
+/* Makes room for one more in an array whose capacity is the next power of two. */
+void *grown(void *array, size_t count, size_t size);
+#define APPEND(array, count) ((array) = grown(array, count, sizeof *(array)), &(array)[(count)++])
+
 bool wants_colour(FILE *stream);
 
 /* getopt_long() with pmc's messages. On 'h' it prints the help, and exits. */
@@ -40,6 +44,8 @@ int word_option(const char *option, const char *text, const char *const *words);
 
 int run_verb(int argc, char **argv);
 int report_verb(int argc, char **argv);
+int gate_verb(int argc, char **argv);
+int compare_verb(int argc, char **argv);
 int list_verb(int argc, char **argv);
 int doctor_verb(int argc, char **argv);
 

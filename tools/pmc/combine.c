@@ -58,6 +58,7 @@ static void add_regions(struct region *sum, const struct region *part, const int
     if (part->values && !sum->values)
         sum->values = NEW(struct value, events);
     sum->calls += part->calls;
+    sum->operations += part->operations;
     for (unsigned i = 0; part->values && i < events; i++)
         add_value(&sum->values[i], columns[i] < 0 ? &missing_value : &part->values[columns[i]],
                   part->calls);
@@ -106,6 +107,8 @@ void results_add(struct results *sum, const struct results *part)
                 1);
     }
     report->threads += part->report.threads;
+    report->compiler = report->compiler ? report->compiler : part->report.compiler;
+    report->libc = report->libc ? report->libc : part->report.libc;
     add_regions(sum->root, part->root, columns, report->event_count);
     for (size_t i = 0; i < part->view_count; i++) {
         struct thread_view view = {part->views[i].name, part->views[i].id, NEW(struct region, 0)};
@@ -125,6 +128,7 @@ static void join_regions(struct results *whole, struct region *to, const struct 
     if (from->values && (is_first || !to->values)) {
         to->values = NEW(struct value, whole->report.event_count);
         to->calls = is_first ? from->calls : 0;
+        to->operations = from->operations;
         for (unsigned i = 0; i < whole->report.event_count; i++)
             to->values[i] = absent;
     }
@@ -149,8 +153,11 @@ void results_join(struct results *whole, const struct results *part, bool is_fir
         add_read_path(&whole->report.events[pmci_report_event_named(&whole->report, event->name)],
                       event);
     }
-    if (is_first)
+    if (is_first) {
         whole->report.threads = part->report.threads;
+        whole->report.compiler = part->report.compiler;
+        whole->report.libc = part->report.libc;
+    }
     join_regions(whole, whole->root, part->root, &part->report, is_first);
     results_add_problems(whole, part);
 }
@@ -178,6 +185,13 @@ static struct value median_value(struct region **runs, size_t count, unsigned ev
     if (found > 0) {
         qsort(values, found, sizeof *values, by_total);
         median = *values[(found - 1) / 2];
+        for (size_t i = 0; i < found; i++) {
+            if (values[i]->stats.status > median.stats.status) { /* the median rests on it */
+                median.stats.status = values[i]->stats.status;
+                median.stats.reason = values[i]->stats.reason;
+                median.stats.coverage = values[i]->stats.coverage;
+            }
+        }
         median.spread =
             (struct pmci_spread){found, values[0]->stats.total, values[found - 1]->stats.total};
     }
@@ -201,6 +215,9 @@ static void take_medians(struct results *results, struct region *median, struct 
     }
     if (first) {
         median->calls = first->calls;
+        median->operations = first->operations;
+        median->places = first->places;
+        median->place_count = first->place_count;
         median->values = NEW(struct value, results->report.event_count);
         for (unsigned event = 0; event < results->report.event_count; event++)
             median->values[event] = median_value(runs, count, event, first);

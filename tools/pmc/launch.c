@@ -1,11 +1,24 @@
 /* Starts a command so that it cannot tell pmc from its shell: same input, output and signals. */
 #include "measure.h"
 
+#include <libgen.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-static bool interrupted;
+static bool interrupted, drops_output;
+
+const char *helper_file(const char *name)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+
+    return text_of("%s/libexec/pmc%s", self ? dirname(dirname(self)) : "", name);
+}
+
+void drop_command_output(void)
+{
+    drops_output = true;
+}
 
 /* 0 if it can be executed, or else an errno. */
 static int check_file(const char *path)
@@ -17,23 +30,31 @@ static int check_file(const char *path)
     return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-static int search_path(const char *name)
+static int search_path(const char *name, const char **file)
 {
     const char *path = getenv("PATH");
     char *rest = checked(strdup(path ? path : "/bin:/usr/bin"));
     int error = ENOENT;
 
     for (char *folder; error && name[0] && (folder = strsep(&rest, ":"));) {
-        int found = check_file(text_of("%s/%s", folder[0] ? folder : ".", name));
+        int found = check_file(*file = text_of("%s/%s", folder[0] ? folder : ".", name));
 
         error = found == 0 || found == EACCES ? found : error;
     }
     return error;
 }
 
+const char *command_file(const char *name)
+{
+    const char *file = name;
+
+    return strchr(name, '/') || search_path(name, &file) == 0 ? file : NULL;
+}
+
 int check_command(const char *name)
 {
-    int error = strchr(name, '/') ? check_file(name) : search_path(name);
+    const char *file;
+    int error = strchr(name, '/') ? check_file(name) : search_path(name, &file);
 
     if (error == ENOENT && !strchr(name, '/') && check_file(name) == 0)
         say("cannot run %s: it is not on PATH; write ./%s", name, name);
@@ -67,6 +88,8 @@ static _Noreturn void become(char **command, int go, int failure, const sigset_t
 
     if (read(go, &byte, 1) == 1) {
         sigprocmask(SIG_SETMASK, mask, NULL);
+        if (drops_output)
+            dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
         execvp(command[0], command);
     }
     error = errno;

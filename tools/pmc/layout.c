@@ -1,6 +1,7 @@
 /* Selects and sorts results, and hands them to the header's writers. */
 #include "model.h"
 
+#include <libgen.h>
 #include <pmc_impl/glob.h>
 #include <pmc_impl/output.h>
 
@@ -22,19 +23,14 @@ static uint64_t sort_total(const struct region *region, int event)
     return total;
 }
 
-static bool is_process(const struct region *region)
-{
-    return !region->parent->parent && strcmp(region->name, PROCESS_REGION) == 0;
-}
-
 static int sibling_order(const void *first, const void *second, void *event_pointer)
 {
     const struct region *a = *(struct region *const *)first;
     const struct region *b = *(struct region *const *)second;
     int event = *(int *)event_pointer;
 
-    if (is_process(a) != is_process(b))
-        return is_process(a) ? -1 : 1;
+    if (region_is_process(a) != region_is_process(b))
+        return region_is_process(a) ? -1 : 1;
     if (event >= 0 && sort_total(a, event) != sort_total(b, event))
         return sort_total(a, event) > sort_total(b, event) ? -1 : 1;
     return strcmp(a->name, b->name);
@@ -50,6 +46,8 @@ static void fill_row(struct pmci_row *row, const struct region *region, unsigned
         spreads[i] = region->values[i].spread;
     }
     row->calls = region->calls;
+    row->operations = region->operations;
+    row->origin = region;
     row->stats = stats;
     row->spreads = spreads;
 }
@@ -98,6 +96,8 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
         die("--regions takes at most %d globs in %d bytes", PMCI_MAX_GLOBS, PMCI_MAX_GLOB_TEXT);
     layout.event = options.event;
     layout.event_count = report->event_count;
+    report->is_brief = results->conditions[STRING_ROUTINES] != NULL; /* it is a baseline */
+    report->put_more = put_own_keys;
     pmci_report_add_metrics(report);
     report->section_count = 1 + results->view_count;
     report->sections = NEW(struct pmci_section, report->section_count);
@@ -219,4 +219,17 @@ int format_of_path(const char *path)
 
     return extension && strcmp(extension, ".folded") == 0 ? FORMAT_FOLDED
                                                           : (int)pmci_format_of(path);
+}
+
+void check_output(const char *path)
+{
+    char *copy = checked(strdup(path));
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+
+    if (exists && S_ISDIR(status.st_mode))
+        die("cannot write %s: it is a folder; name a file in it", path);
+    if (access(exists && !S_ISREG(status.st_mode) ? path : dirname(copy), W_OK) != 0)
+        die("cannot write %s: %s", path, strerror(errno));
+    free(copy);
 }

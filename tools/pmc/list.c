@@ -55,7 +55,7 @@ static void show_event(struct listing *listing, const struct pmci_event *event,
     pmci_event_meaning(event, meaning);
     if (event->error && is_simulated)
         snprintf(meaning, sizeof meaning, "simulated: %s", pmci_simulated_meanings[event->role]);
-    else if (!meaning[0])
+    else if (!meaning[0] || (description && event->traits & PMCI_LABELLED))
         snprintf(meaning, sizeof meaning, "%s", description ? description : "a code of your own");
     if (listing->glob || !event->error)
         pmci_event_encoding(event, encoding);
@@ -119,16 +119,12 @@ static void show_vendor_event(struct listing *listing, int index)
 
 static void show_vendor_events(struct listing *listing)
 {
-    pfm_initialize();
-    for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
-        pfm_pmu_info_t pmu = {.size = sizeof pmu};
+    int pmu = 0;
+    int index = -1;
 
-        if (pfm_get_pmu_info((pfm_pmu_t)id, &pmu) != PFM_SUCCESS || !pmu.is_present ||
-            pmu.type != PFM_PMU_TYPE_CORE)
-            continue;
-        for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index))
-            show_vendor_event(listing, index);
-    }
+    pfm_initialize();
+    while (pmci_vendor_next(&pmu, &index))
+        show_vendor_event(listing, index);
 }
 
 static void show_catalogue(struct listing *listing)

@@ -142,6 +142,30 @@ static struct region *follow_path(struct loader *loader, struct region *region, 
     return region;
 }
 
+static void load_places(struct loader *loader, struct region *region, json_t *places)
+{
+    const struct pmci_report *report = &loader->results->report;
+    json_t *from;
+    size_t i;
+
+    json_array_foreach(places, i, from) {
+        struct place key = {text_at(loader, from, "function"), optional_text(from, "object"),
+                            optional_text(from, "line"), NULL, NULL};
+        uint64_t *counts;
+        json_t *caller;
+        size_t depth;
+
+        json_array_foreach(json_object_get(from, "callers"), depth, caller) {
+            require(loader, json_is_string(caller), "callers", "a list of names");
+            key.callers = text_of("%s%s\n", depth ? key.callers : "", json_string_value(caller));
+        }
+        counts = region_place(region, key, report->event_count);
+        for (unsigned event = 0; event < report->event_count; event++)
+            counts[event] +=
+                number_or(loader, json_object_get(from, "counts"), report->events[event].name, 0);
+    }
+}
+
 static void load_regions(struct loader *loader, struct region *root, json_t *holder)
 {
     const struct pmci_report *report = &loader->results->report;
@@ -153,6 +177,8 @@ static void load_regions(struct loader *loader, struct region *root, json_t *hol
         struct region *region = follow_path(loader, root, list_at(loader, from, "path"));
 
         region->calls = number_at(loader, from, "calls");
+        region->operations = number_or(loader, from, "operations", 0);
+        load_places(loader, region, json_object_get(from, "places"));
         region->values = NEW(struct value, report->event_count);
         for (unsigned event = 0; event < report->event_count; event++) {
             const char *name = report->events[event].name;
@@ -195,6 +221,8 @@ static void load_machine(struct pmci_report *report, json_t *machine)
     const char *kernel = optional_text(machine, "kernel");
 
     report->architecture = optional_text(machine, "architecture");
+    report->compiler = optional_text(machine, "compiler");
+    report->libc = optional_text(machine, "libc");
     report->cache_model = optional_text(machine, "cache_model");
     pmci_append(report->cpu, sizeof report->cpu, cpu ? cpu : "");
     pmci_append(report->kernel, sizeof report->kernel, kernel ? kernel : "");
@@ -212,6 +240,9 @@ static void load_report(struct loader *loader, json_t *document)
     if (number_at(loader, document, "version") > FORMAT_VERSION)
         refuse(loader, "it is in a newer format than this pmc reads; upgrade pmc");
     load_machine(&results->report, json_object_get(document, "machine"));
+    for (i = 0; i < CONDITIONS; i++)
+        results->conditions[i] =
+            optional_text(json_object_get(document, "conditions"), condition_keys[i]);
     results->report.runs = (unsigned long)number_or(loader, document, "runs", 1);
     results->report.threads = (unsigned long)number_or(loader, document, "thread_count", 1);
     load_events(loader, list_at(loader, document, "events"));

@@ -53,26 +53,35 @@ struct results *results_of_plan(const struct plan *plan)
     return results;
 }
 
-/* Takes in the reports, and removes the folder with all that is in it. */
-static void gather(const char *folder, struct results *results)
+static void take_report(const char *path, struct results *results)
+{
+    const char *why = NULL;
+    const struct results *part = results_load(path, &why);
+
+    if (part)
+        results_add(results, part);
+    else
+        results_add_problem(
+            results, "lost-report",
+            text_of("the regions of a process are missing, as its report cannot be read: %s", why),
+            1);
+}
+
+/* Takes in the reports and then the profiles, and removes the folder with all that is in it. */
+static void gather(const struct plan *plan, const char *folder, struct results *results)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, versionsort);
 
     for (int i = 0; i < count; i++) {
+        if (pmci_after_name(entries[i]->d_name, PMCI_RUN_REPORT))
+            take_report(text_of("%s/%s", folder, entries[i]->d_name), results);
+    }
+    for (int i = 0; i < count; i++) {
         char *path = text_of("%s/%s", folder, entries[i]->d_name);
-        bool is_report = strncmp(entries[i]->d_name, PMCI_RUN_REPORT, strlen(PMCI_RUN_REPORT)) == 0;
-        const char *why = NULL;
-        const struct results *part = is_report ? results_load(path, &why) : NULL;
 
-        if (part)
-            results_add(results, part);
-        else if (is_report)
-            results_add_problem(
-                results, "lost-report",
-                text_of("the regions of a process are missing, as its report cannot be read: %s",
-                        why),
-                1);
+        if (pmci_after_name(entries[i]->d_name, "counts.profile."))
+            profile_load(plan, path, results);
         unlink(path);
         free(path);
         free(entries[i]);
@@ -100,16 +109,18 @@ struct results *measure(const struct plan *plan, int *wait_status)
     struct results *results = results_of_plan(plan);
     struct meters meters = {.plan = plan};
     char *folder = make_folder(plan);
+    char **command = plan->simulates ? simulator_command(plan, folder) : plan->command;
 
-    *wait_status = launch(plan->simulates ? simulator_command(plan, folder) : plan->command,
-                          meters_open, &meters);
+    if (plan->is_steady)
+        steady_environment(plan, folder);
+    *wait_status = launch(command, meters_open, &meters);
     if (*wait_status < 0)
         say("cannot run %s: %s", plan->command[0], strerror(errno));
     else if (plan->simulates)
         simulator_collect(plan, folder, results);
     else
         meters_collect(&meters, results);
-    gather(folder, results);
+    gather(plan, folder, results);
     if (*wait_status < 0)
         return NULL;
     if (WIFSIGNALED(*wait_status))

@@ -3,6 +3,7 @@
 #define MEASURE_H
 
 #include "model.h"
+#include "symbols.h"
 
 #include <pmc_impl/protocol.h>
 #include <sys/types.h>
@@ -29,6 +30,9 @@ struct plan {
     unsigned event_count;
     unsigned groups; /* of hardware events that run together */
     bool simulates, passes;
+    bool is_steady, steadies_strings; /* see steady.c */
+    uint32_t profiled;                /* a bit for each event whose places the simulator gives */
+    enum detail detail;
     struct cache_model caches;
 };
 
@@ -47,6 +51,11 @@ struct plan_options {
     const char *events, *pin, *cache;
     unsigned long runs; /* 0 if not given */
     bool passes;
+    bool tolerates_no_events; /* the caller reports on that itself */
+};
+
+enum {
+    MOST_RUNS = 10000
 };
 
 enum {
@@ -83,7 +92,8 @@ char *plan_event_list(const struct plan *plan);
 
 /* ---- series.c ---- */
 
-/* Stops at the first run that fails, which counts only if it is the first. */
+/* Stops at the first run that fails, which counts only if it is the first. Only the first is
+ * profiled. */
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *wait_status);
 
 /* ---- meters.c ---- */
@@ -113,7 +123,47 @@ struct results *measure(const struct plan *plan, int *wait_status);
 /* Gives the (process) region a count; the reason is for any status but PMC_EXACT. */
 void set_process_count(struct results *results, unsigned event, struct pmc_count count);
 
+/* ---- steady.c ---- */
+
+/* NULL if the library of string routines is there; otherwise a sentence with the cure. */
+const char *string_routines_missing(void);
+
+/* Sets up the environment, with a link in `folder`. It must be the last change before the launch.
+ */
+void steady_environment(const struct plan *plan, const char *folder);
+void steady_describe(const struct plan *plan, struct results *results);
+
+/* ---- places.c ---- */
+
+/* An instruction. With no object it was generated at run time, and its offset is its address. */
+struct code {
+    struct object *object;
+    uint64_t offset;
+    const char *symbol; /* what a JIT compiler calls it, or NULL */
+};
+
+/* `callers`, as a place has them, with the function that makes one more call. */
+const char *callers_with(const char *callers, struct code call);
+
+/* The counts, by event, of the instruction's place. pmc's own code is the process's. */
+uint64_t *counts_at(struct results *results, struct region *region, struct code code,
+                    const char *callers, enum detail detail);
+
+/* ---- profile.c ---- */
+
+/* Gives regions their places from the simulator's file. */
+void profile_load(const struct plan *plan, const char *path, struct results *results);
+
 /* ---- launch.c ---- */
+
+/* The file that a command's name stands for; NULL if there is none. */
+const char *command_file(const char *name);
+
+/* A file of pmc's own, in libexec/pmc beside the folder that the command is in. */
+const char *helper_file(const char *name);
+
+/* From now on, what commands print on stdout is dropped. */
+void drop_command_output(void);
 
 /* Returns 0, or after saying why, the status that env(1) would exit with. */
 int check_command(const char *name);
@@ -131,6 +181,9 @@ _Noreturn void exit_as(int wait_status);
 
 /* NULL if the simulator is there; otherwise a sentence with the cure. */
 const char *simulator_missing(void);
+
+/* A bit for the simulator's number of each event that has a bit in `wanted`. */
+unsigned simulator_mask(const struct plan *plan, uint32_t wanted);
 
 /* Sets up the environment, and returns the command line. Its files go into `folder`. */
 char **simulator_command(const struct plan *plan, const char *folder);

@@ -58,28 +58,35 @@ void meters_open(pid_t child, void *context)
 }
 
 /* Its copies were all enabled by the same exec, and each ran on its own kind of core. */
-static struct pmc_count read_meter(const int *descriptors, unsigned kinds)
+static struct pmc_count read_meter(const int *descriptors, const struct pmci_event *event)
 {
     struct {
         uint64_t value, enabled, running;
     } copy, sum = {0, UINT64_MAX, 0};
+    struct pmc_count count = {.coverage = 1};
 
-    PMCI_EACH_KIND(kind, kinds) {
+    PMCI_EACH_KIND(kind, event->kinds) {
         if (read(descriptors[kind], &copy, sizeof copy) != sizeof copy)
             return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = PMCI_WHY_UNREADABLE};
         sum.value += copy.value;
         sum.running += copy.running;
         sum.enabled = pmci_min(sum.enabled, copy.enabled);
     }
-    if (sum.running == 0)
-        return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = PMCI_WHY_NEVER_RAN};
-    if (sum.running >= sum.enabled)
-        return (struct pmc_count){.value = sum.value, .raw = sum.value, .coverage = 1};
-    return (struct pmc_count){.status = PMC_SCALED,
-                              .reason = PMCI_WHY_SHARED,
-                              .value = pmci_scale(sum.value, sum.enabled, sum.running),
-                              .raw = sum.value,
-                              .coverage = (double)sum.running / (double)sum.enabled};
+    count.value = count.raw = sum.value;
+    if (sum.running < sum.enabled || sum.running == 0)
+        pmci_count_scale(&count, event,
+                         (struct pmci_times){sum.enabled, sum.enabled - sum.running});
+    return count;
+}
+
+/* With even one counter to take turns on, each event gets its share. Less than that was counted
+ * before the regions took them all, and says nothing of the rest. */
+static struct pmc_count unless_shut_out(struct pmc_count count, const struct plan *plan)
+{
+    if (count.value != count.raw && count.coverage < 0.5 / plan->event_count)
+        pmci_count_withhold(&count, PMC_NOT_COUNTED,
+                            "the regions left no counter for the whole process; use --passes");
+    return count;
 }
 
 void meters_collect(const struct meters *meters, struct results *results)
@@ -92,8 +99,9 @@ void meters_collect(const struct meters *meters, struct results *results)
             set_process_count(results, i,
                               (struct pmc_count){.value = ns, .raw = ns, .coverage = 1});
         else if (is_metered(&plan->events[i]))
-            set_process_count(results, i,
-                              read_meter(meters->descriptors[i], plan->events[i].kinds));
+            set_process_count(
+                results, i,
+                unless_shut_out(read_meter(meters->descriptors[i], &plan->events[i]), plan));
     }
     for (unsigned i = 0; i < plan->event_count; i++) {
         PMCI_EACH_KIND(kind, is_metered(&plan->events[i]) ? plan->events[i].kinds : 0)

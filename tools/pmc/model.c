@@ -1,14 +1,12 @@
 #include "model.h"
 
+#include <pmc_impl/glob.h>
 #include <search.h>
 
-static struct pmci_arena histograms;
+const char *const condition_keys[CONDITIONS] = {
+    "events", "regions", "passes", "string_routines", "glibc_tunables", "aslr", "cpu_features"};
 
-/* Makes room for one more in an array whose capacity is the next power of two. */
-static void *grown(void *array, size_t count, size_t size)
-{
-    return count & (count - 1) ? array : checked(reallocarray(array, count ? 2 * count : 1, size));
-}
+static struct pmci_arena histograms;
 
 struct results *results_new(void)
 {
@@ -66,6 +64,64 @@ struct region *region_child(struct region *parent, const char *name)
     parent->children = grown(parent->children, parent->child_count, sizeof *parent->children);
     parent->children[parent->child_count++] = child;
     return child;
+}
+
+bool region_is_process(const struct region *region)
+{
+    return region->parent && !region->parent->parent && strcmp(region->name, PROCESS_REGION) == 0;
+}
+
+const char *region_path(const struct region *region)
+{
+    return region->parent->parent ? text_of("%s/%s", region_path(region->parent), region->name)
+                                  : region->name;
+}
+
+/* The globs match against the header's nodes, so the way down is mirrored in those. */
+bool region_matches(const struct region *region, const char *glob)
+{
+    size_t depth = 0;
+    struct pmci_node *path;
+    bool matches;
+
+    for (const struct region *step = region; step->parent; step = step->parent)
+        depth++;
+    path = NEW(struct pmci_node, depth);
+    for (size_t i = 0; i < depth; i++, region = region->parent)
+        path[i] = (struct pmci_node){.name = region->name, .parent = &path[i + 1]};
+    matches = pmci_glob_match(glob, path);
+    free(path);
+    return matches;
+}
+
+int text_order(const char *a, const char *b)
+{
+    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
+}
+
+int place_order(const void *first, const void *second)
+{
+    const struct place *a = first;
+    const struct place *b = second;
+    int order = text_order(a->function, b->function);
+
+    order = order ? order : text_order(a->object, b->object);
+    order = order ? order : text_order(a->line, b->line);
+    return order ? order : text_order(a->callers, b->callers);
+}
+
+uint64_t *region_place(struct region *region, struct place key, unsigned events)
+{
+    struct place **found = tfind(&key, &region->places_by_key, place_order);
+    struct place *place;
+
+    if (found)
+        return (*found)->counts;
+    place = memcpy(NEW(struct place, 0), &key, sizeof key);
+    place->counts = NEW(uint64_t, events);
+    checked(tsearch(place, &region->places_by_key, place_order));
+    *APPEND(region->places, region->place_count) = place;
+    return place->counts;
 }
 
 void value_add_samples(struct value *value, uint64_t bucket, uint64_t calls)

@@ -16,6 +16,14 @@ struct value {
     struct pmci_ledger ledger;
 };
 
+/* Where in the code a region's own events happened. A gate knows only the function. */
+struct place {
+    const char *function, *object;
+    const char *line;    /* FILE:NUMBER, or the offset in stripped code */
+    const char *callers; /* outermost first, each followed by a newline */
+    uint64_t *counts;    /* by event */
+};
+
 struct region {
     const char *name;
     struct region *parent;
@@ -23,6 +31,10 @@ struct region {
     size_t child_count;
     void *children_by_name; /* for tsearch() */
     uint64_t calls;
+    uint64_t operations; /* as in a row */
+    struct place **places;
+    size_t place_count;
+    void *places_by_key;  /* for tsearch() */
     struct value *values; /* by event; NULL if it is only a step in the paths below */
 };
 
@@ -32,8 +44,23 @@ struct thread_view {
     struct region *root;
 };
 
+/* How a gate measured. */
+enum condition {
+    EVENT_LIST,
+    REGION_GLOBS,
+    PASSES,
+    STRING_ROUTINES,
+    TUNABLES,
+    ASLR,
+    CPU_FEATURES,
+    CONDITIONS
+};
+
+extern const char *const condition_keys[CONDITIONS];
+
 struct results {
-    struct pmci_report report; /* all but the sections */
+    struct pmci_report report;          /* all but the sections */
+    const char *conditions[CONDITIONS]; /* each may be NULL */
     struct region *root;
     struct thread_view *views;
     size_t view_count;
@@ -50,7 +77,17 @@ void results_add_problem(struct results *results, const char *kind, const char *
 
 struct region *region_find(const struct region *parent, const char *name);
 struct region *region_child(struct region *parent, const char *name); /* made if need be */
+bool region_is_process(const struct region *region);
+const char *region_path(const struct region *region); /* its names, joined by slashes */
+
+/* The counts of the place that is like `key`, which is made if need be. */
+uint64_t *region_place(struct region *region, struct place key, unsigned events);
+int place_order(const void *first, const void *second);
+int text_order(const char *a, const char *b); /* NULL is like "" */
 void value_add_samples(struct value *value, uint64_t bucket, uint64_t calls);
+
+/* As the header matches PMC_REGIONS. */
+bool region_matches(const struct region *region, const char *glob);
 
 /* ---- load.c ---- */
 
@@ -69,6 +106,12 @@ void results_join(struct results *whole, const struct results *part, bool is_fir
 /* For each region and event, the figures of the run with the median total. */
 struct results *results_median(struct results **runs, size_t count);
 
+/* ---- store.c ---- */
+
+/* The JSON keys that only the command writes. */
+void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
+                  const struct pmci_row *row);
+
 /* ---- layout.c ---- */
 
 enum {
@@ -85,5 +128,8 @@ int results_print(struct results *results, struct view_options options, int form
 int results_save(struct results *results, struct view_options options, int format,
                  const char *path);
 int format_of_path(const char *path);
+
+/* Dies unless a file can be put there: a long run must not end in a report with nowhere to go. */
+void check_output(const char *path);
 
 #endif

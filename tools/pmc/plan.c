@@ -4,10 +4,6 @@
 #include <pmc_impl/event_list.h>
 #include <pmc_impl/explain.h>
 
-enum {
-    MOST_RUNS = 10000
-};
-
 bool take_plan_option(struct plan_options *options, int option)
 {
     static const char *const pmus[] = {"auto", "hardware", "sim", NULL};
@@ -136,7 +132,7 @@ static void choose_pmu(struct plan *plan, const struct plan_options *options)
 }
 
 /* With --pmu hardware, a run in which no hardware event counts would be a waste. */
-static void announce_events(const struct plan *plan, enum pmu_choice pmu)
+static void announce_events(const struct plan *plan, const struct plan_options *options)
 {
     unsigned counted = 0;
     unsigned hardware = 0;
@@ -150,7 +146,8 @@ static void announce_events(const struct plan *plan, enum pmu_choice pmu)
         hardware += event->source == PMCI_HARDWARE;
         hardware_counted += event->source == PMCI_HARDWARE && !event->error;
     }
-    if (counted == 0 || (pmu == PMU_HARDWARE && hardware > 0 && hardware_counted == 0))
+    if (!options->tolerates_no_events &&
+        (counted == 0 || (options->pmu == PMU_HARDWARE && hardware > 0 && hardware_counted == 0)))
         die("there is nothing to count %s, so the command was not run",
             plan->simulates ? "in the simulator" : "on hardware");
     if (!plan->simulates)
@@ -176,6 +173,6 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     if (options->pin)
         pin_to(options->pin);
     choose_pmu(plan, options);
-    announce_events(plan, options->pmu);
+    announce_events(plan, options);
     return 0;
 }

@@ -1,9 +1,7 @@
 /* pmc run */
 #include "measure.h"
 
-#include <libgen.h>
 #include <pmc_impl/event_list.h>
-#include <sys/stat.h>
 
 static const char help[] =
     "Usage: pmc run [OPTION]... -- COMMAND [ARGUMENT]...\n"
@@ -24,20 +22,6 @@ static const char help[] =
     "  pmc run -- ./program input.txt\n"
     "  pmc run --pmu sim -e instructions,branch-misses -o report.json -- ./program\n"
     "  pmc run -e time,page-faults --repeat 10 --pin 1 -- ./program\n";
-
-/* A long run must not end in a report that has nowhere to go. */
-static void check_output(const char *path)
-{
-    char *copy = checked(strdup(path));
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-
-    if (exists && S_ISDIR(status.st_mode))
-        die("cannot write %s: it is a folder; name a file in it", path);
-    if (access(exists && !S_ISREG(status.st_mode) ? path : dirname(copy), W_OK) != 0)
-        die("cannot write %s: %s", path, strerror(errno));
-    free(copy);
-}
 
 int run_verb(int argc, char **argv)
 {

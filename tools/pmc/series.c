@@ -57,13 +57,16 @@ static bool input_is_a_pipe(void)
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)
 {
     struct results **all = NEW(struct results *, runs);
+    struct plan *unprofiled = memcpy(NEW(struct plan, 0), plan, sizeof *plan);
     struct results *results;
     size_t done = 0;
 
+    unprofiled->profiled = 0;
     do {
         if (runs > 1 && isatty(STDERR_FILENO))
             say("run %zu of %lu", done + 1, runs);
-        all[done++] = measure_passes(plan, status);
+        all[done] = measure_passes(done == 0 ? plan : unprofiled, status);
+        done++;
     } while (done < runs && *status == 0 && !was_interrupted());
     if (done > 1 && (*status != 0 || was_interrupted()))
         results_add_problems(all[0], all[--done]);

@@ -1,26 +1,17 @@
 /* Finds the simulated PMU, puts a command under it, and reads the totals that it leaves. */
 #include "measure.h"
 
-#include <libgen.h>
 #include <sys/resource.h>
-
-/* It lies in libexec/pmc, beside the folder that pmc is in. */
-static const char *simulator_file(const char *name)
-{
-    char *self = realpath("/proc/self/exe", NULL);
-
-    return text_of("%s/libexec/pmc%s", self ? dirname(dirname(self)) : "", name);
-}
 
 const char *simulator_missing(void)
 {
     if (strcmp(PMCI_ARCH_NAME, "x86_64") != 0)
         return "the simulator runs only on x86-64";
-    if (access(simulator_file("/vpmu-amd64-linux"), X_OK) != 0)
+    if (access(helper_file("/vpmu-amd64-linux"), X_OK) != 0)
         return "this pmc was built without the simulator; install valgrind and pkg-config (on "
                "Fedora, valgrind-devel), and build it again";
-    if (access(simulator_file("/valgrind"), X_OK) != 0 ||
-        access(simulator_file("/vgpreload_core-amd64-linux.so"), R_OK) != 0)
+    if (access(helper_file("/valgrind"), X_OK) != 0 ||
+        access(helper_file("/vgpreload_core-amd64-linux.so"), R_OK) != 0)
         return "the Valgrind that the simulator was built with is gone; install it, and build pmc "
                "again";
     return NULL;
@@ -39,12 +30,14 @@ static char *geometry_option(const struct cache_model *model)
     return option;
 }
 
-static unsigned event_mask(const struct plan *plan)
+unsigned simulator_mask(const struct plan *plan, uint32_t wanted)
 {
     unsigned mask = 0;
 
-    for (unsigned i = 0; i < plan->event_count; i++)
-        mask |= plan->events[i].error ? 0 : 1U << pmci_event_simulated_as(&plan->events[i]);
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        if (!plan->events[i].error && wanted >> i & 1)
+            mask |= 1U << pmci_event_simulated_as(&plan->events[i]);
+    }
     return mask;
 }
 
@@ -60,7 +53,7 @@ static char *stack_option(void)
 char **simulator_command(const struct plan *plan, const char *folder)
 {
     const char *const before[] = {
-        simulator_file("/valgrind"),
+        helper_file("/valgrind"),
         "--tool=vpmu",
         "--command-line-only=yes",
         "--quiet",
@@ -72,7 +65,9 @@ char **simulator_command(const struct plan *plan, const char *folder)
         "--log-file=/dev/null",
         stack_option(),
         text_of("--counts-file=%s/counts", folder),
-        text_of("--events=%u", event_mask(plan)),
+        text_of("--events=%u", simulator_mask(plan, UINT32_MAX)),
+        text_of("--profile=%u", simulator_mask(plan, plan->profiled)),
+        text_of("--calls=%d", plan->detail == BY_CALLERS),
         geometry_option(&plan->caches),
         "--",
     };
@@ -85,7 +80,7 @@ char **simulator_command(const struct plan *plan, const char *folder)
     memcpy(command, before, sizeof before);
     memcpy(command + PMCI_LENGTH(before), plan->command, words * sizeof *command);
     close(open(text_of("%s/counts", folder), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    setenv("VALGRIND_LIB", simulator_file(""), 1);
+    setenv("VALGRIND_LIB", helper_file(""), 1);
     return command;
 }
 

@@ -17,7 +17,8 @@ if(NOT (platform STREQUAL amd64-linux AND PMC_VALGRIND AND PMC_VALGRIND_PRELOAD 
     return()
 endif()
 
-add_executable(vpmu main.c decode.c instrument.c models.c requests.c threads.c trace.c)
+add_executable(vpmu main.c decode.c instrument.c models.c profile.c requests.c threads.c
+    trace.c watch.c)
 target_include_directories(vpmu PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(vpmu SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})
 target_compile_definitions(vpmu PRIVATE

@@ -2,7 +2,7 @@
  *
  * Adds the counting to each block of Valgrind's IR, and runs rdpmc, which Valgrind does not know.
  */
-#include "vpmu.h"
+#include "profile.h"
 
 #include <libvex_guest_amd64.h>
 #include <pub_tool_libcassert.h>
@@ -20,6 +20,7 @@ struct block {
     IRExpr *saved_cursor; /* what trace_end holds */
     UInt entries;
     Bool has_unfiltered_access; /* in the instruction in hand */
+    Addr run[LONGEST_RUN];      /* the uncounted instructions */
 };
 
 static IRExpr *number(ULong value)
@@ -68,11 +69,20 @@ static void put_register(struct block *block, Int offset, IRExpr *value)
     addStmtToIRSB(block->out, IRStmt_Put(offset, value));
 }
 
-static void call(struct block *block, const HChar *name, void *function, IRExpr **arguments)
+static IRDirty *call(struct block *block, const HChar *name, void *function, IRExpr **arguments)
 {
     IRDirty *helper = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), arguments);
 
     addStmtToIRSB(block->out, IRStmt_Dirty(helper));
+    return helper;
+}
+
+static void check_watch(struct block *block)
+{
+    IRExpr *now = load(block, load(block, address_of(&watched)));
+    IRExpr *has_changed = apply(block, Iop_CmpNE64, now, load(block, address_of(&watched_value)));
+
+    call(block, "watch_notice", watch_notice, mkIRExprVec_0())->guard = has_changed;
 }
 
 /* When the trace is full, the block leaves for the scheduler, with a request to discard no code.
@@ -89,7 +99,7 @@ static void begin_trace(struct block *block, Addr start)
 }
 
 /* The entry stays only if `is_wanted`, which may be NULL for always. */
-static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
+static void append(struct block *block, IRExpr *entry, IRExpr *is_wanted)
 {
     IRExpr *step =
         is_wanted ? shift(block, Iop_Shl64, named(block, IRExpr_Unop(Iop_1Uto64, is_wanted)), 3)
@@ -99,6 +109,35 @@ static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
     tl_assert(block->entries < BLOCK_ENTRIES);
     store(block, block->cursor, entry);
     block->cursor = apply(block, Iop_Add64, block->cursor, step);
+}
+
+static void mark(struct block *block, enum marker marker, const Addr *instructions, UInt length,
+                 IRExpr *is_wanted)
+{
+    Addr place = (Addr)place_of(instructions, length);
+
+    append(block, number(place << ADDRESS_SHIFT | marker << SIZE_SHIFT | TRACE_BLOCK), is_wanted);
+}
+
+static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
+{
+    if (profiled_events & ~(UInt)PER_INSTRUCTION)
+        mark(block, MARK_CAUSE, &block->address, 1, is_wanted);
+    append(block, entry, is_wanted);
+}
+
+/* At the end of a block that ends with a call or a return. */
+static void mark_stack(struct block *block, Bool is_call)
+{
+    IRExpr *pointer = named(block, IRExpr_Get(GUEST_REGISTER(RSP), Ity_I64));
+
+    append(block,
+           apply(block, Iop_Or64, shift(block, Iop_Shl64, pointer, ADDRESS_SHIFT),
+                 number(MARK_STACK << SIZE_SHIFT | TRACE_BLOCK)),
+           NULL);
+    if (is_call)
+        mark(block, MARK_CALL, &block->address, 1, NULL);
+    store(block, address_of(&trace_end), block->cursor);
 }
 
 static void trace_address(struct block *block, enum trace_kind kind, Addr address,
@@ -236,6 +275,8 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
     block->is_unknown = length == 0;
     if (block->is_unknown)
         return;
+    tl_assert(block->uncounted < LONGEST_RUN);
+    block->run[block->uncounted] = address;
     block->uncounted += !instruction.repeats;
     for (Addr line = address >> line_bits; line <= (address + length - 1) >> line_bits; line++) {
         if (chosen_events & NEEDS_L1I && line != block->last_line)
@@ -260,8 +301,12 @@ static void settle(struct block *block, const IRConst *target, IRExpr *guard)
         if (guard)
             count_instructions(block, named(block, IRExpr_Unop(Iop_1Uto64, guard)));
         else
-            block->uncounted++;
+            block->run[block->uncounted++] = block->address;
+        if (guard && profiled_events & PER_INSTRUCTION)
+            mark(block, MARK_RUN, &block->address, 1, guard);
     }
+    if (block->uncounted > 0 && profiled_events & PER_INSTRUCTION)
+        mark(block, MARK_RUN, block->run, block->uncounted, NULL);
     if (block->uncounted > 0)
         count_instructions(block, number(block->uncounted));
     if (block->cursor != block->saved_cursor)
@@ -308,10 +353,12 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     (void)layout, (void)host, (void)guest_word, (void)host_word;
     while (next < in->stmts_used && in->stmts[next]->tag != Ist_IMark) /* Valgrind's own preamble */
         addStmtToIRSB(block.out, in->stmts[next++]);
-    if (chosen_events & (NEEDS_DATA | NEEDS_L1I | NEEDS_BRANCHES))
+    if (profiled_events)
+        check_watch(&block);
+    if (profiled_events || chosen_events & (NEEDS_DATA | NEEDS_L1I | NEEDS_BRANCHES))
         begin_trace(&block, closure->nraddr);
     if (chosen_events & NEEDS_PREDICTOR)
-        trace_address(&block, TRACE_BLOCK, extents->base[0], NULL);
+        append(&block, number(extents->base[0] << ADDRESS_SHIFT | TRACE_BLOCK), NULL);
     for (; next < in->stmts_used; next++) {
         IRStmt *statement = in->stmts[next];
 
@@ -324,6 +371,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         addStmtToIRSB(block.out, statement);
     }
     settle(&block, in->next->tag == Iex_Const ? in->next->Iex.Const.con : NULL, NULL);
+    if (profiles_calls && (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_Ret))
+        mark_stack(&block, in->jumpkind == Ijk_Call);
     if (in->jumpkind == Ijk_NoDecode && block.is_unknown)
         end_at_unknown_instruction(&block);
     return block.out;

@@ -4,7 +4,7 @@
  * A program logs "start", and at its end "counts" with a number for each event. For each fork or
  * exec, which will log those two, it logs "spawn". "unknown" and "avx512" stand for an instruction
  * that could not be run. */
-#include "vpmu.h"
+#include "profile.h"
 
 #include <pub_tool_libcbase.h>
 #include <pub_tool_libcfile.h>
@@ -45,6 +45,7 @@ static void log_counts(void)
     ULong totals[PMCI_SIM_EVENTS];
 
     threads_take_totals(totals);
+    profile_flush(log_path);
     for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
         VG_(sprintf)(line + VG_(strlen)(line), " %llu", totals[event]);
     log_line(VG_(strcat)(line, "\n"));
@@ -82,12 +83,18 @@ static Bool take_option(const HChar *argument)
     const HChar *events = value_of(argument, "--events=");
     const HChar *caches = value_of(argument, "--geometry=");
     const HChar *log = value_of(argument, "--counts-file=");
+    const HChar *profile = value_of(argument, "--profile=");
+    const HChar *calls = value_of(argument, "--calls=");
 
     if (events)
         chosen_events = (UInt)VG_(strtoull10)(events, NULL);
+    if (profile)
+        profiled_events = (UInt)VG_(strtoull10)(profile, NULL);
+    if (calls)
+        profiles_calls = *calls == '1';
     if (log)
         log_path = log;
-    return events || log || (caches && parse_geometry(caches));
+    return events || log || profile || calls || (caches && parse_geometry(caches));
 }
 
 static void print_usage(void)
@@ -111,6 +118,7 @@ static void in_forked_child(ThreadId survivor)
             thread_ends(thread);
     }
     threads_take_totals(parents);
+    profile_flush(NULL);
     log_line("start\n");
 }
 
@@ -172,6 +180,7 @@ static void describe_tool(void)
     VG_(needs_client_requests)(handle_request);
     VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
     VG_(track_start_client_code)(thread_runs);
+    VG_(track_die_mem_munmap)(threads_lose_memory);
     VG_(track_pre_thread_ll_exit)(thread_ends);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
  * A core's caches, and its branch predictor. */
-#include "vpmu.h"
+#include "profile.h"
 
 #include <pub_tool_mallocfree.h>
 
@@ -32,6 +32,9 @@ void core_free(struct core *core)
         VG_(free)(core->caches[level].tags);
         VG_(free)(core->caches[level].orders);
     }
+    if (core->follower && core->follower->regions_by_node)
+        VG_(HT_destruct)(core->follower->regions_by_node, VG_(free));
+    VG_(free)(core->follower);
     VG_(free)(core);
 }
 

@@ -2,7 +2,7 @@
  *
  * What the kernel would do for perf events: open, map, enable, read and close. The client is not
  * trusted with a handle or a pointer. */
-#include "vpmu.h"
+#include "profile.h"
 
 #include <pub_tool_aspacemgr.h>
 #include <pub_tool_clreq.h>
@@ -175,6 +175,8 @@ static Word answer(ThreadId thread, const UWord *arguments)
         return leader ? read_group(leader, arguments[2], arguments[3]) : -VKI_EBADF;
     case PMCI_SIM_CLOSE:
         return handle ? close_handle(handle) : -VKI_EBADF;
+    case PMCI_SIM_WATCH:
+        return watch_start(arguments[1]);
     default:
         return -VKI_ENOSYS;
     }

@@ -2,7 +2,7 @@
  *
  * Each thread's core. Valgrind runs one thread at a time, so translated code always adds to the
  * one array `counts`, which is swapped when another thread's turn comes. */
-#include "vpmu.h"
+#include "profile.h"
 
 #include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
@@ -36,8 +36,11 @@ void thread_runs(ThreadId thread, ULong blocks_done)
     if (!cores[thread]) {
         cores[thread] = VG_(calloc)("vpmu.core", 1, sizeof(struct core));
         core_build_caches(cores[thread]);
+        if (profiled_events)
+            cores[thread]->follower = VG_(calloc)("vpmu.follower", 1, sizeof(struct follower));
     }
     running_core = cores[thread];
+    watch_resume(running_core->follower);
     trace_forget_lines();
     VG_(memcpy)(counts, running_core->counts, sizeof counts);
 }
@@ -61,10 +64,18 @@ void thread_ends(ThreadId thread)
     cores[thread] = NULL;
 }
 
+void threads_lose_memory(Addr start, SizeT size)
+{
+    for (ThreadId thread = 0; profiled_events && thread < VG_N_THREADS; thread++) {
+        if (cores[thread])
+            watch_forget(cores[thread]->follower, start, size);
+    }
+}
+
 /* A program may open an event that the command did not choose. Its models start cold. */
 void threads_choose_events(UInt events)
 {
-    events &= ~(EVENT_BIT(INSTRUCTIONS) | EVENT_BIT(L1I_ACCESSES)); /* these are always counted */
+    events &= ~(UInt)PER_INSTRUCTION;
     if ((chosen_events & events) == events)
         return;
     save_running_core();

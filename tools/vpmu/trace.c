@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
  * Works the trace off through the running thread's models. */
-#include "vpmu.h"
+#include "profile.h"
 
 #include <pub_tool_libcbase.h>
 
@@ -83,9 +83,11 @@ static void follow_control(struct core *core, ULong entry)
 
 void trace_forget_lines(void)
 {
-    for (int level = L1D; level <= L1I; level++)
-        VG_(memset)
-    (latest_lines[level], 0, VG_MIN(geometry[level].sets, FILTERED_SETS) * sizeof(ULong));
+    for (int level = L1D; level <= L1I; level++) {
+        SizeT sets = VG_MIN(geometry[level].sets, FILTERED_SETS);
+
+        VG_(memset)(latest_lines[level], 0, sets * sizeof(ULong));
+    }
 }
 
 static void derive_counts(void)
@@ -96,9 +98,8 @@ static void derive_counts(void)
     counts[PMCI_SIM_LLC_ACCESSES] = counts[PMCI_SIM_L2_MISSES];
 }
 
-void trace_drain(void)
+void trace_work_off(struct core *core, const ULong *entry, const ULong *end)
 {
-    struct core *core = running_core;
     const struct cache l1d = core->caches[L1D];
     const UInt shift = line_bits;
     ULong accesses = 0;
@@ -106,7 +107,7 @@ void trace_drain(void)
     ULong misses = 0;
     UInt batch = 0;
 
-    for (const ULong *entry = trace, *end = trace_end; entry < end; entry++) {
+    for (; entry < end; entry++) {
         Addr first = *entry >> ADDRESS_SHIFT;
         Addr last = first + ((UShort)*entry >> SIZE_SHIFT) - 1;
 
@@ -125,9 +126,18 @@ void trace_drain(void)
         }
     }
     go_beyond_l1(core, batch);
-    trace_end = trace;
     counts[PMCI_SIM_LOADS] += accesses - stores;
     counts[PMCI_SIM_STORES] += stores;
     counts[PMCI_SIM_L1D_MISSES] += misses;
     derive_counts();
+}
+
+void trace_drain(void)
+{
+    const ULong *end = trace_end;
+
+    trace_end = trace;
+    if (profiled_events)
+        profile_work_off(running_core, trace, end);
+    trace_work_off(running_core, profiled_events ? end : trace, end);
 }

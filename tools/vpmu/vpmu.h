@@ -25,7 +25,8 @@ enum {
         NEEDS_DTLB | EVENT_BIT(LOADS) | EVENT_BIT(STORES) | EVENT_BIT(L1D_ACCESSES),
     NEEDS_DATA = NEEDS_L1D | NEEDS_EVERY_ACCESS,
     NEEDS_PREDICTOR = EVENT_BIT(BRANCH_MISSES),
-    NEEDS_BRANCHES = NEEDS_PREDICTOR | EVENT_BIT(BRANCHES)
+    NEEDS_BRANCHES = NEEDS_PREDICTOR | EVENT_BIT(BRANCHES),
+    PER_INSTRUCTION = EVENT_BIT(INSTRUCTIONS) | EVENT_BIT(L1I_ACCESSES) /* always counted */
 };
 
 /* ---- main.c ---- */
@@ -56,7 +57,7 @@ enum {
     ADDRESS_SHIFT = 16,
     TRACE_LENGTH = 4096,
     FILTERED_SETS = 512,
-    BLOCK_ENTRIES = 4096, /* more than a block can add: Valgrind's longest have 100 instructions */
+    BLOCK_ENTRIES = 8192, /* more than a block can add: Valgrind's longest have 100 instructions */
     COUNTERS = 16         /* a power of two, so that any ECX can be masked into range */
 };
 
@@ -68,7 +69,10 @@ extern ULong counts[COUNTERS]; /* the running thread's, as of the last trace_dra
  * translated code leaves it out of the trace. */
 extern ULong latest_lines[2][FILTERED_SETS];
 
+struct core;
+
 void trace_forget_lines(void);
+void trace_work_off(struct core *core, const ULong *entry, const ULong *end);
 void trace_drain(void);
 
 /* ---- models.c ---- */
@@ -96,6 +100,7 @@ struct core {
     UInt history;
     UChar patterns[PATTERNS];
     Addr targets[TARGETS];
+    struct follower *follower; /* NULL unless there is a profile */
 };
 
 extern struct cache geometry[LEVELS];
@@ -112,6 +117,7 @@ extern struct core *running_core;
 void threads_start(void);
 void thread_runs(ThreadId thread, ULong blocks_done);
 void thread_ends(ThreadId thread);
+void threads_lose_memory(Addr start, SizeT size);
 void threads_choose_events(UInt events);
 ULong thread_count(ThreadId thread, UInt event);
 

@@ -1,0 +1,130 @@
+#!/bin/bash
+# Puts the gate on trial: trial.sh BUILD_FOLDER [RUNS]
+#
+# Unchanged regions are checked RUNS times (200) at a limit of 0.1%, each time with another
+# environment, folder, program path, heap layout and link order. Then regressions are planted in six
+# functions. Every check is made by simulated instructions, by those without the gate's string
+# routines, and by wall time.
+set -euo pipefail
+here=$(realpath "$(dirname "$0")")
+pmc=$(realpath "$1/bin/pmc")
+runs=${2:-200}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+RANDOM=1
+
+methods=(instructions libc-strings time)
+declare -A options=(
+    [instructions]="-e instructions -l instructions=0.1%"
+    [libc-strings]="-e instructions -l instructions=0.1% --libc-strings"
+    [time]="-e time -l instructions=off -l time=0.1%"
+)
+declare -A tally moved
+
+compile() {
+    cc -O2 -g -I"$here/../../include" -c "$here/$1.c" -o "$2" "${@:3}"
+}
+
+# Links the given objects in a random order, into a random path, and prints that.
+link_somewhere() {
+    local objects=("$@") folder i j
+    for ((i = ${#objects[@]} - 1; i > 0; i--)); do
+        j=$((RANDOM % (i + 1)))
+        read -r "objects[i]" "objects[j]" <<<"${objects[j]} ${objects[i]}"
+    done
+    printf -v folder '%s/run/%0*d' "$work" $((1 + RANDOM % 120)) 0
+    rm -rf "$work/run" && mkdir -p "$folder"
+    program=$folder/program$RANDOM
+    cc "${objects[@]}" -lz -o "$program"
+}
+
+# check METHOD [HEAP_SEED]: leaves the verdict in verdict.txt, and its exit status in $status.
+check() {
+    local variables=("HEAP_SEED=${2:-$RANDOM}") flags i
+    for ((i = RANDOM % 40; i > 0; i--)); do
+        variables+=("V$i=$(printf '%0*d' $((RANDOM % 500)) 0)")
+    done
+    read -ra flags <<<"${options[$1]}"
+    status=0
+    env -C "${program%/*}" "${variables[@]}" "$pmc" gate --baseline "$work/$1.json" "${flags[@]}" \
+        -- "$program" >verdict.txt 2>/dev/null </dev/null || status=$?
+}
+
+count() {
+    tally[$1]=$((${tally[$1]:-0} + 1))
+}
+
+# The new figure in a region's row of the verdict.
+figure_of() {
+    awk -v region="$1" '$1 == region { gsub(",", ""); print $(NF - 4) }' verdict.txt
+}
+
+# The largest change, up or down, in any verdict so far.
+note_movement() {
+    moved[$1]=$(awk -v most="${moved[$1]:-0}" '$1 ~ /^(zlib|hash|sort)$/ {
+        change = $(NF - 3) + 0; if (change < 0) change = -change; if (change > most) most = change
+    } END { print most }' verdict.txt)
+}
+
+# plant REGION FUNCTION NOPS
+plant() {
+    local objects=(main.o zlib.o hash.o sort.o)
+    compile "$1" guilty.o -DGUILTY="$2" -DNOPS="$3"
+    link_somewhere "${objects[@]/$1.o/guilty.o}"
+}
+
+try_regressions() {
+    local region=$1 function=$2 total calls nops permille method
+    link_somewhere main.o zlib.o hash.o sort.o && check instructions 1
+    total=$(figure_of "$region")
+    plant "$region" "$function" 1000 && check instructions 1
+    calls=$((($(figure_of "$region") - total + 500) / 1000))
+    for permille in 2 5 20; do
+        nops=$(((total * permille / 1000 + calls - 1) / calls))
+        plant "$region" "$function" "$nops"
+        for method in "${methods[@]}"; do
+            check "$method"
+            count "planted $method"
+            grep -q "^$region .*regression$" verdict.txt || continue
+            count "caught $method"
+            if grep -A1 "^- $region," verdict.txt | grep -q " in $function ("; then
+                count "named $method"
+            fi
+        done
+        awk "BEGIN { printf \"planted in $function: +%.2f%%\\n\", 100 * $nops * $calls / $total }" >&2
+    done
+}
+
+for name in main zlib hash sort; do
+    compile $name $name.o
+done
+link_somewhere main.o zlib.o hash.o sort.o
+for method in "${methods[@]}"; do
+    read -ra flags <<<"${options[$method]/time=0.1/time=1000}" # or it would refuse to save
+    "$pmc" gate --save "$method.json" "${flags[@]}" -- "$program" >/dev/null 2>&1 </dev/null
+done
+
+for ((run = 1; run <= runs; run++)); do
+    [ ! -t 2 ] || printf 'unchanged: %d of %d\r' $run "$runs" >&2
+    link_somewhere main.o zlib.o hash.o sort.o
+    for method in "${methods[@]}"; do
+        check "$method"
+        count "$status $method"
+        note_movement "$method"
+    done
+done
+for suspect in zlib:feed_chunk zlib:take_memory hash:hash_word hash:add_entry \
+    sort:compare_words sort:is_distinct; do
+    try_regressions "${suspect%:*}" "${suspect#*:}"
+done
+
+row() {
+    printf '%-13s %7s %13s %9s %14s %8s %7s %12s\n' "$@"
+}
+row method passed 'false alarms' unjudged 'largest change' planted caught 'named first'
+for method in "${methods[@]}"; do
+    row "$method" "${tally[0 $method]:-0}" "${tally[1 $method]:-0}" "${tally[3 $method]:-0}" \
+        "${moved[$method]}%" "${tally[planted $method]}" "${tally[caught $method]:-0}" \
+        "${tally[named $method]:-0}"
+done

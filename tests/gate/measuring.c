@@ -1,0 +1,145 @@
+/* `pmc gate` on real programs, under the simulator. */
+#include "command/command.h"
+
+#define BUILD(flags) "cc -O1 -g -I" SOURCE("include") SOURCE("tests/gate/program.c") flags
+#define GATE PMC "gate -e instructions "
+#define CHECK PMC "gate --baseline r.json "
+
+static void set_up(void)
+{
+    require_simulator();
+    expect_success(BUILD("-o old"));
+}
+
+TestSuite(measuring, .init = set_up, .fini = leave_scratch_folder);
+
+static void expect_verdict(const char *command, int status, const char *part)
+{
+    int actual = run(command);
+
+    cr_expect_eq(actual, status, "%s gave %d: %s", command, actual, file_text("out"));
+    expect_contains(file_text("out"), part);
+}
+
+Test(measuring, catches_a_small_regression_and_names_its_function_first)
+{
+    const char *line;
+
+    expect_success(BUILD("-DPARSE_TURNS=50100 -o new") "&&" GATE "--save r.json ./old");
+    expect_success("cp r.json kept && ! grep -e process -e kernel\\\":.\\\" r.json");
+    expect_verdict(CHECK "-l instructions=0.1% ./old", 0, "passed: 3 of 3");
+    cr_expect_null(strstr(file_text("out"), "own output"));
+    expect_verdict(CHECK "./new", 0, "+0.20%");
+    expect_verdict(CHECK "-l instructions:u=0.01% ./new", 1, "FAILED: 2 of 3");
+    line = strstr(file_text("out"), "\n- ");
+    cr_expect(line && line == strstr(line, "\n- main/parse, instructions (simulated): 100,0"));
+    expect_contains(line, "over the limit instructions:u=0.01%\n  - +200 in tokenise (100,00");
+    cr_expect_null(strstr(line, "in emit"), "a pause was charged to its region");
+    expect_verdict(GATE "--against ./old -l instructions=0.1% ./new", 1, "+200 in tokenise");
+    expect_success("cmp r.json kept &&" GATE "--save r.json ./old && cmp r.json kept");
+}
+
+Test(measuring, accepts_chosen_regions_and_leaves_the_rest)
+{
+    expect_success(BUILD("-DPARSE_TURNS=60000 -DEMIT='\"write\"' -o new"));
+    expect_success(GATE "--save r.json ./old");
+    expect_verdict(CHECK "./new", 1,
+                   "main/emit, instructions (simulated): the region has vanished");
+    expect_contains(file_text("out"), "main/write is new");
+    expect_success(PMC "gate --save r.json --accept parse ./new");
+    expect_within(total_of("main/parse", "instructions"), 120000, 20);
+    expect_within(total_of("main", "instructions"), 500000, 50);
+    expect_success(PMC "gate --save r.json --accept main --accept write ./new");
+    expect_verdict(CHECK "./new", 3, "vanished");
+    expect_success(PMC "gate --save r.json --accept emit ./new &&" CHECK "./new");
+    expect_equal(run(PMC "gate --save r.json --accept nothing ./new"), 2);
+}
+
+Test(measuring, never_passes_what_it_did_not_measure)
+{
+    expect_success(GATE "--save r.json ./old");
+    expect_verdict(CHECK "./old fail", 3, "exited with status 1");
+    expect_verdict(CHECK "./old _exit", 3, "no regions were recorded");
+    expect_verdict(CHECK "./old unended", 3, "still open");
+    expect_verdict(CHECK "./missing", 3, "cannot be run");
+    expect_verdict(CHECK "--cache l2=512K ./old", 3, "cache model was");
+    expect_verdict(CHECK "--libc-strings ./old", 3, "string routines");
+    expect_verdict(CHECK "--pmu hardware ./old", 3, "the source of the counts");
+    expect_verdict(CHECK "-l l2-misses=1% ./old", 3, "the old run does not have this event");
+    expect_verdict(CHECK "-l l2-misses=max:1M ./old", 0, "passed: 6 of 6");
+    expect_verdict(PMC "gate --baseline none.json -o v.xml ./old", 3, "--save` makes a baseline");
+    expect_contains(file_text("v.xml"), "errors=\"1\"");
+    expect_success("cp r.json kept");
+    expect_verdict(GATE "--save r.json ./old fail", 3, "exited with status 1");
+    expect_equal(run(CHECK "--save r.json ./old"), 2);
+    expect_equal(run(CHECK "-o ./r.json ./old"), 2);
+    expect_success("cmp r.json kept");
+}
+
+Test(measuring, gates_a_whole_process_only_on_request)
+{
+    expect_verdict(GATE "--save r.json true", 3, "instructions=1%@(process)");
+    expect_verdict(GATE "--save r.json -l 'instructions=1%@*' true", 3, "no regions");
+    expect_success(GATE "--save r.json -l 'instructions=1%@(process)' true");
+    expect_verdict("A=1 B=2 C=3" CHECK "-l 'instructions=0.5%@(process)' true", 0,
+                   "passed: 1 of 1");
+    expect_verdict(CHECK "-l 'instructions=1%@(process)' ls", 1, "(process), instructions");
+}
+
+Test(measuring, names_an_unstable_region_before_saving)
+{
+    expect_verdict(GATE "--save r.json ./old timed", 3,
+                   "timed, instructions (simulated): the region is unstable");
+    expect_success("! [ -e r.json ] &&" GATE "--save r.json -l instructions=off@timed ./old timed");
+}
+
+Test(measuring, holds_the_environment_the_path_and_alignment_still)
+{
+    expect_success(GATE "--save r.json -r 1 ./old touchy");
+    expect_success("mkdir 'a long folder' && cp old 'a long folder/with a longer name'");
+    expect_verdict("SHIFT=37 BIG=$(seq 999) GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2" CHECK
+                   "-l instructions=0 './a long folder/with a longer name' touchy and more",
+                   0, "GLIBC_TUNABLES was pinned, and is now glibc.cpu.hwcaps=-AVX2:pinned");
+    expect_success(GATE "--save r.json -r 1 --libc-strings ./old touchy");
+    expect_verdict("SHIFT=37" CHECK "-l instructions=0.1% ./old touchy", 1, "FAILED");
+    expect_success("KEPT=yes" GATE "--against sh -r 1 sh -c './old; [ $KEPT = yes ]'");
+    expect_success(PMC "run -e time sh -c '[ -z \"$LD_PRELOAD$LD_BIND_NOW\" ]'");
+}
+
+Test(measuring, goes_on_where_aslr_cannot_be_turned_off)
+{
+    expect_success("echo 'int personality(unsigned long p) { return -1; }' >refuse.c &&"
+                   "cc -shared -fPIC refuse.c -o refuse.so &&"
+                   "LD_PRELOAD=$PWD/refuse.so" GATE "--save r.json ./old");
+    cr_expect_str_eq(text_at(json_object_get(saved(), "conditions"), "aslr"), "on");
+}
+
+Test(measuring, notes_a_static_program_and_another_compiler)
+{
+    expect_success(BUILD("-static -o static") "&&" GATE "--save r.json ./static");
+    expect_contains(file_text("out"), "the program is static");
+    if (run("clang -O1 -I" SOURCE("include") SOURCE("tests/gate/program.c") "-o new") != 0)
+        cr_skip_test("clang is missing");
+    expect_verdict(GATE "--against ./old ./new", 0, "the compiler was gcc");
+}
+
+Test(measuring, fails_pmcs_own_gate_on_one_planted_instruction)
+{
+    expect_success(
+        "cp -r" SOURCE("include") ". && build() { cc -O2 -Iinclude" SOURCE("tests/gate/pairs.c")
+            SOURCE("tests/support/implementation.c") "-o $1; } && build old &&"
+                                                     "sed -i 's/^    thread->top = "
+                                                     "parent;/&__asm__(\"nop\");/' "
+                                                     "include/pmc_impl/hot.h &&"
+                                                     "build new");
+    expect_verdict(PMC "gate -e l1i-accesses --against ./old --rules" SOURCE(
+                       "tests/gate/hot-path.rules") "./new",
+                   1, "pairs, l1i-accesses");
+}
+
+Test(measuring, lets_a_criterion_test_assert_a_budget)
+{
+    unsetenv("BXFI_MAP"); /* or it would take itself for a part of this suite */
+    expect_success(PMC "run --pmu sim -e instructions '" BUILD_FOLDER "/examples/budget'");
+    expect_equal(run("PMC_EVENTS=time '" BUILD_FOLDER "/examples/budget'"), 1);
+}

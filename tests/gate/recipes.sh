@@ -1,0 +1,74 @@
+#!/bin/bash
+# Runs the commands of the CI recipes, and pmc_add_gate(), on a small project: before and after a
+# regression. The recipes' own installing of pmc is left out, and the build in $1 used instead.
+set -euo pipefail
+top=$(realpath "$(dirname "$0")/../..")
+export PATH=$1/bin:$PATH
+if [ ! -e "$1/libexec/pmc/vpmu-amd64-linux" ]; then
+    echo "SKIPPED: the simulator was not built"
+    [ "${CI:-}" != true ] && exit 77
+    exit 1
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/project/third_party"
+cd "$work/project"
+
+expect() {
+    local status=0
+    "${@:2}" >"$work/log" 2>&1 || status=$?
+    [ "$status" = "$1" ] && return
+    cat "$work/log"
+    echo "FAILED: ${*:2} gave $status, not $1"
+    exit 1
+}
+
+github_step() {
+    sed -n "/- name: $1/,/- name:/s/^ \{10\}//p" "$top/examples/ci/github.yml" | bash -e
+}
+
+github() {
+    local -x RUNNER_TEMP GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=$work/summary
+    local status=0
+    RUNNER_TEMP=$(mktemp -d -p "$work")
+    github_step Gate || status=$?
+    github_step Summary
+    return $status
+}
+
+gitlab() {
+    sed -n '/^  script:/,/^  artifacts:/s/^    - //p' "$top/examples/ci/gitlab.yml" | bash -e
+}
+
+ln -s "$top" third_party/pmc
+cp "$top/tests/gate/program.c" .
+printf 'CFLAGS = -O1 -g\nprogram:\n' >Makefile
+cat >CMakeLists.txt <<'CMAKE'
+cmake_minimum_required(VERSION 3.16)
+project(user C)
+enable_testing()
+add_subdirectory(third_party/pmc)
+add_executable(program program.c)
+target_link_libraries(program pmc::pmc)
+pmc_add_gate(speed BASELINE speed.json LIMITS instructions=0.5%@parse* COMMAND program)
+CMAKE
+git init -q && git add Makefile program.c
+git -c user.name=test -c user.email=test@example.invalid commit -qm base
+git update-ref refs/remotes/origin/main HEAD
+
+expect 0 github
+expect 3 gitlab
+expect 0 pmc gate --save perf.json -- ./program
+expect 0 gitlab
+expect 0 cmake -S . -B build
+expect 0 cmake --build build --target speed-baseline
+expect 0 cmake --build build --target test
+
+sed -i 's/PARSE_TURNS 50000/PARSE_TURNS 50400/' program.c
+expect 1 github
+grep -q 'FAILED.*' "$work/summary"
+expect 1 gitlab
+grep -q '<failure' verdict.xml
+expect 0 cmake --build build
+expect 2 cmake --build build --target test
+echo "recipes: passed"

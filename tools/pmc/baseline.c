@@ -1,0 +1,74 @@
+/* Makes results into a baseline, or takes some of their regions into one. */
+#include "gate.h"
+
+/* A function with less than this share of each of its region's counts explains nothing. */
+#define LEAST_SHARE 1e-5
+
+static bool is_worth_keeping(const struct place *place, const struct region *region,
+                             unsigned events)
+{
+    for (unsigned i = 0; i < events; i++) {
+        if ((double)place->counts[i] > LEAST_SHARE * (double)region->values[i].stats.total)
+            return true;
+    }
+    return false;
+}
+
+void trim_places(struct region *region, unsigned events)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; region->values && i < region->place_count; i++) {
+        if (is_worth_keeping(region->places[i], region, events))
+            region->places[kept++] = region->places[i];
+    }
+    region->place_count = kept;
+    for (size_t i = 0; i < region->child_count; i++)
+        trim_places(region->children[i], events);
+}
+
+/* What changes from one run to the next for no reason is left out, so that it stays out of diffs.
+ */
+void baseline_trim(struct results *results, const struct rules *rules)
+{
+    struct pmci_report *report = &results->report;
+    struct region *process = region_find(results->root, PROCESS_REGION);
+    bool is_gated = false;
+    size_t kept = 0;
+
+    for (size_t i = 0; process && i < rules->count; i++)
+        is_gated |= rule_covers(&rules->list[i], process);
+    if (process && !is_gated)
+        process->values = NULL;
+    for (size_t i = 0; i < report->problem_count; i++) {
+        if (strcmp(report->problems[i].kind, "piped-input") != 0)
+            report->problems[kept++] = report->problems[i];
+    }
+    report->problem_count = kept;
+    report->kernel[0] = '\0';
+    if (report->cache_model)
+        report->cpu[0] = '\0';
+    results->view_count = 0;
+}
+
+/* The first events of the new run are the baseline's, so its columns fit. */
+size_t baseline_accept(struct region *old, struct region *new, const char *glob)
+{
+    const struct rule chooser = {.glob = glob};
+    size_t accepted = 0;
+
+    if (old->parent && (old->values || new->values) && rule_covers(&chooser, old)) {
+        old->calls = new->calls;
+        old->operations = new->operations;
+        old->values = new->values;
+        old->places = new->places;
+        old->place_count = new->place_count;
+        accepted++;
+    }
+    for (size_t i = 0; i < new->child_count; i++)
+        region_child(old, new->children[i]->name);
+    for (size_t i = 0; i < old->child_count; i++)
+        accepted +=
+            baseline_accept(old->children[i], region_child(new, old->children[i]->name), glob);
+    return accepted;
+}

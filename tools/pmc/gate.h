@@ -1,0 +1,190 @@
+/* Judging new figures against old ones, for `gate` and `compare`. */
+#ifndef GATE_H
+#define GATE_H
+
+#include "model.h"
+
+/* ---- rules.c ---- */
+
+enum limit_kind {
+    GROWTH,
+    BUDGET,
+    OFF
+};
+
+struct rule {
+    const char *text; /* as it was written, for messages */
+    const char *event, *limit;
+    const char *glob; /* NULL for every region */
+    enum limit_kind kind;
+    double percent, amount; /* growth may be their sum; a budget is `amount` */
+    bool is_default, has_matched;
+};
+
+struct rules {
+    struct rule *list; /* the default first */
+    size_t count;
+};
+
+struct rules rules_new(void);
+
+/* Both die on a mistake. */
+void rules_add(struct rules *rules, const char *text);
+void rules_add_file(struct rules *rules, const char *path);
+
+/* Whether two names are the same event, as `instructions` and `instructions:u` are. */
+bool same_event(const char *a, const char *b);
+bool rule_covers(const struct rule *rule, const struct region *region);
+
+/* The last rule of this kind that applies; NULL if there is none, or a later one is OFF. */
+const struct rule *rules_find(struct rules *rules, enum limit_kind kind,
+                              const struct region *region, const char *event);
+
+/* ---- judge.c ---- */
+
+/* In the order in which they outrank each other. */
+enum outcome {
+    SHOWN, /* no rule applies */
+    PASSED,
+    UNJUDGED,
+    REGRESSED,
+    MISUSED
+};
+
+/* For a benchmark, of one operation. */
+struct figure {
+    bool exists;
+    double value, least, most;
+};
+
+enum {
+    MOST_CULPRITS = 5
+};
+
+struct finding {
+    const struct region *region, *old_region; /* either may be NULL */
+    const char *path, *event;
+    int column, old_column; /* the event's in each report, or -1 */
+    bool per_operation, is_simulated, is_unstable;
+    struct figure old, new;
+    const struct rule *rule; /* NULL if it is only shown */
+    enum outcome outcome;
+    const char *reason; /* why it is unjudged */
+    struct culprit {
+        const char *function;
+        double old, new;
+    } culprits[MOST_CULPRITS];
+    unsigned culprit_count;
+};
+
+struct texts {
+    const char **list;
+    size_t count;
+};
+
+struct verdict {
+    enum outcome outcome;
+    struct finding *findings; /* the worst first */
+    size_t count;
+    struct texts obstacles; /* what keeps it from passing, besides findings */
+    struct texts notes;
+    bool is_of_one_run; /* against itself */
+};
+
+enum {
+    EXIT_REGRESSION = 1,
+    EXIT_CANNOT_JUDGE = 3
+};
+
+/* The reason of each finding, where an obstacle gives the true one. */
+extern const char runs_differ[];
+
+struct verdict judge(struct results *old, struct results *new, struct rules *rules);
+int verdict_status(const struct verdict *verdict);
+
+/* How far the new figure is above its budget or the old one, as a share of that. */
+double finding_change(const struct finding *finding);
+
+/* ---- remarks.c ---- */
+
+void texts_add(struct texts *texts, const char *text);
+
+/* Adds what spoils either run, or sets the two apart. Returns whether figures can be judged. */
+bool remark_on_runs(struct verdict *verdict, const struct results *old, const struct results *new);
+void remark_on_region(struct verdict *verdict, const struct finding *finding);
+
+/* NULL if the event's figures in the two can be compared. */
+const char *why_events_differ(const struct pmci_report_event *old,
+                              const struct pmci_report_event *new);
+
+/* ---- culprits.c ---- */
+
+void find_culprits(struct finding *finding);
+
+/* ---- baseline.c ---- */
+
+/* Drops the functions that are too small to explain anything. */
+void trim_places(struct region *region, unsigned events);
+void baseline_trim(struct results *results, const struct rules *rules);
+
+/* Copies the regions that match from one tree to the other, and returns their number. */
+size_t baseline_accept(struct region *old, struct region *new, const char *glob);
+
+/* ---- verdict_text.c, verdict_data.c ---- */
+
+/* With thousands apart, and decimals only for a fraction. */
+const char *figure_text(double value);
+const char *verdict_summary(const struct verdict *verdict);
+const char *outcome_word(enum outcome outcome);
+
+/* A sentence on a finding that did not pass. */
+const char *finding_text(const struct finding *finding);
+const char *culprit_text(const struct culprit *culprit);
+
+void write_verdict_text(struct pmci_sink *sink, const void *verdict);
+void write_verdict_markdown(struct pmci_sink *sink, const void *verdict);
+void write_verdict_junit(struct pmci_sink *sink, const void *verdict);
+void write_verdict_json(struct pmci_sink *sink, const void *verdict);
+void write_verdict_bencher(struct pmci_sink *sink, const void *verdict);
+
+/* ---- compare.c ---- */
+
+struct judging_options {
+    struct rules rules;
+    int format; /* of stdout */
+    struct texts outputs;
+};
+
+enum {
+    OPTION_RULES = 512
+};
+
+/* clang-format off */
+#define JUDGING_OPTIONS                               \
+    {"limit", required_argument, NULL, 'l'},          \
+    {"rules", required_argument, NULL, OPTION_RULES}, \
+    {"format", required_argument, NULL, 'f'},         \
+    {"output", required_argument, NULL, 'o'}
+
+#define JUDGING_HELP                                                                              \
+    "  -l, --limit RULE       EVENT=LIMIT[@GLOB]; a LIMIT is 0.5%, 100, 0.5%+100, max:5000 or off.\n" \
+    "                         The last that matches counts; before all stands instructions=1%\n"  \
+    "      --rules FILE       a rule on each line; # starts a comment\n"                          \
+    "  -f, --format FORMAT    of stdout: text, markdown, junit, json or bencher\n"                \
+    "  -o, --output FILE      also write the verdict to FILE.md, .xml, .json or .bmf.json\n"
+/* clang-format on */
+
+/* Returns whether it is one of JUDGING_OPTIONS. */
+bool take_judging_option(struct judging_options *options, int option);
+
+/* Writes the verdict everywhere that was asked for, and returns the exit status. */
+int deliver(const struct verdict *verdict, const struct judging_options *options);
+
+/* Exits with a verdict that has no figures. */
+_Noreturn void give_up(const char *obstacle, const struct judging_options *options);
+
+/* Dies if -o names this file. */
+void protect_from_outputs(const char *path, const struct judging_options *options);
+struct results *load_to_judge(const char *path, const struct judging_options *options);
+
+#endif

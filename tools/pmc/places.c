@@ -1,0 +1,66 @@
+/* Turns an instruction into a region's place, in as much detail as is wanted. */
+#include "measure.h"
+
+#include <inttypes.h>
+#include <search.h>
+
+/* One copy of each text, since a profile has the same ones again and again. Frees `text`. */
+static const char *shared(char *text)
+{
+    static void *texts;
+    char **kept = checked(tsearch(text, &texts, (int (*)(const void *, const void *))strcmp));
+
+    if (*kept != text)
+        free(text);
+    return *kept;
+}
+
+static struct location location_of(struct code code)
+{
+    struct location location = {.function = code.symbol, .hosts = ""};
+
+    if (code.object)
+        location = *object_locate(code.object, code.offset);
+    return location;
+}
+
+/* Code with no symbol goes by its library, less the version. A program may be renamed. */
+static const char *function_of(struct code code, struct location location)
+{
+    const char *file = code.object ? object_name(code.object) : "";
+    const char *suffix = strstr(file, ".so");
+
+    if (location.function)
+        return location.function;
+    if (suffix)
+        return shared(text_of("(%.*s.so)", (int)(suffix - file), file));
+    return code.object ? "(no symbol)" : "(generated code)";
+}
+
+const char *callers_with(const char *callers, struct code call)
+{
+    struct location location = location_of(call);
+
+    return shared(text_of("%s%s%s\n", callers, location.hosts, function_of(call, location)));
+}
+
+uint64_t *counts_at(struct results *results, struct region *region, struct code code,
+                    const char *callers, enum detail detail)
+{
+    struct location location = location_of(code);
+    struct place place = {.function = function_of(code, location)};
+
+    if (location.is_pmcs)
+        region = region_child(results->root, PROCESS_REGION);
+    if (detail >= BY_LINE) {
+        place.object = code.object   ? object_name(code.object)
+                       : code.symbol ? "[jit]"
+                                     : "[anonymous]";
+        place.line = location.line;
+        if (!location.function)
+            place.line = shared(text_of("+0x%" PRIx64, code.offset));
+        if (callers[0] || location.hosts[0])
+            place.callers = shared(text_of("%s%s", callers, location.hosts));
+    }
+    return region_place(region, place, results->report.event_count);
+}

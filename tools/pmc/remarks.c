@@ -1,0 +1,184 @@
+/* What a verdict says besides its figures: what stands in its way, and what deserves a look. */
+#include "gate.h"
+
+#include <inttypes.h>
+
+#define LARGE_DROP 0.1
+#define IMPLAUSIBLE_DROP 0.5
+#define EMPTY_CALL 8 /* instructions */
+
+void texts_add(struct texts *texts, const char *text)
+{
+    if (texts->count == 0 || strcmp(texts->list[texts->count - 1], text) != 0)
+        *APPEND(texts->list, texts->count) = text;
+}
+
+static bool is_one_of(const char *kind, const char *const *kinds)
+{
+    while (*kinds && strcmp(*kinds, kind) != 0)
+        kinds++;
+    return *kinds != NULL;
+}
+
+/* As a rate, since each problem is counted over all runs. */
+static double problem_rate(const struct results *results, const char *message)
+{
+    for (size_t i = 0; i < results->report.problem_count; i++) {
+        if (strcmp(results->report.problems[i].message, message) == 0)
+            return (double)results->report.problems[i].count /
+                   (double)pmci_max(results->report.runs, 1);
+    }
+    return 0;
+}
+
+/* A mistake that loses calls is an obstacle unless the old run had it too. Returns whether the run
+ * is whole. */
+static bool remark_on_problems(struct verdict *verdict, const struct results *run,
+                               const struct results *old, const char *side)
+{
+    static const char *const fatal[] = {"failed",      "killed",        "lost-report",
+                                        "lost-counts", "out-of-memory", "unknown-instruction",
+                                        NULL};
+    static const char *const harmless[] = {"unavailable-event", "other-events",   "piped-input",
+                                           "unsteady-calls",    "unmatched-glob", NULL};
+    bool is_whole = true;
+
+    for (size_t i = 0; i < run->report.problem_count; i++) {
+        const struct pmci_report_problem *problem = &run->report.problems[i];
+        const char *text = text_of("in %s, %s", side, problem->message);
+
+        if (is_one_of(problem->kind, fatal)) {
+            texts_add(&verdict->obstacles, text);
+            is_whole = false;
+        } else if (old && !is_one_of(problem->kind, harmless)) {
+            bool is_new = problem_rate(run, problem->message) > problem_rate(old, problem->message);
+
+            texts_add(is_new ? &verdict->obstacles : &verdict->notes, text);
+        } else if (old && strcmp(problem->kind, "unsteady-calls") == 0) {
+            texts_add(&verdict->notes, text);
+        }
+    }
+    return is_whole;
+}
+
+static const char *difference(const char *what, const char *old, const char *new)
+{
+    if (text_order(old, new) == 0)
+        return NULL;
+    return text_of("%s was %s, and is now %s", what, old ? old : "not set", new ? new : "not set");
+}
+
+static bool uses(const struct results *results, const char *source)
+{
+    for (unsigned i = 0; i < results->report.event_count; i++) {
+        if (text_order(results->report.events[i].source, source) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *pmu_of(const struct results *results)
+{
+    return uses(results, "simulated") ? "the simulator" : "the machine itself";
+}
+
+/* Returns whether there is none. The simulator's counts do not depend on the CPU's model. */
+static bool remark_on_mismatch(struct verdict *verdict, const struct results *old,
+                               const struct results *new)
+{
+    bool is_native = !uses(old, "simulated") && !uses(new, "simulated");
+    const char *const mismatches[] = {
+        difference("the architecture", old->report.architecture, new->report.architecture),
+        difference("the source of the counts", pmu_of(old), pmu_of(new)),
+        is_native ? difference("the CPU", old->report.cpu, new->report.cpu) : NULL,
+        old->report.cache_model && new->report.cache_model
+            ? difference("the cache model", old->report.cache_model, new->report.cache_model)
+            : NULL,
+        difference("the choice of string routines", old->conditions[STRING_ROUTINES],
+                   new->conditions[STRING_ROUTINES]),
+    };
+    bool is_alike = true;
+
+    for (size_t i = 0; i < PMCI_LENGTH(mismatches); i++) {
+        if (mismatches[i])
+            texts_add(
+                &verdict->obstacles,
+                text_of("not comparable: %s; measure both alike, as `pmc gate --against` does",
+                        mismatches[i]));
+        is_alike &= !mismatches[i];
+    }
+    return is_alike;
+}
+
+static void remark_on_changes(struct verdict *verdict, const struct results *old,
+                              const struct results *new)
+{
+    const char *const changes[] = {
+        difference("the compiler", old->report.compiler, new->report.compiler),
+        difference("libc", old->report.libc, new->report.libc),
+        difference("GLIBC_TUNABLES", old->conditions[TUNABLES], new->conditions[TUNABLES]),
+        difference("PMC_REGIONS", old->conditions[REGION_GLOBS], new->conditions[REGION_GLOBS]),
+        difference("ASLR", old->conditions[ASLR], new->conditions[ASLR]),
+        difference("the list of CPU features", old->conditions[CPU_FEATURES],
+                   new->conditions[CPU_FEATURES]),
+    };
+
+    for (size_t i = 0; i < PMCI_LENGTH(changes); i++) {
+        if (changes[i])
+            texts_add(&verdict->notes, changes[i]);
+    }
+    if (text_order(new->conditions[STRING_ROUTINES], "static") == 0)
+        texts_add(&verdict->notes, "the program is static, so it keeps libc's string routines, "
+                                   "whose counts move with the alignment of their data");
+    if (text_order(new->conditions[ASLR], "on") == 0 && !uses(new, "simulated"))
+        texts_add(&verdict->notes, "ASLR could not be turned off, so counts may be noisier");
+}
+
+bool remark_on_runs(struct verdict *verdict, const struct results *old, const struct results *new)
+{
+    bool is_whole = old == new || remark_on_problems(verdict, old, NULL, "the old run");
+
+    is_whole &= remark_on_problems(verdict, new, old, "the new run");
+    if (is_whole)
+        remark_on_changes(verdict, old, new);
+    return is_whole && remark_on_mismatch(verdict, old, new);
+}
+
+const char *why_events_differ(const struct pmci_report_event *old,
+                              const struct pmci_report_event *new)
+{
+    const char *why = difference("its source", old->source, new->source);
+
+    if (!why && old->is_corrected != new->is_corrected)
+        return "pmc's own cost is subtracted in only one of the runs";
+    return why ? why : difference("its encoding", old->encoding, new->encoding);
+}
+
+/* `finding` is of the region's instructions. */
+void remark_on_region(struct verdict *verdict, const struct finding *finding)
+{
+    const struct region *old = finding->old_region;
+    const struct region *new = finding->region;
+    double drop = -finding_change(finding);
+
+    if (!new || region_is_process(new))
+        return;
+    if (!old)
+        texts_add(&verdict->notes, text_of("%s is new; only a budget can gate it until it is "
+                                           "accepted into the baseline",
+                                           finding->path));
+    if (old && old->calls != new->calls && !new->operations)
+        texts_add(&verdict->notes, text_of("%s had %" PRIu64 " calls, and now has %" PRIu64,
+                                           finding->path, old->calls, new->calls));
+    if (drop >= LARGE_DROP)
+        texts_add(&verdict->notes,
+                  text_of("%s has %.0f%% fewer instructions; %s", finding->path, 100 * drop,
+                          drop >= IMPLAUSIBLE_DROP
+                              ? "check that it still does its work"
+                              : "accept it into the baseline to keep the gain"));
+    if (finding->new.exists && !new->operations &&
+        finding->new.value <= EMPTY_CALL *(double)new->calls)
+        texts_add(&verdict->notes, text_of("%s costs next to nothing; if its work was optimised "
+                                           "away, pass the result to PMC_KEEP",
+                                           finding->path));
+}

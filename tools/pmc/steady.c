@@ -1,0 +1,156 @@
+/* Holds still what would move exact counts from one run to the next: addresses, the size of the
+ * environment, lazy binding, and libc's choice of routines. */
+#include "measure.h"
+
+#include <sys/personality.h>
+
+/* Every x86-64 CPU gets the same routines, and the same sizes at which they change their method. */
+#define PINNED_TUNABLES                                                                           \
+    "glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD,-AVX2,-AVX,-FMA,-FMA4,"    \
+    "-BMI1,-BMI2,-LZCNT,-MOVBE,-RTM,-ERMS,-FSRM,-SSSE3,-SSE4_1,-SSE4_2,-AVX_Fast_Unaligned_Load," \
+    "-Fast_Rep_String,-Fast_Copy_Backward,-Slow_BSF,-Prefer_ERMS,-Prefer_FSRM,"                   \
+    "-Prefer_PMINUB_for_stringop,Fast_Unaligned_Load,Fast_Unaligned_Copy"                         \
+    ":glibc.cpu.x86_data_cache_size=0x8000:glibc.cpu.x86_shared_cache_size=0x800000"              \
+    ":glibc.cpu.x86_non_temporal_threshold=0x600000:glibc.cpu.name=generic"
+
+#define STRINGS_LIBRARY "/libpmc-strings.so"
+
+enum {
+    VARIABLE_STEP = 256,
+    SIZE_STEP = 96 << 10 /* one variable may have 128 KiB */
+};
+
+static bool aslr_is_off;
+static const char *users_tunables, *users_preload;
+
+const char *string_routines_missing(void)
+{
+    return access(helper_file(STRINGS_LIBRARY), R_OK) == 0
+               ? NULL
+               : text_of("%s is missing; install pmc again, or give --libc-strings",
+                         helper_file(STRINGS_LIBRARY));
+}
+
+static const char *copy_of_variable(const char *name)
+{
+    const char *value = pmci_sys_variable(name);
+
+    return value ? checked(strdup(value)) : NULL;
+}
+
+/* Children inherit the setting. Containers often refuse it. */
+static void start(void)
+{
+    static bool has_started;
+    const unsigned long query = 0xffffffff;
+    int persona = personality(query);
+
+    if (has_started)
+        return;
+    has_started = true;
+    aslr_is_off = persona >= 0 && personality((unsigned long)persona | ADDR_NO_RANDOMIZE) >= 0 &&
+                  personality(query) & ADDR_NO_RANDOMIZE;
+    users_tunables = copy_of_variable("GLIBC_TUNABLES");
+    users_preload = copy_of_variable("LD_PRELOAD");
+}
+
+static void set_after(const char *name, const char *users, const char *ours)
+{
+    setenv(name, users ? text_of("%s:%s", users, ours) : ours, 1);
+}
+
+static size_t size_of(char *const *strings, size_t *count)
+{
+    size_t size = 0;
+
+    for (*count = 0; strings[*count]; ++*count)
+        size += strlen(strings[*count]) + 1 + sizeof *strings;
+    return size;
+}
+
+static void set_padding(size_t index, const char *value)
+{
+    char name[32];
+
+    snprintf(name, sizeof name, "PMC_PAD_%03zu", index);
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+/* The stack starts below the arguments, the environment and the program's path, and the loader and
+ * getenv() walk the variables. So both their size and their number are rounded up. */
+static void pad(const struct plan *plan)
+{
+    const char *file = command_file(plan->command[0]);
+    size_t count;
+    size_t size;
+    char *filler;
+
+    for (size_t i = 0; i < VARIABLE_STEP; i++)
+        set_padding(i, NULL);
+    size_of(environ, &count);
+    for (size_t i = 0; i < VARIABLE_STEP - count % VARIABLE_STEP; i++)
+        set_padding(i, "");
+    size = size_of(environ, &count) + size_of(plan->command, &count);
+    if (plan->simulates) /* Valgrind adds its own preload, and gives the stack no path */
+        size += strlen(helper_file(""));
+    else
+        size += strlen(file ? file : "");
+    size = SIZE_STEP - size % SIZE_STEP;
+    filler = memset(NEW(char, size), '.', size);
+    set_padding(0, filler);
+    free(filler);
+}
+
+void steady_environment(const struct plan *plan, const char *folder)
+{
+    const char *link = text_of("%s%s", folder, STRINGS_LIBRARY); /* LD_PRELOAD takes no spaces */
+
+    start();
+    setenv("LD_BIND_NOW", "1", 1);
+    set_after("GLIBC_TUNABLES", users_tunables, PINNED_TUNABLES);
+    if (plan->steadies_strings &&
+        (strpbrk(link, " :") || symlink(helper_file(STRINGS_LIBRARY), link)))
+        die("cannot preload from %s; set TMPDIR to a folder with no space or colon in its path",
+            folder);
+    if (plan->steadies_strings)
+        set_after("LD_PRELOAD", users_preload, link);
+    pad(plan);
+}
+
+/* Those by which libraries choose their code. The simulator hides AVX-512. */
+static const char *cpu_features(void)
+{
+    static const char *const features[] = {"sse4_2", "avx",   "avx2", "fma",
+                                           "bmi2",   "asimd", "sve",  "atomics"};
+    char cpuinfo[8192];
+    char *found = text_of("%s", "");
+
+    pmci_sys_read_text("/proc/cpuinfo", cpuinfo, sizeof cpuinfo);
+    for (char *newline; (newline = strchr(cpuinfo, '\n'));)
+        *newline = ' ';
+    for (size_t i = 0; i < PMCI_LENGTH(features); i++) {
+        if (strstr(cpuinfo, text_of(" %s ", features[i])))
+            found = text_of("%s%s%s", found, found[0] ? " " : "", features[i]);
+    }
+    return found;
+}
+
+void steady_describe(const struct plan *plan, struct results *results)
+{
+    struct program_facts program = program_facts(command_file(plan->command[0]));
+
+    results->conditions[REGION_GLOBS] = copy_of_variable("PMC_REGIONS");
+    results->conditions[PASSES] = plan->passes ? "yes" : NULL;
+    results->conditions[STRING_ROUTINES] = program.is_static        ? "static"
+                                           : plan->steadies_strings ? "alignment-blind"
+                                                                    : "libc";
+    results->conditions[TUNABLES] =
+        users_tunables ? text_of("%s:pinned", users_tunables) : "pinned";
+    results->conditions[ASLR] = aslr_is_off ? "off" : "on";
+    results->conditions[CPU_FEATURES] = cpu_features();
+    if (!results->report.compiler)
+        results->report.compiler = program.compiler;
+}

@@ -1,0 +1,341 @@
+/* elfutils looks an address up by walking every symbol, or every entry of a unit. A profile has too
+ * many addresses for that, so each file gets sorted lists of both. */
+#include "symbols.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct extent {
+    Dwarf_Addr start, end;
+    const char *symbol;
+    Dwarf_Die function;
+};
+
+struct extents {
+    struct extent *list;
+    size_t count;
+};
+
+struct object {
+    const char *path;
+    Dwfl_Module *module;
+    Elf *elf;
+    Dwarf_Addr elf_bias, dwarf_bias;
+    struct extents symbols, functions;
+    void *answers; /* for tsearch() */
+};
+
+struct answer {
+    uint64_t offset;
+    struct location location;
+};
+
+static int by_start(const void *first, const void *second)
+{
+    const struct extent *a = first;
+    const struct extent *b = second;
+
+    if (a->start != b->start || !a->symbol)
+        return (a->start > b->start) - (a->start < b->start);
+    /* Of several names the last wins, so the plainest goes there. */
+    if (strlen(a->symbol) != strlen(b->symbol))
+        return strlen(a->symbol) > strlen(b->symbol) ? -1 : 1;
+    return strcmp(a->symbol, b->symbol);
+}
+
+static struct extent *extent_at(const struct extents *extents, Dwarf_Addr address)
+{
+    size_t low = 0;
+    size_t high = extents->count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (extents->list[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && address < extents->list[low - 1].end ? &extents->list[low - 1] : NULL;
+}
+
+static void index_symbols(struct object *object)
+{
+    int count = dwfl_module_getsymtab(object->module);
+
+    for (int i = 1; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        const char *name =
+            dwfl_module_getsym_info(object->module, i, &symbol, &address, NULL, NULL, NULL);
+
+        if (name && symbol.st_size > 0 && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+            *APPEND(object->symbols.list, object->symbols.count) =
+                (struct extent){.start = address, .end = address + symbol.st_size, .symbol = name};
+    }
+}
+
+/* Steps to the next section. Returns its name, or NULL after the last. */
+static const char *next_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header)
+{
+    size_t names;
+    const char *name;
+
+    *section = elf_nextscn(elf, *section);
+    if (!*section || !gelf_getshdr(*section, header) || elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    name = elf_strptr(elf, names, header->sh_name);
+    return name ? name : "";
+}
+
+static void index_linkage_tables(struct object *object)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+
+    for (const char *name; (name = next_section(object->elf, &section, &header));) {
+        Dwarf_Addr start = header.sh_addr + object->elf_bias;
+
+        if (strncmp(name, ".plt", strlen(".plt")) == 0)
+            *APPEND(object->symbols.list, object->symbols.count) =
+                (struct extent){.start = start, .end = start + header.sh_size, .symbol = "(PLT)"};
+    }
+}
+
+static int index_function(Dwarf_Die *function, void *context)
+{
+    struct extents *functions = context;
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0;) {
+        if (start > 0) /* the linker puts functions that it has dropped at 0 */
+            *APPEND(functions->list, functions->count) =
+                (struct extent){start, end, NULL, *function};
+    }
+    return DWARF_CB_OK;
+}
+
+static void sort_extents(struct extents *extents)
+{
+    if (extents->count > 1)
+        qsort(extents->list, extents->count, sizeof *extents->list, by_start);
+}
+
+static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                        const char *file, const char *link, GElf_Word checksum, char **found)
+{
+    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum;
+    *found = NULL;
+    return -1;
+}
+
+/* A baseline's names must not depend on which machine has the system's debug packages. */
+static void object_open(struct object *object, enum detail detail)
+{
+    static const Dwfl_Callbacks callbacks[] = {
+        {.find_elf = dwfl_build_id_find_elf, .find_debuginfo = dwfl_standard_find_debuginfo},
+        {.find_elf = dwfl_build_id_find_elf, .find_debuginfo = find_nothing}};
+    bool is_systems =
+        strncmp(object->path, "/usr/lib", 8) == 0 || strncmp(object->path, "/lib", 4) == 0;
+    Dwfl *session = checked(dwfl_begin(&callbacks[is_systems && detail == BY_FUNCTION]));
+
+    unsetenv("DEBUGINFOD_URLS"); /* a measurement must not wait for the network */
+    object->module = dwfl_report_elf(session, object->path, object->path, -1, 0, true);
+    dwfl_report_end(session, NULL, NULL);
+    object->elf = object->module ? dwfl_module_getelf(object->module, &object->elf_bias) : NULL;
+    if (!object->elf)
+        return;
+    index_symbols(object);
+    index_linkage_tables(object);
+    for (Dwarf_Die *unit = NULL;
+         (unit = dwfl_module_nextcu(object->module, unit, &object->dwarf_bias));)
+        dwarf_getfuncs(unit, index_function, &object->functions, 0);
+    sort_extents(&object->symbols);
+    sort_extents(&object->functions);
+}
+
+struct object *object_of(const char *path, enum detail detail)
+{
+    static struct object **objects;
+    static size_t count;
+    const char *servers = getenv("DEBUGINFOD_URLS");
+    struct object *object;
+
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(objects[i]->path, path) == 0)
+            return objects[i];
+    }
+    object = *APPEND(objects, count) = NEW(struct object, 0);
+    object->path = checked(strdup(path));
+    object_open(object, detail);
+    if (servers)
+        setenv("DEBUGINFOD_URLS", servers, 1);
+    return object;
+}
+
+const char *object_name(const struct object *object)
+{
+    const char *slash = strrchr(object->path, '/');
+
+    return slash ? slash + 1 : object->path;
+}
+
+/* Without what gcc adds to a clone (.isra.0, .cold), and demangled if libstdc++ is there. */
+static const char *readable(const char *symbol)
+{
+    static char *(*demangle)(const char *, char *, size_t *, int *);
+    char *name = checked(strndup(symbol, strcspn(symbol, symbol[0] == '.' ? "@" : ".@")));
+    char *demangled;
+
+    if (strncmp(name, "_Z", 2) != 0)
+        return name;
+    if (!demangle) {
+        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+
+        *(void **)&demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
+    }
+    demangled = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
+    return demangled ? demangled : name;
+}
+
+static const char *name_of(Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    const char *name =
+        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+
+    name = name && strncmp(name, "_Z", 2) == 0 ? name : dwarf_diename(function);
+    return name ? readable(name) : NULL;
+}
+
+static bool is_pmcs_name(const char *name)
+{
+    return strncmp(name, "pmci_", strlen("pmci_")) == 0;
+}
+
+/* Goes down through the scopes that hold the address. What the header inlines is its host's. */
+static void follow_inlining(Dwarf_Die scope, Dwarf_Addr address, struct location *location)
+{
+    for (int more = dwarf_child(&scope, &scope); more == 0;) {
+        const char *name;
+
+        if (dwarf_haspc(&scope, address) <= 0) {
+            more = dwarf_siblingof(&scope, &scope);
+            continue;
+        }
+        name = dwarf_tag(&scope) == DW_TAG_inlined_subroutine ? name_of(&scope) : NULL;
+        if (name && !is_pmcs_name(name)) {
+            location->hosts = text_of("%s%s\n", location->hosts, location->function);
+            location->function = name;
+        }
+        more = dwarf_child(&scope, &scope);
+    }
+}
+
+static const char *line_at(Dwarf_Die *function, Dwarf_Addr address)
+{
+    Dwarf_Die unit;
+    Dwarf_Line *line =
+        dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_getsrc_die(&unit, address) : NULL;
+    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    int number;
+
+    return file && dwarf_lineno(line, &number) == 0 ? text_of("%s:%d", file, number) : NULL;
+}
+
+/* 0 if no segment holds it. */
+static Dwarf_Addr address_of(const struct object *object, uint64_t offset)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; object->elf && gelf_getphdr(object->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+            return offset - segment.p_offset + segment.p_vaddr + object->elf_bias;
+    }
+    return 0;
+}
+
+static struct location locate(const struct object *object, uint64_t offset)
+{
+    Dwarf_Addr address = address_of(object, offset);
+    const struct extent *symbol = extent_at(&object->symbols, address);
+    struct extent *function = extent_at(&object->functions, address - object->dwarf_bias);
+    struct location location = {.hosts = ""};
+
+    location.function = symbol ? readable(symbol->symbol) : NULL;
+    if (function && (!symbol || strncmp(symbol->symbol, "_Z", 2) != 0) &&
+        name_of(&function->function))
+        location.function = name_of(&function->function);
+    location.is_pmcs = location.function && is_pmcs_name(location.function);
+    if (function && location.function) {
+        follow_inlining(function->function, address - object->dwarf_bias, &location);
+        location.line = line_at(&function->function, address - object->dwarf_bias);
+    }
+    return location;
+}
+
+static int by_offset(const void *first, const void *second)
+{
+    uint64_t a = ((const struct answer *)first)->offset;
+    uint64_t b = ((const struct answer *)second)->offset;
+
+    return (a > b) - (a < b);
+}
+
+const struct location *object_locate(struct object *object, uint64_t offset)
+{
+    struct answer key = {.offset = offset};
+    struct answer **found = tfind(&key, &object->answers, by_offset);
+    struct answer *answer;
+
+    if (found)
+        return &(*found)->location;
+    answer = NEW(struct answer, 0);
+    *answer = (struct answer){offset, locate(object, offset)};
+    checked(tsearch(answer, &object->answers, by_offset));
+    return &answer->location;
+}
+
+/* The start files put gcc's name in every program, so any other compiler's comes later. */
+static const char *last_comment(Elf *elf)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+
+    for (const char *name; (name = next_section(elf, &section, &header));) {
+        Elf_Data *data = strcmp(name, ".comment") == 0 ? elf_getdata(section, NULL) : NULL;
+
+        if (data && data->d_buf && data->d_size > 1) {
+            const char *text = data->d_buf;
+            const char *gap = memrchr(text, '\0', data->d_size - 1);
+            const char *last = gap ? gap + 1 : text;
+
+            return checked(strndup(last, (size_t)(text + data->d_size - last)));
+        }
+    }
+    return NULL;
+}
+
+struct program_facts program_facts(const char *path)
+{
+    int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    Elf *elf = file >= 0 && elf_version(EV_CURRENT) ? elf_begin(file, ELF_C_READ, NULL) : NULL;
+    struct program_facts facts = {.is_static = elf && elf_kind(elf) == ELF_K_ELF};
+    GElf_Phdr segment;
+
+    facts.compiler = facts.is_static ? last_comment(elf) : NULL;
+    for (int i = 0; facts.is_static && gelf_getphdr(elf, i, &segment); i++)
+        facts.is_static = segment.p_type != PT_INTERP;
+    elf_end(elf);
+    if (file >= 0)
+        close(file);
+    return facts;
+}

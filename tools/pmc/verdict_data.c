@@ -1,0 +1,179 @@
+/* A verdict for programs: JUnit XML, JSON, and Bencher's metric format. */
+#include "gate.h"
+
+#include <jansson.h>
+#include <math.h>
+
+/* Jansson takes only UTF-8, and XML no control characters, so both get text as a terminal does. */
+static char *printable(const char *text)
+{
+    struct pmci_sink sink;
+    char *copy;
+    size_t size;
+
+    pmci_sink_init(&sink, checked(open_memstream(&copy, &size)), -1);
+    pmci_put_text(&sink, text, PMCI_FOR_TERMINAL);
+    pmci_sink_flush(&sink);
+    fclose(sink.stream);
+    return copy;
+}
+
+static void put_xml(struct pmci_sink *sink, const char *before, const char *text)
+{
+    char *copy = printable(text);
+
+    pmci_put(sink, before);
+    for (const char *c = copy; *c; c++) {
+        if (strchr("<>&\"'", *c)) {
+            pmci_put_hex(sink, "&#x", (uint32_t)*c);
+            pmci_put(sink, ";");
+        } else {
+            pmci_put_char(sink, *c);
+        }
+    }
+    free(copy);
+}
+
+static void put_test_case(struct pmci_sink *sink, const struct finding *finding)
+{
+    const char *element = finding->outcome == REGRESSED ? "failure" : "error";
+
+    put_xml(sink, "    <testcase classname=\"", finding->path);
+    put_xml(sink, "\" name=\"", finding->rule->text);
+    if (finding->outcome == PASSED) {
+        pmci_put(sink, "\"/>\n");
+        return;
+    }
+    put_xml(sink, text_of("\">\n      <%s message=\"", element), finding_text(finding));
+    pmci_put(sink, "\">");
+    for (unsigned i = 0; i < finding->culprit_count; i++)
+        put_xml(sink, i ? "\n" : "", culprit_text(&finding->culprits[i]));
+    pmci_put(sink, text_of("</%s>\n    </testcase>\n", element));
+}
+
+void write_verdict_junit(struct pmci_sink *sink, const void *content)
+{
+    const struct verdict *verdict = content;
+    size_t counts[MISUSED + 1] = {[UNJUDGED] = verdict->obstacles.count};
+
+    for (size_t i = 0; i < verdict->count; i++)
+        counts[verdict->findings[i].outcome]++;
+    pmci_put(sink,
+             text_of("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+                     "  <testsuite name=\"pmc\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n",
+                     counts[PASSED] + counts[REGRESSED] + counts[UNJUDGED], counts[REGRESSED],
+                     counts[UNJUDGED]));
+    for (size_t i = 0; i < verdict->obstacles.count; i++) {
+        put_xml(sink,
+                text_of("    <testcase classname=\"pmc\" name=\"measurement %zu\">\n"
+                        "      <error message=\"",
+                        i + 1),
+                verdict->obstacles.list[i]);
+        pmci_put(sink, "\"/>\n    </testcase>\n");
+    }
+    for (size_t i = 0; i < verdict->count && verdict->findings[i].rule; i++)
+        put_test_case(sink, &verdict->findings[i]);
+    pmci_put(sink, "    <system-out>");
+    for (size_t i = 0; i < verdict->notes.count; i++)
+        put_xml(sink, i ? "\n" : "", verdict->notes.list[i]);
+    pmci_put(sink, "</system-out>\n  </testsuite>\n</testsuites>\n");
+}
+
+static json_t *text_json(const char *text)
+{
+    json_t *string = text ? json_string(text) : json_null();
+
+    return string ? string : json_string(printable(text));
+}
+
+static json_t *number_json(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    return value == floor(value) && fabs(value) < 9e18 ? json_integer((json_int_t)value)
+                                                       : json_real(value);
+}
+
+static json_t *figure_json(const struct figure *figure, const char *least, const char *most)
+{
+    if (!figure->exists)
+        return json_null();
+    return json_pack("{sososo}", "value", number_json(figure->value), least,
+                     number_json(figure->least), most, number_json(figure->most));
+}
+
+static json_t *texts_json(const struct texts *texts)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(list, text_json(texts->list[i]));
+    return list;
+}
+
+static json_t *finding_json(const struct finding *finding)
+{
+    json_t *path = json_array();
+    json_t *functions = json_array();
+
+    for (const struct region *step = finding->region ? finding->region : finding->old_region;
+         step->parent; step = step->parent)
+        json_array_insert_new(path, 0, text_json(step->name));
+    for (const struct culprit *each = finding->culprits;
+         each < finding->culprits + finding->culprit_count; each++)
+        json_array_append_new(functions,
+                              json_pack("{sososo}", "function", text_json(each->function), "old",
+                                        number_json(each->old), "new", number_json(each->new)));
+    return json_pack("{sososbsbsosssososososo}", "path", path, "event", text_json(finding->event),
+                     "simulated", finding->is_simulated, "per_operation", finding->per_operation,
+                     "rule", text_json(finding->rule ? finding->rule->text : NULL), "result",
+                     outcome_word(finding->outcome), "reason", text_json(finding->reason), "old",
+                     figure_json(&finding->old, "least", "most"), "new",
+                     figure_json(&finding->new, "least", "most"), "change",
+                     number_json(finding_change(finding)), "functions", functions);
+}
+
+static void put_json(struct pmci_sink *sink, json_t *document)
+{
+    char *text = checked(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12)));
+
+    pmci_put(sink, text);
+    pmci_put(sink, "\n");
+    free(text);
+    json_decref(document);
+}
+
+void write_verdict_json(struct pmci_sink *sink, const void *content)
+{
+    const struct verdict *verdict = content;
+    json_t *findings = json_array();
+
+    for (size_t i = 0; i < verdict->count; i++)
+        json_array_append_new(findings, finding_json(&verdict->findings[i]));
+    put_json(sink, json_pack("{sssisssisososo}", "format", "pmc-verdict", "version", 1, "result",
+                             outcome_word(verdict->outcome), "exit_status", verdict_status(verdict),
+                             "obstacles", texts_json(&verdict->obstacles), "findings", findings,
+                             "notes", texts_json(&verdict->notes)));
+}
+
+/* The format cannot say that a value is an estimate, so such values are left out. */
+void write_verdict_bencher(struct pmci_sink *sink, const void *content)
+{
+    const struct verdict *verdict = content;
+    json_t *benchmarks = json_object();
+
+    for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
+         each++) {
+        char *name = printable(each->path);
+
+        if (!each->new.exists || each->region->values[each->column].stats.status != PMC_EXACT)
+            continue;
+        if (!json_object_get(benchmarks, name))
+            json_object_set_new(benchmarks, name, json_object());
+        json_object_set_new(
+            json_object_get(benchmarks, name),
+            printable(text_of(each->is_simulated ? "%s-simulated" : "%s", each->event)),
+            figure_json(&each->new, "lower_value", "upper_value"));
+    }
+    put_json(sink, benchmarks);
+}

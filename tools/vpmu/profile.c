@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * Gathers the profile from the trace's markers, and writes it for the `pmc` command as lines:
+ *
+ *     begin                       earlier numbers no longer hold
+ *     file PATH                   files are numbered from 1, in order; text is in hexadecimal
+ *     region PARENT NAME          regions and calls are numbered together from 1; 0 is the root
+ *     call PARENT FILE OFFSET
+ *     cost REGION CALL FILE OFFSET COUNT...     a count for each profiled event
+ */
+#include "profile.h"
+
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_libcprint.h>
+#include <pub_tool_libcproc.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_vki.h>
+#include <pub_tool_xarray.h>
+
+UInt profiled_events;
+Bool profiles_calls;
+
+static VgHashTable *places, *contexts, *cells;
+static XArray *files, *contexts_in_order;
+static UInt events[PMCI_SIM_EVENTS], event_count;
+
+static void prepare(void)
+{
+    if (places)
+        return;
+    places = VG_(HT_construct)("vpmu.places");
+    contexts = VG_(HT_construct)("vpmu.contexts");
+    cells = VG_(HT_construct)("vpmu.cells");
+    files = VG_(newXA)(VG_(malloc), "vpmu.files", VG_(free), sizeof(HChar *));
+    contexts_in_order = VG_(newXA)(VG_(malloc), "vpmu.order", VG_(free), sizeof(void *));
+    for (UInt event = 0; event < PMCI_SIM_EVENTS; event++) {
+        if (profiled_events >> event & 1)
+            events[event_count++] = event;
+    }
+}
+
+static UInt file_number(const HChar *path)
+{
+    Word count = VG_(sizeXA)(files);
+
+    for (Word i = 0; i < count; i++) {
+        if (VG_(strcmp)(*(HChar **)VG_(indexXA)(files, i), path) == 0)
+            return (UInt)i + 1;
+    }
+    path = VG_(strdup)("vpmu.file", path);
+    return (UInt)VG_(addToXA)(files, &path) + 1;
+}
+
+struct place *place_of(const Addr *instructions, UInt length)
+{
+    Addr start = instructions[0];
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    const HChar *path = segment ? VG_(am_get_filename)(segment) : NULL;
+    UWord key = start ^ (UWord)length << 48;
+    struct place *place;
+    UInt file;
+
+    prepare();
+    file = path ? file_number(path) : 0;
+    place = VG_(HT_lookup)(places, key);
+    if (place && place->file == file)
+        return place;
+    VG_(HT_remove)(places, key); /* another library has its address now */
+    place = VG_(calloc)("vpmu.place", 1, sizeof *place + length * sizeof place->starts[0]);
+    place->key = key;
+    place->file = file;
+    place->offset = path ? start - segment->start + (ULong)segment->offset : start;
+    place->length = length;
+    for (UInt i = 0; i < length; i++)
+        place->starts[i] = (UShort)(instructions[i] - start);
+    VG_(HT_add_node)(places, place);
+    return place;
+}
+
+static Word contexts_differ(const void *first, const void *second)
+{
+    const struct context *a = first;
+    const struct context *b = second;
+
+    return a->parent != b->parent || a->call != b->call ||
+           (!a->call && VG_(strcmp)(a->name, b->name) != 0);
+}
+
+/* A call that is already on its chain leads back there, so recursion adds no chains. */
+static const struct context *context_like(struct context wanted)
+{
+    struct context *context;
+
+    prepare();
+    wanted.key = (UWord)wanted.parent * 31 + (UWord)wanted.call;
+    for (const HChar *c = wanted.name; c && *c; c++)
+        wanted.key = wanted.key * 31 + (UChar)*c;
+    context = VG_(HT_gen_lookup)(contexts, &wanted, contexts_differ);
+    if (context)
+        return context->same_as;
+    context = VG_(malloc)("vpmu.context", sizeof *context);
+    *context = wanted;
+    context->name = wanted.name ? VG_(strdup)("vpmu.name", wanted.name) : NULL;
+    context->same_as = context;
+    for (const struct context *outer = wanted.parent; wanted.call && outer; outer = outer->parent)
+        context->same_as = outer->call == wanted.call ? outer : context->same_as;
+    if (context->same_as == context)
+        context->id = (UInt)VG_(addToXA)(contexts_in_order, &context) + 1;
+    VG_(HT_add_node)(contexts, context);
+    return context->same_as;
+}
+
+const struct context *region_named(const struct context *parent, const HChar *name)
+{
+    return context_like((struct context){.parent = parent, .name = name});
+}
+
+static const struct context *chain_of(const struct follower *follower)
+{
+    return follower->depth ? follower->frames[follower->depth - 1].chain : NULL;
+}
+
+static Word cells_differ(const void *first, const void *second)
+{
+    const struct cell *a = first;
+    const struct cell *b = second;
+
+    return a->place != b->place || a->region != b->region || a->chain != b->chain;
+}
+
+static struct cell *cell_of(const struct follower *follower, struct place *place)
+{
+    struct cell wanted = {.place = place, .region = follower->region, .chain = chain_of(follower)};
+
+    if (place->latest && !cells_differ(place->latest, &wanted))
+        return place->latest;
+    wanted.key = ((UWord)place * 31 + (UWord)wanted.region) * 31 + (UWord)wanted.chain;
+    place->latest = VG_(HT_gen_lookup)(cells, &wanted, cells_differ);
+    if (!place->latest) {
+        place->latest = VG_(calloc)("vpmu.cell", 1, sizeof wanted + event_count * sizeof(ULong));
+        *place->latest = wanted;
+        VG_(HT_add_node)(cells, place->latest);
+    }
+    return place->latest;
+}
+
+/* These are counted by translated code, and not from the trace. */
+static Bool is_per_instruction(UInt event)
+{
+    return PER_INSTRUCTION >> event & 1;
+}
+
+static void charge_run(const struct follower *follower, struct place *place)
+{
+    struct cell *cell = cell_of(follower, place);
+
+    for (UInt i = 0; i < event_count; i++)
+        cell->counts[i] += is_per_instruction(events[i]);
+}
+
+static void charge_cause(struct core *core, const ULong *entry, const ULong *end)
+{
+    const struct follower *follower = core->follower;
+    ULong before[PMCI_SIM_EVENTS];
+
+    for (UInt i = 0; i < event_count; i++)
+        before[i] = counts[events[i]];
+    trace_work_off(core, entry, end);
+    for (UInt i = 0; follower->cause && i < event_count; i++) {
+        if (counts[events[i]] != before[i] && !is_per_instruction(events[i]))
+            cell_of(follower, follower->cause)->counts[i] += counts[events[i]] - before[i];
+    }
+}
+
+/* Going by the stack pointer also unwinds what longjmp and exceptions leave behind. */
+static void unwind_to(struct follower *follower, Addr stack_pointer)
+{
+    while (follower->depth && follower->frames[follower->depth - 1].stack_pointer < stack_pointer)
+        follower->depth--;
+}
+
+static void enter_call(struct follower *follower, const struct place *call, Addr stack_pointer)
+{
+    unwind_to(follower, stack_pointer + 1);
+    if (follower->depth == DEEPEST_CHAIN)
+        return;
+    follower->frames[follower->depth].chain =
+        context_like((struct context){.parent = chain_of(follower), .call = call});
+    follower->frames[follower->depth++].stack_pointer = stack_pointer;
+}
+
+static UInt marker_of(ULong entry)
+{
+    return (entry & ((1U << SIZE_SHIFT) - 1)) == TRACE_BLOCK ? (UShort)entry >> SIZE_SHIFT : 0;
+}
+
+void profile_work_off(struct core *core, const ULong *entry, const ULong *end)
+{
+    struct follower *follower = core->follower;
+
+    while (entry < end) {
+        const ULong *start = entry;
+        Addr operand = *entry >> ADDRESS_SHIFT;
+
+        while (entry < end && !marker_of(*entry))
+            entry++;
+        if (entry > start) {
+            charge_cause(core, start, entry);
+            continue;
+        }
+        if (marker_of(*entry) == MARK_RUN)
+            charge_run(follower, (struct place *)operand);
+        else if (marker_of(*entry) == MARK_CAUSE)
+            follower->cause = (struct place *)operand;
+        else if (marker_of(*entry) == MARK_STACK)
+            unwind_to(follower, operand);
+        else
+            enter_call(follower, (struct place *)operand, entry[-1] >> ADDRESS_SHIFT);
+        entry++;
+    }
+}
+
+static UInt id_of(const struct context *context)
+{
+    return context ? context->id : 0;
+}
+
+static void end_line_with(VgFile *out, const HChar *text)
+{
+    for (; *text; text++)
+        VG_(fprintf)(out, "%02x", (UInt)(UChar)*text);
+    VG_(fprintf)(out, "\n");
+}
+
+static void write_names(VgFile *out)
+{
+    VG_(fprintf)(out, "begin\n");
+    for (Word i = 0; i < VG_(sizeXA)(files); i++) {
+        VG_(fprintf)(out, "file ");
+        end_line_with(out, *(HChar **)VG_(indexXA)(files, i));
+    }
+    for (Word i = 0; i < VG_(sizeXA)(contexts_in_order); i++) {
+        const struct context *context = *(void **)VG_(indexXA)(contexts_in_order, i);
+
+        VG_(fprintf)(out, "%s %u ", context->call ? "call" : "region", id_of(context->parent));
+        if (context->call)
+            VG_(fprintf)(out, "%u %llu", context->call->file, context->call->offset);
+        end_line_with(out, context->call ? "" : context->name);
+    }
+}
+
+static void write_cell(VgFile *out, const struct cell *cell)
+{
+    const struct place *place = cell->place;
+    ULong any = 0;
+
+    for (UInt i = 0; i < event_count; i++)
+        any |= cell->counts[i];
+    for (UInt at = 0; any && at < place->length; at++) {
+        VG_(fprintf)(out, "cost %u %u ", id_of(cell->region), id_of(cell->chain));
+        VG_(fprintf)(out, "%u %llu", place->file, place->offset + place->starts[at]);
+        for (UInt i = 0; i < event_count; i++)
+            VG_(fprintf)(out, " %llu", cell->counts[i]);
+        VG_(fprintf)(out, "\n");
+    }
+}
+
+void profile_flush(const HChar *log_path)
+{
+    HChar path[VKI_PATH_MAX];
+    VgFile *out = NULL;
+
+    if (!places)
+        return;
+    if (log_path) {
+        VG_(snprintf)(path, sizeof path, "%s.profile.%d", log_path, VG_(getpid)());
+        out = VG_(fopen)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_APPEND, 0600);
+    }
+    if (out)
+        write_names(out);
+    VG_(HT_ResetIter)(cells);
+    for (struct cell *cell; (cell = VG_(HT_Next)(cells));) {
+        if (out)
+            write_cell(out, cell);
+        VG_(memset)(cell->counts, 0, event_count * sizeof(ULong));
+    }
+    if (out)
+        VG_(fclose)(out);
+}

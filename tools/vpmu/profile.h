@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * The profile: which instruction, in which region and under which calls, each event belongs to. */
+#ifndef PROFILE_H
+#define PROFILE_H
+
+#include "vpmu.h"
+
+#include <pub_tool_hashtable.h>
+
+/* In the size field of a TRACE_BLOCK entry. Size 0 is the start of a block. */
+enum marker {
+    MARK_RUN = 1, /* the address is a place whose instructions have just run */
+    MARK_CAUSE,   /* the address is the place that the next entries come from */
+    MARK_STACK,   /* the address is the stack pointer after a call or a return */
+    MARK_CALL     /* the address is the place of that call */
+};
+
+enum {
+    LONGEST_RUN = 128,
+    DEEPEST_CHAIN = 127
+};
+
+/* A region under its parent, or a call under its caller. The root of each kind is NULL. */
+struct context {
+    struct context *next; /* the first two fields are the hash table's */
+    UWord key;
+    const struct context *parent;
+    const HChar *name;        /* of a region */
+    const struct place *call; /* or else */
+    const struct context *same_as;
+    UInt id;
+};
+
+/* Instructions that run one after the other. */
+struct place {
+    struct place *next;
+    UWord key;
+    UInt file; /* from 1; 0 for code that is in none */
+    ULong offset;
+    struct cell *latest;
+    UInt length;
+    UShort starts[]; /* from `offset` */
+};
+
+struct cell {
+    struct cell *next;
+    UWord key;
+    const struct place *place;
+    const struct context *region, *chain;
+    ULong counts[]; /* one for each profiled event */
+};
+
+/* What the profile follows of one thread. */
+struct follower {
+    struct pmci_watch watch; /* all zero until the thread has regions */
+    UWord was_busy;
+    VgHashTable *regions_by_node;
+    const struct context *region;
+    struct place *cause;
+    UInt depth;
+    struct {
+        Addr stack_pointer;
+        const struct context *chain;
+    } frames[DEEPEST_CHAIN];
+};
+
+/* ---- profile.c ---- */
+
+extern UInt profiled_events;
+extern Bool profiles_calls;
+
+struct place *place_of(const Addr *instructions, UInt length);
+const struct context *region_named(const struct context *parent, const HChar *name);
+void profile_work_off(struct core *core, const ULong *entry, const ULong *end);
+
+/* Appends all that was gathered since the last call to the process's file; NULL discards it. */
+void profile_flush(const HChar *log_path);
+
+/* ---- watch.c ---- */
+
+/* Translated code calls watch_notice() when the word at `watched` is not `watched_value`. */
+extern const UWord *watched;
+extern UWord watched_value;
+
+void watch_notice(void);
+void watch_resume(const struct follower *follower);
+Word watch_start(Addr address);
+void watch_forget(struct follower *follower, Addr start, SizeT size);
+
+#endif

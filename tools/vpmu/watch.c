@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * Learns the running thread's region, at no cost to the program. The region changes only while the
+ * thread is inside pmc, so each block checks the word that says so, and the rest is read from the
+ * client's memory when it changes. No pointer in there is trusted. */
+#include "profile.h"
+
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_vki.h>
+
+enum {
+    DEEPEST_PATH = 2048,
+    LONGEST_NAME = 4095
+};
+
+struct known_node {
+    struct known_node *next;
+    UWord key;
+    const struct context *region;
+};
+
+static const UWord never_busy;
+const UWord *watched = &never_busy;
+UWord watched_value;
+
+static Bool is_readable(Addr address, SizeT size)
+{
+    return address + size > address && VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ);
+}
+
+/* 0 if there is none. */
+static UWord word_at(Addr address)
+{
+    return is_readable(address, sizeof(UWord)) ? *(const UWord *)address : 0;
+}
+
+static const HChar *name_at(Addr address)
+{
+    static HChar name[LONGEST_NAME + 1];
+    SizeT length = 0;
+
+    for (; length < LONGEST_NAME && is_readable(address + length, 1); length++) {
+        name[length] = ((const HChar *)address)[length];
+        if (!name[length])
+            break;
+    }
+    name[length] = '\0';
+    return name;
+}
+
+static const struct context *region_of(struct follower *follower, Addr node, UInt depth)
+{
+    struct known_node *known = VG_(HT_lookup)(follower->regions_by_node, node);
+    const struct context *outer;
+    Addr parent;
+
+    if (known)
+        return known->region;
+    parent = word_at(node + follower->watch.parent_in_node);
+    if (!parent || depth == DEEPEST_PATH)
+        return NULL;
+    outer = region_of(follower, parent, depth + 1);
+    known = VG_(malloc)("vpmu.node", sizeof *known);
+    known->key = node;
+    known->region = region_named(outer, name_at(word_at(node + follower->watch.name_in_node)));
+    VG_(HT_add_node)(follower->regions_by_node, known);
+    return known->region;
+}
+
+void watch_resume(const struct follower *follower)
+{
+    watched = follower && follower->watch.busy ? (const UWord *)follower->watch.busy : &never_busy;
+    watched_value = follower ? follower->was_busy : 0;
+}
+
+/* pmc's own work, and a pause, belong to no region. */
+void watch_notice(void)
+{
+    struct follower *follower = running_core->follower;
+    const struct pmci_watch *watch = &follower->watch;
+
+    trace_drain();
+    follower->was_busy = watched_value = *watched;
+    follower->region = NULL;
+    if (watch->busy && !watched_value && !word_at(watch->pauses))
+        follower->region =
+            region_of(follower, word_at(word_at(watch->top) + watch->node_in_frame), 0);
+}
+
+Word watch_start(Addr address)
+{
+    struct follower *follower = running_core->follower;
+    const struct pmci_watch *watch = (const struct pmci_watch *)address;
+
+    if (!is_readable(address, sizeof *watch) || !is_readable(watch->busy, sizeof(UWord)))
+        return -VKI_EFAULT;
+    if (!follower)
+        return 0;
+    if (follower->regions_by_node)
+        VG_(HT_destruct)(follower->regions_by_node, VG_(free));
+    follower->regions_by_node = VG_(HT_construct)("vpmu.nodes");
+    follower->watch = *watch;
+    watch_resume(follower);
+    watch_notice();
+    return 0;
+}
+
+void watch_forget(struct follower *follower, Addr start, SizeT size)
+{
+    if (follower->watch.busy - start >= size)
+        return;
+    follower->watch.busy = follower->was_busy = 0;
+    follower->region = NULL;
+    if (running_core)
+        watch_resume(running_core->follower);
+}
