@@ -10,6 +10,18 @@
 #define PMCI_ARCH_CONFIG1 2
 #define PMCI_ARCH_CLOCKSOURCE "arch_sys_counter"
 #define PMCI_ARCH_SPIN_LENGTH 2
+#define PMCI_ARCH_READ_COUNTER(selector, is_sole) \
+    ((is_sole) ? pmci_arch_read_sole_counter(selector) : pmci_arch_read_counter(selector))
+/* gcc would load the pointer into another register, and then move it. */
+#define PMCI_ARCH_JUMP(function, ...)                                          \
+    do {                                                                       \
+        register __typeof__(function) pmci_target __asm__("x16") = (function); \
+                                                                               \
+        __asm__("" : "+r"(pmci_target));                                       \
+        pmci_target(__VA_ARGS__);                                              \
+    } while (0)
+#define PMCI_ARCH_SPARE_REGISTERS 1
+#define PMCI_ARCH_PAIR(a, b) __asm__ __volatile__("" : : "r"(a), "r"(b))
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
 #define PMCI_ARM_LANDING_PAD "hint 34\n" /* bti c */
@@ -51,6 +63,18 @@ PMCI_INLINE uint64_t pmci_arch_read_counter(uintptr_t selector)
 
     __asm__ __volatile__("blr %1" : "=r"(raw) : "r"(selector) : "x30", "memory");
     return raw;
+}
+
+/* Keeping the return address in a register spares the function a stack frame. */
+PMCI_INLINE uint64_t pmci_arch_read_sole_counter(uintptr_t selector)
+{
+    register uint64_t stub_then_raw __asm__("x16") = selector;
+
+    __asm__ __volatile__("mov x17, x30\n blr %0\n mov x30, x17"
+                         : "+r"(stub_then_raw)
+                         :
+                         : "x17", "memory");
+    return stub_then_raw;
 }
 
 PMCI_INLINE void pmci_arch_fence(void)

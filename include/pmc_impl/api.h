@@ -11,14 +11,14 @@ PMCI_NOINLINE void pmci_begin(struct pmci_site *site)
 {
     struct pmci_gate *gate = pmci_current;
 
-    gate->begin(site, (struct pmci_thread *)(void *)gate);
+    PMCI_ARCH_JUMP(gate->begin, site, (struct pmci_thread *)(void *)gate);
 }
 
 PMCI_NOINLINE void pmci_end(struct pmci_site *site)
 {
     struct pmci_gate *gate = pmci_current;
 
-    gate->end(site, (struct pmci_thread *)(void *)gate);
+    PMCI_ARCH_JUMP(gate->end, site, (struct pmci_thread *)(void *)gate);
 }
 
 static int pmci_call(const void *argument, pmci_work *work);

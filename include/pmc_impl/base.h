@@ -8,6 +8,7 @@
 
 #include "../pmc.h"
 
+#define PMCI_CACHE_LINE 64
 #define PMCI_NOINLINE __attribute__((noinline))
 #define PMCI_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PMCI_QUOTE(number) PMCI_QUOTE_EXPANDED(number)
@@ -36,6 +37,13 @@
 #define PMCI_RELEASE_FENCE() pmci_arch_order_stores()
 #endif
 
+/* The same, where the compiler may merge two stores: it stands between two fences. */
+#ifdef PMCI_THREAD_SANITIZER
+#define PMCI_STORE_FENCED PMCI_STORE
+#else
+#define PMCI_STORE_FENCED(place, value) ((void)((place) = (value)))
+#endif
+
 /* Hands over a pointer or a flag, with all that was written before it. */
 #define PMCI_PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define PMCI_RECEIVE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
@@ -51,6 +59,11 @@ PMCI_INLINE uint64_t pmci_min(uint64_t a, uint64_t b)
 PMCI_INLINE uint64_t pmci_max(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
+}
+
+PMCI_INLINE size_t pmci_whole_lines(size_t size)
+{
+    return (size + PMCI_CACHE_LINE - 1) / PMCI_CACHE_LINE * PMCI_CACHE_LINE;
 }
 
 /* A difference of two counts that came out below zero is zero. */

@@ -67,10 +67,8 @@ static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_si
     uint64_t from = pmci_still_count(thread, 0) + rehearsal->result->detour[0];
     unsigned long detours = thread->detours + (route >= PMCI_EARLY_BEGIN ? 3 : 2);
 
-    if (frame != thread->bottom)
-        pmci_cells(pmci_frame_below(frame, thread->set.columns))->children = 0;
     if (route == PMCI_EARLY_BEGIN || route == PMCI_EARLY_END)
-        site->hash = 0;
+        site->hash = PMCI_UNUSED_SITE;
     thread->rehearsing_late = route >= PMCI_LATE_BEGIN;
     pmci_trial_of_site(site);
     thread->rehearsing_late = 0;
@@ -80,7 +78,8 @@ static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_si
     else if (thread->top > frame)
         cost->before = pmci_cells(thread->top)->start - from;
     else
-        cost->before = pmci_cells(frame)->start + pmci_cells(thread->top)->children - from;
+        cost->before = pmci_cells(frame)->start + thread->set.slots[0].claimed -
+                       pmci_cells(frame)->claimed - from;
     cost->after = pmci_still_count(thread, 0) - from - cost->before;
 }
 
@@ -94,7 +93,7 @@ static void pmci_rehearse_routes(struct pmci_rehearsal *rehearsal)
     rehearsal->result->routes[PMCI_CALL].after = rehearsal->result->detour[0];
     if (has_fast_routes) {
         pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
-        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
+        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_REENTRY_BEGIN);
         pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_REENTRY_END);
         pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_FAST_END);
     }
@@ -121,14 +120,15 @@ static void pmci_rehearse_pairs(struct pmci_rehearsal *rehearsal)
     for (unsigned i = 0; i < thread->set.columns; i++) {
         rehearsal->result->detour[i] = pmci_still_count(thread, i) - rehearsal->result->detour[i];
         outside[i].start = pmci_still_count(thread, i) + rehearsal->result->detour[i];
-        outside[i].children = 0;
+        outside[i].claimed = thread->set.slots[i].claimed;
     }
     pmci_trial_of_pairs(&rehearsal->begin, &rehearsal->end);
     for (unsigned i = 0; i < thread->set.columns; i++) {
         uint64_t gained = pmci_at_least_zero(pmci_still_count(thread, i) - outside[i].start);
+        uint64_t inside = thread->set.slots[i].claimed - outside[i].claimed;
 
-        rehearsal->result->inside[i] = outside[i].children / PMCI_BURST;
-        rehearsal->result->pair[i] = pmci_max(gained, outside[i].children) / PMCI_BURST;
+        rehearsal->result->inside[i] = inside / PMCI_BURST;
+        rehearsal->result->pair[i] = pmci_max(gained, inside) / PMCI_BURST;
     }
     rehearsal->disturbed |= thread->detours != detours;
 }
@@ -243,10 +243,10 @@ static void pmci_calibrate(struct pmci_thread *thread)
         PMCI_TAKE(&thread->tree.arena, struct pmci_calibration, PMCI_ROUNDS + 1);
     struct pmci_rehearsal rehearsal = {
         thread,
-        {pmci_begin, 0, shown},
-        {pmci_end, 0, shown},
-        {pmci_begin, 0, hidden},
-        {pmci_end, 0, hidden},
+        {pmci_begin, PMCI_UNUSED_SITE, shown},
+        {pmci_end, PMCI_UNUSED_SITE, shown},
+        {pmci_begin, PMCI_UNUSED_SITE, hidden},
+        {pmci_end, PMCI_UNUSED_SITE, hidden},
         NULL,
         0,
         0,

@@ -8,7 +8,7 @@
 
 typedef int pmci_work(struct pmci_thread *thread, const void *argument);
 
-/* Stands in for the guard of a thread whose counters have no pages. */
+/* Stands in for the first page of a thread whose counters have no pages. */
 static const struct pmci_page pmci_blank_page = {0, 0, {0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 enum {
@@ -42,7 +42,7 @@ static void pmci_thread_stop(struct pmci_thread *thread, unsigned held, uint64_t
     struct pmc_reading now;
 
     pmci_counters_read_own(&thread->set, &now);
-    PMCI_ADD(thread->top->node->edges, 1);
+    PMCI_ADD(thread->node->edges, 1);
     if (now.failed || now.times[0].missed != thread->still.times[0].missed)
         pmci_stack_mark(thread, now.failed);
     /* A counter that is off the PMU saw none of pmc's instructions. */
@@ -62,7 +62,7 @@ static void pmci_thread_start(struct pmci_thread *thread)
     struct pmc_reading now;
     int hot;
 
-    PMCI_ADD(thread->top->node->edges, 1);
+    PMCI_ADD(thread->node->edges, 1);
     pmci_counters_read_own(set, &now);
     pmci_counters_skip(set, &thread->still, &now);
     thread->skew = thread->still_skew;
@@ -70,13 +70,11 @@ static void pmci_thread_start(struct pmci_thread *thread)
     if (thread->failing)
         pmci_stack_mark(thread, thread->failing);
     hot = (thread->rehearsing && set->group_count <= 1) ||
-          !(thread->failing || thread->always_slow || pmci_group_contended(set->groups));
-    if (hot && set->groups[0].mapped) {
-        thread->guard = set->slots[0].page; /* on mixed cores, that of the kind it is on */
-        thread->guard_state = set->slots[0].state;
-    } else if (hot) {
-        thread->guard_state = pmci_blank_page.state.word;
-    }
+          !(thread->failing || thread->always_slow || pmci_group_contended(set->groups) ||
+            thread->top >= thread->last);
+    if (hot)
+        thread->guard_state =
+            set->groups[0].mapped ? set->slots[0].state : pmci_blank_page.state.word;
     if (thread->rehearsing_late)
         set->slots[0].state = PMCI_STALE;
 }
@@ -89,6 +87,7 @@ static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work 
 
     thread->detours++;
     thread->guard_state = PMCI_STALE;
+    pmci_stack_complete(thread);
     if (!thread->pauses)
         pmci_thread_stop(thread, held, cost_so_far);
     else if (thread->pause_floor > thread->top)

@@ -16,7 +16,7 @@ static void pmci_count_nested_calls(struct pmci_node *root)
     PMCI_EACH_NODE(node, root) {
         for (struct pmci_node *left = node->first_child ? root : node; left != root;
              left = left->parent) {
-            left->parent->nested += left->nested + left->calls;
+            left->parent->nested += left->nested + pmci_calls(left);
             left->parent->edges += left->edges;
             if (left->next_sibling)
                 break;
@@ -38,9 +38,9 @@ static void pmci_figures_overhead(struct pmc_stats *stats, const struct pmci_nod
         stats->raw = pmci_add_capped(stats->raw, stats->overhead);
         return;
     }
-    stats->overhead =
-        pmci_add_capped(pmci_scale(node->calls - node->reentries, PMCI_LOAD(census->inside), 1),
-                        pmci_scale(node->nested + node->reentries, pair, 1));
+    stats->overhead = pmci_add_capped(
+        pmci_scale(pmci_calls(node) - node->reentries, PMCI_LOAD(census->inside), 1),
+        pmci_scale(node->nested + node->reentries, pair, 1));
     stats->overhead = pmci_add_capped(stats->overhead, pmci_scale(node->edges, surcharge, 2));
 }
 
@@ -118,15 +118,15 @@ static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
     const struct pmci_tally *tally = &pmci_tallies(node)[event];
     const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
     const char *why_unavailable = pmci_why_unavailable(event);
-    uint64_t outermost = node->calls - node->reentries;
-    struct pmc_stats stats = pmci_figures_withheld(node->calls, PMC_EXACT, NULL);
+    uint64_t outermost = pmci_calls(node) - node->reentries;
+    struct pmc_stats stats = pmci_figures_withheld(pmci_calls(node), PMC_EXACT, NULL);
 
     if (why_unavailable)
-        return pmci_figures_withheld(node->calls, PMC_UNAVAILABLE, why_unavailable);
+        return pmci_figures_withheld(pmci_calls(node), PMC_UNAVAILABLE, why_unavailable);
     if (outermost == 0)
-        return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
+        return pmci_figures_withheld(pmci_calls(node), PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
     if (ledger->unmeasured >= outermost)
-        return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED,
+        return pmci_figures_withheld(pmci_calls(node), PMC_NOT_COUNTED,
                                      ledger->partial
                                          ? pmci_why_never_ran(&pmci_settings.events[event])
                                          : PMCI_WHY_UNMEASURED);
@@ -142,7 +142,7 @@ static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
     if (!pmci_event_is_corrected(&pmci_settings.events[event]))
         stats.overhead = pmci_min(stats.overhead, stats.total);
     if (stats.total > INT64_MAX || stats.raw > INT64_MAX) /* beyond most readers of JSON */
-        return pmci_figures_withheld(node->calls, PMC_NOT_COUNTED, PMCI_WHY_TOO_LARGE);
+        return pmci_figures_withheld(pmci_calls(node), PMC_NOT_COUNTED, PMCI_WHY_TOO_LARGE);
     return stats;
 }
 

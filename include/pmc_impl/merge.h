@@ -45,7 +45,7 @@ static void pmci_column_copy(struct pmci_node_copy *copy, struct pmci_node *node
 /* Returns whether the copy lies between two calls. */
 static int pmci_node_try_copy(struct pmci_node_copy *copy, struct pmci_node *node, unsigned columns)
 {
-    copy->calls = PMCI_LOAD(node->calls);
+    copy->calls = PMCI_LOAD(node->sequence) / 2;
     PMCI_ACQUIRE_FENCE();
     copy->reentries = PMCI_LOAD(node->reentries);
     copy->overhead = PMCI_LOAD(node->overhead);
@@ -54,7 +54,7 @@ static int pmci_node_try_copy(struct pmci_node_copy *copy, struct pmci_node *nod
     for (unsigned i = 0; i < columns; i++)
         pmci_column_copy(copy, node, i);
     PMCI_ACQUIRE_FENCE();
-    return PMCI_LOAD(node->started) == copy->calls;
+    return PMCI_LOAD(node->sequence) == 2 * copy->calls;
 }
 
 static void pmci_node_take_copy(const struct pmci_merge *merge, struct pmci_node_copy *copy,
@@ -122,7 +122,7 @@ static void pmci_node_merge(const struct pmci_merge *merge, struct pmci_node *to
     pmci_node_take_copy(merge, &copy, from);
     copy.unfinished = pmci_min(copy.unfinished, copy.reentries);
     pmci_problem_add(merge->into, PMCI_UNFINISHED_RECURSION, from->name, "", copy.unfinished);
-    to->started = to->calls += copy.calls - copy.unfinished;
+    to->sequence += 2 * (copy.calls - copy.unfinished);
     to->reentries += copy.reentries - copy.unfinished;
     to->edges += PMCI_LOAD(from->edges);
     to->overhead = pmci_add_capped(to->overhead, copy.overhead);
@@ -148,7 +148,7 @@ static void pmci_nodes_merge(const struct pmci_merge *merge, struct pmci_node *t
         twin = pmci_tree_child(merge->into, to, node->name, node->hash);
         if (!twin)
             twin = pmci_tree_add(merge->into, to, node->name, node->hash,
-                                 PMCI_LOAD(node->state) == PMCI_HIDDEN ? PMCI_HIDDEN : PMCI_CLOSED);
+                                 pmci_state_of(node) == PMCI_HIDDEN ? PMCI_HIDDEN : PMCI_CLOSED);
         if (!twin) {
             PMCI_COUNT(pmci_memory_failures);
             return;

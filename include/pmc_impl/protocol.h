@@ -25,8 +25,8 @@ enum pmci_simulator_request {
 
 /* Where the simulator finds the calling thread's region. It changes only while `busy` is not 0. */
 struct pmci_watch {
-    unsigned long busy, top, pauses;                           /* the addresses of these words */
-    unsigned long node_in_frame, name_in_node, parent_in_node; /* offsets; the root has no parent */
+    unsigned long busy, node, pauses;           /* the addresses of these words */
+    unsigned long name_in_node, parent_in_node; /* offsets; the root has no parent */
 };
 
 enum pmci_simulated_event {

@@ -164,7 +164,7 @@ static void pmci_summary_add_thread(struct pmci_summary *summary, struct pmci_th
     if (!is_over)
         return;
     PMCI_EACH_NODE(node, thread->tree.root) {
-        if (PMCI_LOAD(node->state) == PMCI_OPEN)
+        if (pmci_state_of(node) == PMCI_OPEN)
             pmci_problem_note(&summary->tree, PMCI_MISSING_END, node->name);
     }
     if (thread->id == pmci_sys_thread_id() && thread->pauses)

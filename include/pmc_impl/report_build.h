@@ -49,7 +49,7 @@ static void pmci_node_arrange_children(struct pmci_node *parent)
 
         next = node->next_sibling;
         node->next_sibling = NULL;
-        if (node->calls == 0 && node->nested == 0)
+        if (pmci_calls(node) == 0 && node->nested == 0)
             continue;
         for (; runs[i]; i++) {
             node = pmci_siblings_interleave(runs[i], node);
@@ -68,9 +68,9 @@ static int pmci_row_fill(struct pmci_row *row, struct pmci_tree *tree, struct pm
 
     row->name = node->name;
     row->depth = node->depth - 1;
-    row->calls = node->calls;
+    row->calls = pmci_calls(node);
     row->parent = row->depth > 0 ? pmci_row_at_depth(row - 1, row->depth - 1) : NULL;
-    if (node->state == PMCI_HIDDEN)
+    if (pmci_state_of(node) == PMCI_HIDDEN)
         return 1;
     row->tallies = pmci_settings.reports_to_command ? pmci_tallies(node) : NULL;
     row->stats = stats = PMCI_TAKE(&tree->arena, struct pmc_stats, tree->columns);

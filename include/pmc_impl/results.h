@@ -154,10 +154,10 @@ static int pmci_summary_query(struct pmci_summary *summary, const struct pmci_re
         return -ENOMEM;
     pmci_count_nested_calls(summary->tree.root);
     PMCI_EACH_NODE(node, summary->tree.root) {
-        if (node->state != PMCI_HIDDEN && pmci_node_answers_to(node, request->text)) {
+        if (pmci_state_of(node) != PMCI_HIDDEN && pmci_node_answers_to(node, request->text)) {
             pmci_node_merge(&still, sum, node);
             sum->nested += node->nested;
-            found |= node->calls > 0;
+            found |= pmci_calls(node) > 0;
         }
     }
     *request->stats = pmci_figures_of(sum, event);

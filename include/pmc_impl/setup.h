@@ -125,6 +125,12 @@ static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is
     return set->group_count == 0 || pmci_thread_choose_path(set);
 }
 
+/* Recursion stops at the limit, and a path of the tree may stand on top of it. Besides those, there
+ * are the root's frame and some to spare. */
+enum {
+    PMCI_FRAMES = 2 * PMCI_MAX_DEPTH + 4
+};
+
 /* Gives the thread an empty tree and stack, and leaves it paused. */
 static int pmci_thread_plant(struct pmci_thread *thread)
 {
@@ -134,11 +140,14 @@ static int pmci_thread_plant(struct pmci_thread *thread)
     if (!pmci_tree_init(&thread->tree, columns))
         return 0;
     thread->nowhere = pmci_node_new(&thread->tree, "");
-    thread->top = thread->pause_floor = thread->bottom = (struct pmci_frame *)(thread + 1);
+    thread->top = thread->pause_floor = thread->bottom =
+        (struct pmci_frame *)(void *)((char *)thread + pmci_whole_lines(sizeof *thread));
     thread->last = (struct pmci_frame *)(void *)((char *)thread->bottom +
                                                  PMCI_MAX_DEPTH * pmci_frame_size(columns));
-    thread->starts = (struct pmci_times *)(void *)pmci_frame_above(thread->last, columns);
-    pmci_frame_init(thread->bottom, thread->tree.root, PMCI_NO_HASH, columns);
+    thread->starts = (struct pmci_times *)(void *)((char *)thread->bottom +
+                                                   PMCI_FRAMES * pmci_frame_size(columns));
+    thread->node = thread->bottom->node = thread->tree.root;
+    thread->bottom->key = PMCI_NO_HASH;
     thread->pauses = 1;
     pmci_hot_choose(thread);
     pmci_thread_stop(thread, 0, 0);
@@ -179,12 +188,36 @@ static int pmci_thread_check_counters(const struct pmci_thread *thread)
     return 1;
 }
 
+static int16_t pmci_thread_narrow(struct pmci_thread *thread, uint64_t cost)
+{
+    thread->always_slow |= cost + INT16_MAX > 2 * INT16_MAX; /* the slow path has room for any */
+    return (int16_t)(int64_t)cost;
+}
+
+/* Moving the same amount from every `before` to its `after` changes no difference of two readings,
+ * and spares a fast BEGIN an addition. */
+static void pmci_thread_take_costs(struct pmci_thread *thread)
+{
+    uint64_t shift = thread->calibration.routes[PMCI_FAST_BEGIN].before;
+
+    memcpy(thread->costs, thread->calibration.routes, sizeof thread->costs);
+    for (int route = 0; route < PMCI_ROUTES; route++) {
+        if (route != PMCI_HIDDEN_BEGIN && route != PMCI_HIDDEN_END) {
+            thread->costs[route].before -= shift;
+            thread->costs[route].after += shift;
+        }
+    }
+    thread->after_begin = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_BEGIN].after);
+    thread->before_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].before);
+    thread->after_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].after);
+}
+
 static void pmci_thread_show_to_simulator(const struct pmci_thread *thread)
 {
     const struct pmci_watch watch = {
-        (uintptr_t)&thread->gate.busy,    (uintptr_t)&thread->top,
-        (uintptr_t)&thread->pauses,       offsetof(struct pmci_frame, node),
-        offsetof(struct pmci_node, name), offsetof(struct pmci_node, parent),
+        (uintptr_t)&thread->gate.busy,      (uintptr_t)&thread->node,
+        (uintptr_t)&thread->pauses,         offsetof(struct pmci_node, name),
+        offsetof(struct pmci_node, parent),
     };
 
     if (pmci_sys_pmu() == PMCI_SIMULATED_PMU)
@@ -201,10 +234,9 @@ static void pmci_thread_free(struct pmci_thread *thread)
 /* Returns the calling thread's state, entered and paused; NULL if memory has run out. */
 static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
 {
-    /* The root's frame, and one to spare for a column 0 that does not exist. */
-    size_t size = sizeof(struct pmci_thread) +
-                  (PMCI_MAX_DEPTH + 2) * (pmci_frame_size(pmci_settings.event_count) +
-                                          pmci_settings.event_count * sizeof(struct pmci_times));
+    size_t size = pmci_whole_lines(sizeof(struct pmci_thread)) +
+                  PMCI_FRAMES * (pmci_frame_size(pmci_settings.event_count) +
+                                 pmci_settings.event_count * sizeof(struct pmci_times));
     struct pmci_thread *thread = (struct pmci_thread *)pmci_sys_map(size);
 
     if (!thread)
@@ -225,7 +257,7 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
         pmci_thread_free(thread);
         return NULL;
     }
-    memcpy(thread->costs, thread->calibration.routes, sizeof thread->costs);
+    pmci_thread_take_costs(thread);
     thread->set.paths = thread->set.groups[0].mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
     thread->id = pmci_sys_thread_id();
     pmci_sys_thread_name(thread->name);
@@ -237,6 +269,7 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
 /* Reopens the regions that were open across a fork. Their calls belong to the parent process. */
 static void pmci_thread_inherit(struct pmci_thread *thread, struct pmci_thread *old)
 {
+    pmci_stack_complete(old);
     for (struct pmci_frame *frame = old->bottom; frame != old->top;) {
         const struct pmci_node *node;
 

@@ -1,14 +1,14 @@
 /* The hot path finds a call site's node in one probe of the parent's table. The table is indexed by
- * a run of the hash's bits, chosen so that no two sites collide: regions that take turns cost no
- * more than one that repeats, and the cost never varies. */
+ * the top bits of the hash times a factor, chosen so that no two sites collide: regions that take
+ * turns cost no more than one that repeats, and the cost never varies. */
 #ifndef PMCI_SHORTCUTS_H
 #define PMCI_SHORTCUTS_H
 
 #include "tree.h"
 
 enum {
-    PMCI_LARGEST_TABLE = 1 << 16, /* room for about 600 sites under one parent */
-    PMCI_LARGEST_SHIFT = 47
+    PMCI_LARGEST_TABLE = 1 << 16,
+    PMCI_FACTORS_TRIED = 48 /* at each size */
 };
 
 struct pmci_shortcut {
@@ -19,7 +19,7 @@ struct pmci_shortcut {
 PMCI_INLINE struct pmci_node **pmci_shortcut_place(const struct pmci_shortcuts *shortcuts,
                                                    uint64_t hash)
 {
-    return &shortcuts->table[hash >> shortcuts->shift & shortcuts->mask];
+    return &shortcuts->table[hash * shortcuts->factor >> (shortcuts->factor & 63)];
 }
 
 /* Returns how many found their place taken. */
@@ -38,10 +38,12 @@ static unsigned pmci_shortcuts_fill(struct pmci_node *parent)
 
 static int pmci_shortcuts_search(struct pmci_node *parent)
 {
-    for (uint32_t shift = 2; shift <= PMCI_LARGEST_SHIFT; shift++) {
+    uint64_t *factor = &parent->shortcuts.factor;
+
+    for (int tried = 0; tried < PMCI_FACTORS_TRIED; tried++) {
         for (const struct pmci_shortcut *each = parent->shortcut_list; each; each = each->next)
             *pmci_shortcut_place(&parent->shortcuts, each->node->hash) = &pmci_no_node;
-        parent->shortcuts.shift = shift;
+        *factor += UINT64_C(0x9e3779b97f4a7c00); /* leaves the shift alone */
         if (pmci_shortcuts_fill(parent) == 0)
             return 1;
     }
@@ -50,7 +52,7 @@ static int pmci_shortcuts_search(struct pmci_node *parent)
 
 static int pmci_shortcuts_grow(struct pmci_tree *tree, struct pmci_node *parent)
 {
-    uint32_t size = parent->shortcuts.mask ? (parent->shortcuts.mask + 1) * 2 : 2;
+    uint32_t size = 2U << (64 - (parent->shortcuts.factor & 63));
     struct pmci_node **table =
         size <= PMCI_LARGEST_TABLE ? PMCI_TAKE(&tree->arena, struct pmci_node *, size) : NULL;
 
@@ -59,7 +61,7 @@ static int pmci_shortcuts_grow(struct pmci_tree *tree, struct pmci_node *parent)
     for (uint32_t i = 0; i < size; i++)
         table[i] = &pmci_no_node;
     parent->shortcuts.table = table;
-    parent->shortcuts.mask = size - 1;
+    parent->shortcuts.factor--;
     return 1;
 }
 
@@ -68,11 +70,8 @@ static void pmci_shortcuts_add(struct pmci_tree *tree, struct pmci_node *parent,
                                struct pmci_node *node)
 {
     struct pmci_shortcut *added;
-    struct pmci_node **place;
+    struct pmci_node **place = pmci_shortcut_place(&parent->shortcuts, node->hash);
 
-    if (parent->shortcuts.mask == 0 && !pmci_shortcuts_grow(tree, parent))
-        return;
-    place = pmci_shortcut_place(&parent->shortcuts, node->hash);
     if (*place == node || (parent->crowded && *place != &pmci_no_node))
         return;
     added = PMCI_TAKE(&tree->arena, struct pmci_shortcut, 1);

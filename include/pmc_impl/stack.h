@@ -22,6 +22,15 @@ static int pmci_frame_is_marked(const struct pmci_frame *frame)
     return frame->key == PMCI_NO_HASH;
 }
 
+static struct pmci_times *pmci_frame_starts(const struct pmci_thread *thread,
+                                            const struct pmci_frame *frame)
+{
+    size_t depth = (size_t)((const char *)frame - (const char *)thread->bottom) /
+                   pmci_frame_size(thread->set.columns);
+
+    return &thread->starts[depth * thread->set.group_count];
+}
+
 /* Every change of `missed` marks all frames, so one that is not marked began under this value. */
 static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame *frame)
 {
@@ -29,7 +38,7 @@ static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame 
         return;
     frame->kind = (uint32_t)(frame->key & 3);
     frame->failed = 0;
-    frame->missed = thread->still.times[0].missed;
+    pmci_frame_starts(thread, frame)->missed = thread->still.times[0].missed;
     frame->key = PMCI_NO_HASH;
 }
 
@@ -43,25 +52,27 @@ static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
     }
 }
 
-static struct pmci_times *pmci_frame_starts(const struct pmci_thread *thread,
-                                            const struct pmci_frame *frame)
+/* Fills in what the hot path left out of its frames. They all began at the time of `still`. */
+static void pmci_stack_complete(struct pmci_thread *thread)
 {
-    size_t depth = (size_t)((const char *)frame - (const char *)thread->bottom) /
-                   pmci_frame_size(thread->set.columns);
+    struct pmci_node *node = thread->node;
 
-    return &thread->starts[depth * thread->set.group_count];
+    for (struct pmci_frame *frame = thread->top; frame != thread->bottom && frame->enabled == 0;
+         frame = pmci_frame_below(frame, thread->set.columns)) {
+        pmci_frame_complete(frame, node, thread->still.times[0].enabled);
+        node = frame->outer;
+    }
 }
 
 static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *frame)
 {
     for (unsigned i = 0; i < thread->set.columns; i++) {
         pmci_cells(frame)[i].start = pmci_still_count(thread, i);
-        pmci_cells(frame)[i].children = 0;
+        pmci_cells(frame)[i].claimed = thread->set.slots[i].claimed;
     }
     frame->skew = thread->still_skew;
-    frame->enabled = thread->still.times[0].enabled;
-    frame->missed = thread->still.times[0].missed;
-    for (unsigned group = 1; group < thread->set.group_count; group++)
+    pmci_frame_complete(frame, frame->node, thread->still.times[0].enabled);
+    for (unsigned group = 0; group < thread->set.group_count; group++)
         pmci_frame_starts(thread, frame)[group] = thread->still.times[group];
 }
 
@@ -70,7 +81,7 @@ static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const ch
                                             uint64_t hash)
 {
     struct pmci_tree *tree = &thread->tree;
-    struct pmci_node *parent = thread->top->node;
+    struct pmci_node *parent = thread->node;
     struct pmci_node *node = pmci_tree_find(tree, parent, name, hash);
     int full = tree->nodes >= PMCI_MAX_REGIONS;
 
@@ -88,16 +99,17 @@ static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const ch
 static void pmci_stack_push(struct pmci_thread *thread, struct pmci_node *node, uint64_t hash,
                             int recorded)
 {
-    struct pmci_frame *frame = pmci_frame_above(thread->top, thread->set.columns);
+    static const uint64_t kinds[] = {PMCI_REENTRY, PMCI_OUTERMOST, PMCI_UNSELECTED}; /* by state */
+    enum pmci_node_state state = pmci_state_of(node);
+    struct pmci_frame *frame =
+        pmci_frame_push(thread, node, hash | kinds[state], thread->set.columns);
 
-    pmci_frame_init(frame, node, hash | node->state, thread->set.columns);
     pmci_frame_start_now(thread, frame);
-    thread->top = frame;
     if (!recorded || node == thread->nowhere) {
         pmci_frame_mark(thread, frame);
         frame->kind = PMCI_UNRECORDED;
-    } else if (node->state == PMCI_CLOSED) {
-        PMCI_STORE(node->state, (uint64_t)PMCI_OPEN);
+    } else if (state == PMCI_CLOSED) {
+        pmci_node_set_state(node, PMCI_OPEN);
     }
 }
 
@@ -107,13 +119,13 @@ static void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *
     pmci_frame_mark(thread, thread->top);
     thread->deep++;
     node->deep_open++;
-    if (node == thread->nowhere || node->state == PMCI_HIDDEN || thread->pauses)
+    if (node == thread->nowhere || pmci_state_of(node) == PMCI_HIDDEN || thread->pauses)
         return;
     pmci_problem_note(&thread->tree, PMCI_TOO_DEEP, node->name);
     pmci_node_start_call(node);
-    if (node->state == PMCI_OPEN)
+    if (pmci_state_of(node) == PMCI_OPEN)
         pmci_node_add_reentry(node);
-    for (unsigned i = 0; node->state == PMCI_CLOSED && i < thread->set.columns; i++)
+    for (unsigned i = 0; pmci_state_of(node) == PMCI_CLOSED && i < thread->set.columns; i++)
         PMCI_ADD(pmci_ledger_of(node, i)->unmeasured, 1);
     pmci_node_finish_call(node);
 }
@@ -121,10 +133,10 @@ static void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *
 static void pmci_stack_begin(struct pmci_thread *thread, const char *name, uint64_t hash,
                              int from_site)
 {
-    struct pmci_node *parent = thread->top->node;
+    struct pmci_node *parent = thread->node;
     struct pmci_node *node = pmci_stack_resolve(thread, name, hash);
 
-    if (thread->top == thread->last) {
+    if (thread->top >= thread->last) {
         pmci_stack_begin_deep(thread, node);
         return;
     }
@@ -164,13 +176,13 @@ static struct pmci_times pmci_frame_span(const struct pmci_thread *thread,
                                          const struct pmci_frame *frame, unsigned column)
 {
     unsigned group = thread->set.group_of[column];
-    struct pmci_times start = {frame->enabled, frame->missed};
+    struct pmci_times start = pmci_frame_starts(thread, frame)[group];
     struct pmci_times span = {0, 0};
 
     if (column >= thread->set.hardware_columns)
         return span;
-    if (group > 0)
-        start = pmci_frame_starts(thread, frame)[group];
+    if (group == 0)
+        start.enabled = frame->enabled - 1;
     if (thread->still.times[group].missed != start.missed ||
         pmci_group_contended(&thread->set.groups[group]))
         span = pmci_times_since(thread->still.times[group], start);
@@ -188,8 +200,8 @@ static void pmci_frame_record_column(struct pmci_thread *thread, struct pmci_fra
         PMCI_ADD(pmci_ledger_of(frame->node, column)->unmeasured, frame->kind == PMCI_OUTERMOST);
         return;
     }
-    pmci_cells(thread->top)[column].children += value;
-    PMCI_ADD(pmci_tallies(frame->node)[column].self, value - cell->children);
+    PMCI_ADD(pmci_tallies(frame->node)[column].self,
+             pmci_claim(&thread->set.slots[column], cell->claimed, value));
     if (frame->kind == PMCI_OUTERMOST)
         pmci_node_record(&thread->tree, frame->node, column, value,
                          pmci_frame_span(thread, frame, column));
@@ -202,17 +214,14 @@ static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
 
     pmci_frame_mark(thread, frame);
     if (frame->kind == PMCI_OUTERMOST)
-        PMCI_STORE(node->state, (uint64_t)PMCI_CLOSED);
-    if (!recorded && frame->kind == PMCI_OUTERMOST && node->run_end == node->calls) {
+        pmci_node_set_state(node, PMCI_CLOSED);
+    if (!recorded && frame->kind == PMCI_OUTERMOST && node->run_end == pmci_calls(node)) {
         PMCI_ADD(node->orphans, node->run_length);
         PMCI_STORE(node->run_length, (uint64_t)0);
     }
-    if (!recorded || frame->kind > PMCI_REENTRY ||
-        (thread->pauses && frame > thread->pause_floor)) {
-        pmci_frame_pop_unrecorded(thread, thread->set.columns);
+    pmci_frame_pop(thread, thread->set.columns);
+    if (!recorded || frame->kind > PMCI_REENTRY || (thread->pauses && frame > thread->pause_floor))
         return;
-    }
-    thread->top = pmci_frame_below(frame, thread->set.columns);
     pmci_node_start_call(node);
     for (unsigned i = 0; i < thread->set.columns; i++)
         pmci_frame_record_column(thread, frame, i);
@@ -226,7 +235,7 @@ static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
 /* Returns whether the END belongs to an entry beyond the last frame. */
 static int pmci_stack_end_deep(struct pmci_thread *thread, const char *name, uint64_t hash)
 {
-    struct pmci_node *node = pmci_tree_find(&thread->tree, thread->top->node, name, hash);
+    struct pmci_node *node = pmci_tree_find(&thread->tree, thread->node, name, hash);
 
     if (!node)
         node = thread->nowhere;
@@ -261,7 +270,7 @@ static void pmci_stack_end(struct pmci_thread *thread, const char *name, uint64_
     if (thread->deep)
         pmci_stack_forget_deep(thread);
     while (thread->top != match) {
-        pmci_problem_add(&thread->tree, PMCI_MISMATCHED_END, thread->top->node->name, name, 1);
+        pmci_problem_add(&thread->tree, PMCI_MISMATCHED_END, thread->node->name, name, 1);
         pmci_stack_pop(thread, 0);
     }
     pmci_stack_pop(thread, 1);

@@ -9,6 +9,7 @@
 
 enum {
     PMCI_BUCKETS = 496,
+    PMCI_ORIGIN_BUCKET = 480, /* cancels the constant in pmci_bucket_of() */
     PMCI_BUCKET_MARGIN = 8
 };
 
@@ -16,7 +17,7 @@ enum {
 struct pmci_tally {
     uint64_t min, max; /* of the fully counted calls; min > max until there is one */
     uint64_t total, self;
-    uintptr_t origin; /* where bucket 0 would be */
+    uintptr_t origin; /* where PMCI_ORIGIN_BUCKET would be */
 };
 
 /* The rest: which buckets exist, and the calls that were not counted in full. */
@@ -30,9 +31,9 @@ struct pmci_ledger {
 
 PMCI_INLINE uint64_t pmci_bucket_of(uint64_t value)
 {
-    uint64_t shift = 60 - (uint64_t)__builtin_clzll(value | 8);
+    uint64_t zeros = (uint64_t)__builtin_clzll(value | 8);
 
-    return shift * 8 + (value >> shift);
+    return (value << zeros >> 60) - zeros * 8 + PMCI_ORIGIN_BUCKET;
 }
 
 static uint64_t pmci_bucket_middle(uint64_t bucket)
@@ -44,7 +45,7 @@ static uint64_t pmci_bucket_middle(uint64_t bucket)
 
 PMCI_INLINE uint64_t *pmci_bucket_at(uintptr_t origin, uint64_t bucket)
 {
-    return (uint64_t *)(origin + (uintptr_t)bucket * sizeof(uint64_t));
+    return (uint64_t *)(origin + (uintptr_t)(bucket - PMCI_ORIGIN_BUCKET) * sizeof(uint64_t));
 }
 
 static int pmci_tally_has_samples(const struct pmci_tally *tally)
@@ -54,7 +55,7 @@ static int pmci_tally_has_samples(const struct pmci_tally *tally)
 
 PMCI_INLINE int pmci_tally_covers(const struct pmci_tally *tally, uint64_t value)
 {
-    return value >= tally->min && value <= tally->max;
+    return (value >= tally->min) & (value <= tally->max);
 }
 
 /* Keeps the buckets that exist. */
@@ -87,7 +88,7 @@ static int pmci_tally_move(struct pmci_tally *tally, struct pmci_ledger *ledger,
         return 0;
     /* Already zero, but any page fault belongs here, and not in some later call. */
     memset(buckets, 0, (size_t)(end - first) * sizeof *buckets);
-    origin = (uintptr_t)buckets - (uintptr_t)first * sizeof *buckets;
+    origin = (uintptr_t)buckets - (uintptr_t)(first - PMCI_ORIGIN_BUCKET) * sizeof *buckets;
     for (uint64_t i = ledger->first_bucket; i < ledger->end_bucket; i++)
         *pmci_bucket_at(origin, i) = *pmci_bucket_at(tally->origin, i);
     ledger->first_bucket = (uint32_t)first;

@@ -16,12 +16,15 @@ typedef void pmci_handler(struct pmci_site *site, struct pmci_thread *thread);
 /* What the thread-local pointer leads to: the start of a pmci_thread, or a stand-in for one. */
 struct pmci_gate {
     pmci_handler *begin, *end;
-    uintptr_t busy; /* the thread is inside pmc; always set in a stand-in */
+    /* Set while the thread is inside pmc, and always in a stand-in. The hot path keeps its call
+     * site here, which frees a register. */
+    uintptr_t busy;
 };
 
 enum pmci_route {
     PMCI_FAST_BEGIN,
     PMCI_FAST_END,
+    PMCI_REENTRY_BEGIN,
     PMCI_REENTRY_END,
     PMCI_HIDDEN_BEGIN,
     PMCI_HIDDEN_END,
@@ -49,28 +52,30 @@ struct pmci_calibration {
 };
 
 enum pmci_frame_kind {
-    PMCI_OUTERMOST = PMCI_CLOSED,
-    PMCI_REENTRY = PMCI_OPEN,
-    PMCI_UNSELECTED = PMCI_HIDDEN,
+    PMCI_OUTERMOST,
+    PMCI_REENTRY,
+    PMCI_UNSELECTED,
     PMCI_UNRECORDED /* inherited through a fork, or without a node */
 };
 
+/* A slot's `claimed` is the sum of the selfs of all calls that have ended. What it gains during a
+ * call is the total of the regions directly inside, so no END need touch the frame below. */
 struct pmci_cell {
     uint64_t start;
-    uint64_t children; /* the totals of the regions directly inside */
+    uint64_t claimed; /* at the start */
 };
 
 /* An open region. Followed in memory by a cell for each column. */
 struct pmci_frame {
-    /* These three hold only in a marked frame: one whose END must take the slow path. */
+    /* These two hold only in a marked frame: one whose END must take the slow path. */
     uint32_t kind;
     uint32_t failed; /* a bit for each column that cannot be known */
-    uint64_t missed;
 
-    uint64_t key; /* the name's hash with the kind in its low bits; PMCI_NO_HASH once marked */
-    struct pmci_node *node;
+    struct pmci_node *node; /* not yet filled in while `enabled` is 0 */
     uint64_t skew;
-    uint64_t enabled;
+    uint64_t key; /* the name's hash with the kind in its low bits; PMCI_NO_HASH once marked */
+    struct pmci_node *outer; /* the node of the frame below */
+    uint64_t enabled;        /* the first group's time at the start, plus 1 */
 };
 
 /* Bits that other threads set, to draw a thread off the hot path. */
@@ -80,16 +85,19 @@ enum pmci_attention {
     PMCI_STOPPED = 4
 };
 
+/* With one event, all that a pair touches of this is its first two cache lines. */
 struct pmci_thread {
     struct pmci_gate gate;
     uintptr_t attention;
-    struct pmci_frame *top, *last;
-    const volatile struct pmci_page *guard; /* the hot path runs only while this page... */
-    uint64_t guard_state;                   /* ...is in this state */
+    struct pmci_frame *top;
+    struct pmci_node *node; /* the top frame's */
     uint64_t skew;
-    struct pmci_cost costs[PMCI_ROUTES]; /* the calibration's, near the rest of the hot state */
+    uint64_t guard_state; /* the hot path runs only while the first slot's page is in this state */
+    int16_t after_begin, before_end, after_end; /* the fast routes' costs */
     struct pmc_counters set;
 
+    struct pmci_cost costs[PMCI_ROUTES]; /* shifted, so that none comes before a fast BEGIN */
+    struct pmci_frame *last;             /* a frame above it is measured only if it is no trouble */
     struct pmci_calibration calibration;
     int corrects;             /* column 0 is `instructions` */
     int always_slow;          /* there are several groups, or the clock's cost varies */
@@ -101,7 +109,7 @@ struct pmci_thread {
     uint64_t deep;                  /* entries that are open beyond `last` */
 
     struct pmci_frame *bottom; /* holds the root */
-    struct pmci_times *starts; /* by depth and group: when a frame began, in the later groups */
+    struct pmci_times *starts; /* by depth and group: when each frame began */
     struct pmci_tree tree;
     struct pmci_node *nowhere; /* the node of a region that could get none */
     unsigned long generation;  /* the reset that the tree's figures follow */
@@ -124,7 +132,7 @@ PMCI_INLINE struct pmci_cell *pmci_cells(struct pmci_frame *frame)
 
 PMCI_INLINE size_t pmci_frame_size(unsigned columns)
 {
-    return sizeof(struct pmci_frame) + columns * sizeof(struct pmci_cell);
+    return pmci_whole_lines(sizeof(struct pmci_frame) + columns * sizeof(struct pmci_cell));
 }
 
 PMCI_INLINE struct pmci_frame *pmci_frame_above(struct pmci_frame *frame, unsigned columns)
@@ -137,31 +145,55 @@ PMCI_INLINE struct pmci_frame *pmci_frame_below(struct pmci_frame *frame, unsign
     return (struct pmci_frame *)(void *)((char *)frame - pmci_frame_size(columns));
 }
 
-PMCI_INLINE void pmci_frame_init(struct pmci_frame *frame, struct pmci_node *node, uint64_t key,
-                                 unsigned columns)
+PMCI_INLINE void pmci_frame_fill(struct pmci_frame *frame, struct pmci_node *outer, uint64_t key)
 {
     frame->key = key;
-    frame->node = node;
-    for (unsigned i = 0; i < columns; i++)
-        pmci_cells(frame)[i].children = 0;
+    frame->outer = outer;
+    frame->enabled = 0;
 }
 
-/* A frame that records nothing hands its children on, so that they stay out of its parent's self.
- */
-PMCI_INLINE void pmci_frame_pop_unrecorded(struct pmci_thread *thread, unsigned columns)
+PMCI_INLINE void pmci_frame_complete(struct pmci_frame *frame, struct pmci_node *node,
+                                     uint64_t enabled)
 {
-    struct pmci_frame *frame = thread->top;
+    frame->node = node;
+    frame->enabled = enabled + 1;
+}
 
-    thread->top = pmci_frame_below(frame, columns);
-    for (unsigned i = 0; i < columns; i++)
-        pmci_cells(thread->top)[i].children += pmci_cells(frame)[i].children;
+/* Opens a frame with no counts. */
+PMCI_INLINE struct pmci_frame *pmci_frame_push(struct pmci_thread *thread, struct pmci_node *node,
+                                               uint64_t key, unsigned columns)
+{
+    thread->top = pmci_frame_above(thread->top, columns);
+    pmci_frame_fill(thread->top, thread->node, key);
+    thread->top->node = thread->node = node;
+    return thread->top;
+}
+
+PMCI_INLINE void pmci_frame_pop(struct pmci_thread *thread, unsigned columns)
+{
+    thread->node = thread->top->outer;
+    thread->top = pmci_frame_below(thread->top, columns);
+}
+
+/* Claims a call's value in one column, given its cell's `claimed`, and returns its self. */
+PMCI_INLINE uint64_t pmci_claim(struct pmci_slot *slot, uint64_t at_start, uint64_t value)
+{
+    uint64_t self = at_start + value - slot->claimed;
+
+    slot->claimed = at_start + value;
+    return self;
 }
 
 /* The barriers keep the thread's state whole in the eyes of a signal handler. */
+PMCI_INLINE void pmci_thread_enter_from(struct pmci_thread *thread, const void *place)
+{
+    PMCI_STORE(thread->gate.busy, (uintptr_t)place);
+    PMCI_COMPILER_BARRIER();
+}
+
 PMCI_INLINE void pmci_thread_enter(struct pmci_thread *thread)
 {
-    PMCI_STORE(thread->gate.busy, (uintptr_t)thread);
-    PMCI_COMPILER_BARRIER();
+    pmci_thread_enter_from(thread, thread);
 }
 
 PMCI_INLINE void pmci_thread_leave(struct pmci_thread *thread)

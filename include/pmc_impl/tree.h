@@ -9,14 +9,13 @@
 
 #define PMCI_MAX_REGIONS 1000000
 
-/* The low bits of a name's hash are free for one of these. */
 enum pmci_node_state {
-    PMCI_CLOSED = 0,
-    PMCI_OPEN = 1,
-    PMCI_HIDDEN = 2 /* PMC_REGIONS leaves it out; it is kept only as a step in the paths below */
+    PMCI_OPEN,
+    PMCI_CLOSED,
+    PMCI_HIDDEN /* PMC_REGIONS leaves it out; it is kept only as a step in the paths below */
 };
 
-/* Neither the hash of any name, nor near the 0 of an unused call site. */
+/* Neither the hash of any name, nor near that of an unused call site. */
 #define PMCI_NO_HASH 8
 
 struct pmci_node;
@@ -24,12 +23,15 @@ struct pmci_node;
 /* From a call site's hash to a node, in one probe; see shortcuts.h. */
 struct pmci_shortcuts {
     struct pmci_node **table;
-    uint32_t shift, mask;
+    uint64_t factor; /* its low six bits are also the shift */
+    struct pmci_node *first_table[4];
 };
 
-/* Preceded in memory by a ledger for each column, and followed by a tally for each. */
+/* Preceded in memory by a ledger for each column, and followed by a tally for each. A pair touches
+ * one cache line of its parent, which ends with the shortcuts, and its own from `key` on. */
 struct pmci_node {
     const char *name;
+    uint64_t hash;
     struct pmci_node *parent, *first_child, *next_sibling;
     struct pmci_node *next_in_index;
     struct pmci_shortcut *shortcut_list;
@@ -39,17 +41,15 @@ struct pmci_node {
     uint64_t nested;    /* calls below this node; filled in by reports */
     uint64_t edges;     /* starts and ends of slow paths inside it; reports add those below */
     uint64_t reentries; /* calls made while it was open */
-    /* The latest unbroken run of those: its length, and `calls` at its end. While that is the
+    /* The latest unbroken run of those: its length, and the calls at its end. While that is the
      * latest call of all, the outermost one around them has not ended. */
     uint64_t run_length, run_end;
     uint64_t orphans; /* re-entries whose outermost call was discarded */
-
-    uint64_t hash;
-    uint64_t state; /* enum pmci_node_state */
     struct pmci_shortcuts shortcuts;
-    /* A sequence lock: a call is first added to `started`, and to `calls` once it is tallied. */
-    uint64_t started, calls;
+
+    uint64_t key;      /* its hash while it is closed, so one test finds both; or else its state */
     uint64_t overhead; /* pmc's own instructions, which were subtracted from the total */
+    uint64_t sequence; /* a sequence lock: twice its calls, and odd while one is being tallied */
 };
 
 struct pmci_tree {
@@ -64,9 +64,25 @@ struct pmci_tree {
 
 /* What an empty place in a table of shortcuts points at. It matches no call site. */
 static struct pmci_node pmci_no_node = {
-    "", NULL, NULL, NULL,         NULL, NULL,         0, 0, 0, 0, 0, 0,
-    0,  0,    0,    PMCI_NO_HASH, 0,    {NULL, 0, 0}, 0, 0, 0};
-static struct pmci_node *pmci_no_shortcuts[1] = {&pmci_no_node};
+    "", PMCI_NO_HASH,      NULL,         NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0,
+    0,  {NULL, 0, {NULL}}, PMCI_NO_HASH, 0,    0};
+
+static enum pmci_node_state pmci_state_of(const struct pmci_node *node)
+{
+    uint64_t key = PMCI_LOAD(node->key);
+
+    return key == PMCI_OPEN ? PMCI_OPEN : key == PMCI_HIDDEN ? PMCI_HIDDEN : PMCI_CLOSED;
+}
+
+static void pmci_node_set_state(struct pmci_node *node, enum pmci_node_state state)
+{
+    PMCI_STORE(node->key, state == PMCI_CLOSED ? node->hash : (uint64_t)state);
+}
+
+PMCI_INLINE uint64_t pmci_calls(const struct pmci_node *node)
+{
+    return node->sequence / 2;
+}
 
 PMCI_INLINE struct pmci_tally *pmci_tallies(struct pmci_node *node)
 {
@@ -92,7 +108,7 @@ static uint64_t pmci_hash(const char *name)
 
 static void pmci_node_clear(struct pmci_node *node, unsigned columns)
 {
-    node->started = node->calls = node->reentries = node->edges = node->overhead = 0;
+    node->sequence = node->reentries = node->edges = node->overhead = 0;
     node->run_length = node->run_end = node->orphans = 0;
     for (unsigned i = 0; i < columns; i++)
         pmci_tally_clear(&pmci_tallies(node)[i], pmci_ledger_of(node, i));
@@ -104,15 +120,20 @@ static struct pmci_node *pmci_node_new(struct pmci_tree *tree, const char *name)
     size_t ledgers = tree->columns * sizeof(struct pmci_ledger);
     size_t tallies = tree->columns * sizeof(struct pmci_tally);
     const char *copy = pmci_arena_copy(&tree->arena, name);
-    char *memory = PMCI_TAKE(&tree->arena, char, ledgers + sizeof(struct pmci_node) + tallies);
+    size_t cold = pmci_whole_lines(ledgers + offsetof(struct pmci_node, key));
+    size_t hot = sizeof(struct pmci_node) - offsetof(struct pmci_node, key) + tallies;
+    char *memory = (char *)pmci_arena_take_aligned(&tree->arena, cold + hot, PMCI_CACHE_LINE);
     struct pmci_node *node;
 
     if (!copy || !memory)
         return NULL;
-    node = (struct pmci_node *)(void *)(memory + ledgers);
+    node = (struct pmci_node *)(void *)(memory + cold - offsetof(struct pmci_node, key));
     node->name = copy;
-    node->hash = PMCI_NO_HASH;
-    node->shortcuts.table = pmci_no_shortcuts;
+    node->key = node->hash = PMCI_NO_HASH;
+    node->shortcuts.table = node->shortcuts.first_table;
+    node->shortcuts.factor = 62;
+    for (size_t i = 0; i < PMCI_LENGTH(node->shortcuts.first_table); i++)
+        node->shortcuts.first_table[i] = &pmci_no_node;
     pmci_node_clear(node, tree->columns);
     return node;
 }
@@ -229,7 +250,7 @@ static struct pmci_node *pmci_tree_add(struct pmci_tree *tree, struct pmci_node 
     if (!node)
         return NULL;
     node->hash = hash;
-    node->state = state;
+    pmci_node_set_state(node, state);
     node->parent = parent;
     node->depth = parent->depth + 1;
     node->next_sibling = parent->first_child;
@@ -241,14 +262,14 @@ static struct pmci_node *pmci_tree_add(struct pmci_tree *tree, struct pmci_node 
 
 PMCI_INLINE void pmci_node_start_call(struct pmci_node *node)
 {
-    PMCI_STORE(node->started, node->started + 1);
+    PMCI_STORE(node->sequence, node->sequence + 1);
     PMCI_RELEASE_FENCE();
 }
 
 PMCI_INLINE void pmci_node_finish_call(struct pmci_node *node)
 {
     PMCI_RELEASE_FENCE();
-    PMCI_STORE(node->calls, node->started);
+    PMCI_STORE(node->sequence, node->sequence + 1);
 }
 
 /* For a figure that only the calling thread writes. */
@@ -258,8 +279,8 @@ PMCI_INLINE void pmci_node_finish_call(struct pmci_node *node)
 PMCI_INLINE void pmci_node_add_reentry(struct pmci_node *node)
 {
     PMCI_ADD(node->reentries, 1);
-    PMCI_STORE(node->run_length, node->run_length * (node->run_end == node->calls) + 1);
-    PMCI_STORE(node->run_end, node->calls + 1);
+    PMCI_STORE(node->run_length, node->run_length * (node->run_end == pmci_calls(node)) + 1);
+    PMCI_STORE(node->run_end, pmci_calls(node) + 1);
 }
 
 #endif

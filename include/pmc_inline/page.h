@@ -40,9 +40,10 @@ struct pmci_slot {
     const volatile struct pmci_page *page;
     uint64_t state; /* the lock and index that the rest was decoded under, or PMCI_STALE */
     uintptr_t selector;
-    uint64_t sign; /* the counter's top bit */
-    uint64_t mask; /* all its bits */
-    uint64_t base; /* the page's offset, less `sign` */
+    uint64_t sign;    /* the counter's top bit */
+    uint64_t mask;    /* all its bits */
+    uint64_t base;    /* the page's offset, less `sign` */
+    uint64_t claimed; /* for regions, which keep it in this cache line: see struct pmci_cell */
 };
 
 /* For a field that is only compared, between two barriers. x86 can then compare it in place. */
@@ -51,37 +52,36 @@ PMCI_INLINE const struct pmci_page *pmci_glance(const volatile struct pmci_page 
     return (const struct pmci_page *)(uintptr_t)page;
 }
 
-/* Reads the counter, given that the page has just been seen in `state`. Returns 0 if it no longer
- * is, or if it forbids the read. */
-PMCI_INLINE int pmci_slot_read_from(const struct pmci_slot *slot,
-                                    const volatile struct pmci_page *page, uint64_t state,
-                                    uint64_t *value)
+PMCI_INLINE int pmci_page_allows_read(const volatile struct pmci_page *page)
 {
-    uint64_t flipped;
-
-    if (PMCI_UNLIKELY(!(pmci_glance(page)->capabilities & PMCI_CAP_USER_READ)))
-        return 0;
-    /* A signal handler may decode the slot anew. What is loaded between the barriers is then
-     * either of this state, or caught by the last test. */
-    PMCI_COMPILER_BARRIER();
-    /* Flipping the top bit and then subtracting it extends the sign. */
-    flipped = slot->sign;
-    flipped ^= pmci_arch_read_counter(slot->selector);
-    *value = (flipped & slot->mask) + slot->base;
-    PMCI_COMPILER_BARRIER();
-    return pmci_glance(page)->state.word == state;
+    return (pmci_glance(page)->capabilities & PMCI_CAP_USER_READ) != 0;
 }
 
-/* Returns 0, with no counter read, if the page's lock or index has moved since the decoding. */
+/* Flipping the top bit and then subtracting it extends the sign. */
+PMCI_INLINE uint64_t pmci_slot_count(const struct pmci_slot *slot, int is_sole)
+{
+    uint64_t flipped = slot->sign;
+
+    flipped ^= PMCI_ARCH_READ_COUNTER(slot->selector, is_sole);
+    return (flipped & slot->mask) + slot->base;
+}
+
+/* Returns 0 if the page's lock or index has moved since the decoding, or if it forbids the read.
+ * The counter is then read only if they moved meanwhile. */
 PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, uint64_t *value)
 {
     const volatile struct pmci_page *page = slot->page;
     uint64_t state = slot->state;
 
     PMCI_COMPILER_BARRIER();
-    if (PMCI_UNLIKELY(pmci_glance(page)->state.word != state))
+    if (PMCI_UNLIKELY(pmci_glance(page)->state.word != state || !pmci_page_allows_read(page)))
         return 0;
-    return pmci_slot_read_from(slot, page, state, value);
+    /* A signal handler may decode the slot anew. What is loaded between the barriers is then
+     * either of this state, or caught by the last test. */
+    PMCI_COMPILER_BARRIER();
+    *value = pmci_slot_count(slot, 0);
+    PMCI_COMPILER_BARRIER();
+    return pmci_glance(page)->state.word == state;
 }
 
 #endif

@@ -67,11 +67,11 @@ struct pmci_clock {
 };
 
 struct pmc_counters {
+    struct pmci_slot slots[PMC_MAX_EVENTS];
     uintptr_t inline_owner;  /* `owner` while the slots alone make a reading; otherwise 0 */
     uintptr_t further_slots; /* in use, after the first */
     struct pmci_times times; /* the first group's */
     struct pmci_clock clock;
-    struct pmci_slot slots[PMC_MAX_EVENTS];
 
     uintptr_t owner;     /* the token of the thread that is counted; 0 if the set is closed */
     unsigned long forks; /* how many forks had led to the process that opened it */

@@ -4,12 +4,14 @@
 
 #include "compiler.h"
 
+#define PMCI_UNUSED_SITE 4
+
 /* One use of a macro. It is called through its own pointer, which the loader fills in, so the call
  * costs the same from every module and never runs the dynamic linker. It is known by the hash of
  * its name and not by its address, which the next library loaded may reuse. */
 struct pmci_site {
     void (*call)(struct pmci_site *);
-    uint64_t hash; /* 0 until first used */
+    uint64_t hash; /* PMCI_UNUSED_SITE until first used */
     const char *name;
 };
 
@@ -18,7 +20,7 @@ void pmci_end(struct pmci_site *site);
 
 /* The empty strings make anything but a literal a syntax error. */
 #define PMCI_SITE(variable, function, name) \
-    static struct pmci_site variable = {function, 0, "" name ""}
+    static struct pmci_site variable = {function, PMCI_UNUSED_SITE, "" name ""}
 
 #define PMCI_CALL_SITE(function, name)        \
     do {                                      \

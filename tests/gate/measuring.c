@@ -123,15 +123,15 @@ Test(measuring, notes_a_static_program_and_another_compiler)
     expect_verdict(GATE "--against ./old ./new", 0, "the compiler was gcc");
 }
 
+#define BUILD_PAIRS \
+    "cc -O2 -Iinclude" SOURCE("tests/gate/pairs.c") SOURCE("tests/support/implementation.c")
+
 Test(measuring, fails_pmcs_own_gate_on_one_planted_instruction)
 {
+    expect_success("cp -r" SOURCE("include") ". &&" BUILD_PAIRS "-o old");
     expect_success(
-        "cp -r" SOURCE("include") ". && build() { cc -O2 -Iinclude" SOURCE("tests/gate/pairs.c")
-            SOURCE("tests/support/implementation.c") "-o $1; } && build old &&"
-                                                     "sed -i 's/^    thread->top = "
-                                                     "parent;/&__asm__(\"nop\");/' "
-                                                     "include/pmc_impl/hot.h &&"
-                                                     "build new");
+        "sed -i 's/^    uint64_t hash = view->top->key;/&__asm__(\"nop\");/' include/*/hot.h");
+    expect_success(BUILD_PAIRS "-o new");
     expect_verdict(PMC "gate -e l1i-accesses --against ./old --rules" SOURCE(
                        "tests/gate/hot-path.rules") "./new",
                    1, "pairs, l1i-accesses");

@@ -31,10 +31,12 @@ expect_caught() {
 
 expect_caught "the retry" survive_a_page pmc_inline/page.h \
     's/return .*state.word == state;/return 1;/'
+expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/hot.h \
+    's/return .*state.word == pmci_view_again.*;/return 1;/'
 expect_caught "the sign extension" extend pmc_impl/counters_read.h \
     's/^    slot->base = /    slot->sign = 0;\n&/'
 expect_caught "the test of the capability" check_the_index pmc_inline/page.h \
-    's/!(pmci_glance(page)->capabilities & PMCI_CAP_USER_READ)/0/'
+    's/ || !pmci_page_allows_read(page)//'
 expect_caught "the test of the index" fall_back pmc_impl/counters_read.h \
     's/seen.state.field.index == 0/0/; s/!pmci_arch_can_read(.*))/0)/'
 expect_caught "the other kinds' counts" on_mixed_cores_add pmc_impl/counters_read.h \
@@ -42,4 +44,4 @@ expect_caught "the other kinds' counts" on_mixed_cores_add pmc_impl/counters_rea
 expect_caught "the counters that every core has" on_mixed_cores_never pmc_arch/x86.h \
     's/if (mixed_cores)/if (0)/'
 expect_caught "a report's sequence lock" are_whole pmc_impl/merge.h \
-    's/return PMCI_LOAD(node->started) == copy->calls;/return 1;/'
+    's/return PMCI_LOAD(node->sequence) == 2 . copy->calls;/return 1;/'

@@ -85,8 +85,7 @@ void watch_notice(void)
     follower->was_busy = watched_value = *watched;
     follower->region = NULL;
     if (watch->busy && !watched_value && !word_at(watch->pauses))
-        follower->region =
-            region_of(follower, word_at(word_at(watch->top) + watch->node_in_frame), 0);
+        follower->region = region_of(follower, word_at(watch->node), 0);
 }
 
 Word watch_start(Addr address)
