@@ -1,16 +1,20 @@
 set(PMC_LIBPERF_DIR "" CACHE PATH "A kernel's tools/lib/perf, with libperf.a built in it")
 
-add_executable(overhead overhead/main.c overhead/meter.c overhead/pmc.c overhead/syscall.c
-    overhead/implementation.c)
-target_link_libraries(overhead PRIVATE pmc::pmc)
-
+pmc_require(hwloc hwloc.h libhwloc-dev)
+pmc_require(z zlib.h zlib1g-dev)
 pmc_find(papi papi.h)
+
+# The ways of reading counters, which two benchmarks compare.
+add_library(contenders OBJECT overhead/meter.c overhead/pmc.c overhead/syscall.c)
+target_link_libraries(contenders PUBLIC pmc::pmc)
 if(TARGET pmc_with_papi)
-    target_sources(overhead PRIVATE overhead/papi.c)
-    target_link_libraries(overhead PRIVATE pmc_with_papi)
-    target_compile_definitions(overhead PRIVATE WITH_PAPI)
+    target_sources(contenders PRIVATE overhead/papi.c)
+    target_link_libraries(contenders PUBLIC pmc_with_papi)
+    target_compile_definitions(contenders PUBLIC WITH_PAPI)
 endif()
 
+add_executable(overhead overhead/main.c overhead/implementation.c)
+target_link_libraries(overhead PRIVATE contenders)
 if(PMC_LIBPERF_DIR)
     if(NOT EXISTS ${PMC_LIBPERF_DIR}/libperf.a)
         message(FATAL_ERROR "There is no libperf.a in ${PMC_LIBPERF_DIR}; run make there")
@@ -22,6 +26,13 @@ if(PMC_LIBPERF_DIR)
     target_compile_definitions(overhead PRIVATE WITH_LIBPERF)
 endif()
 
-pmc_require(z zlib.h zlib1g-dev)
+add_executable(pollution pollution/main.c)
+target_link_libraries(pollution PRIVATE contenders pmc_with_hwloc)
+target_compile_definitions(pollution PRIVATE PMC_HWLOC)
+
+add_executable(sweep sweep/main.c sweep/measure.c sweep/knees.c sweep/plot.c)
+target_link_libraries(sweep PRIVATE pmc::pmc pmc_with_hwloc m)
+target_compile_definitions(sweep PRIVATE PMC_HWLOC)
+
 add_executable(workload simulator/workload.c)
 target_link_libraries(workload PRIVATE pmc_with_z)

@@ -11,3 +11,8 @@ if(TARGET pmc_with_criterion)
     add_executable(budget budget.c)
     target_link_libraries(budget PRIVATE pmc::pmc pmc_with_criterion)
 endif()
+
+foreach(name matrix particles search)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE pmc::pmc)
+endforeach()

@@ -64,6 +64,9 @@ enum pmc_status {
 /* Makes the optimiser compute a value that nothing else uses. For a bit-field, write +field. */
 #define PMC_KEEP(value) PMCI_KEEP(value)
 
+/* Makes it finish its stores to all memory that PMC_KEEP has been given a pointer to. */
+#define PMC_CLOBBER() PMCI_KEEP(0)
+
 /* For names known only at run time. The name is copied. Several times slower than the macros. */
 PMCI_API void pmc_region_begin(const char *name);
 PMCI_API void pmc_region_end(const char *name);
@@ -194,7 +197,57 @@ PMCI_API int pmc_counters_disable(struct pmc_counters *set);
 
 PMCI_API void pmc_counters_close(struct pmc_counters *set);
 
+/* ---- Benchmarks ------------------------------------------------------------------------------
+ *
+ *     #define PMC_BENCH_MAIN          // in one file, in place of PMC_IMPLEMENTATION
+ *     #include <pmc.h>
+ *
+ *     PMC_BENCH_RANGE(sum, 1 << 10, 1 << 24, 4)
+ *     {
+ *         int *numbers = make_numbers(bench->size);
+ *
+ *         PMC_LOOP(bench)
+ *             PMC_KEEP(sum(numbers, bench->size));
+ *         free(numbers);
+ *     }
+ *
+ * That file gets a main(); see its --help. Only the loop's body is counted, and each turn of it is
+ * one operation. With -DPMC_HWLOC and -lhwloc the thread is pinned. This section needs Linux, and
+ * does not exist under PMC_DISABLE.
+ */
+enum pmc_cache {
+    PMC_WARM,
+    PMC_L1,
+    PMC_L2,
+    PMC_LLC
+};
+
+/* What a benchmark's body has as `bench`. It may set all but `size`, before its loop. */
+struct pmc_bench {
+    size_t size;
+    uint64_t items, bytes; /* in one operation */
+    enum pmc_cache cold;   /* evict this level and those inside it before each operation */
+    const void *flush;     /* or take just this buffer out of all levels */
+    size_t flush_size;
+};
+
+/* Each is followed by the body. The sizes are evaluated at run time. */
+#define PMC_BENCH(name) PMCI_BENCH(name, NULL)
+#define PMC_BENCH_SIZES(name, ...) PMCI_BENCH_SIZES(name, __VA_ARGS__)
+#define PMC_BENCH_RANGE(name, first, last, factor) PMCI_BENCH_RANGE(name, first, last, factor)
+
+/* Followed by a statement, like `for`. A body has one, and lets it run to its end. */
+#define PMC_LOOP(bench) PMCI_LOOP(bench)
+
 #if PMCI_ENABLED
+/* What the loop does between the two is not counted. */
+PMCI_API void pmc_bench_pause(struct pmc_bench *bench);
+PMCI_API void pmc_bench_resume(struct pmc_bench *bench);
+
+/* In bytes, for data; the simulator's when it is simulated. 0 if it is not known. */
+PMCI_API size_t pmc_cache_size(enum pmc_cache level);
+
+#include "pmc_inline/bench.h"
 #include "pmc_inline/read.h"
 #include "pmc_inline/site.h"
 #else
@@ -207,6 +260,10 @@ PMCI_API void pmc_counters_close(struct pmc_counters *set);
 
 #endif /* PMC_H */
 
-#if defined(PMC_IMPLEMENTATION) && PMCI_ENABLED
+#if (defined(PMC_IMPLEMENTATION) || defined(PMC_BENCH_MAIN)) && PMCI_ENABLED
 #include "pmc_impl/all.h"
+#endif
+
+#if defined(PMC_BENCH_MAIN) && !PMCI_ENABLED
+#error "pmc's benchmarks need Linux and gcc or clang, and cannot be built with PMC_DISABLE"
 #endif

@@ -18,7 +18,7 @@ shellcheck .ci/run scripts/*.sh tests/*/*.sh bench/*/*.sh
 # clang-tidy reports clang's own warnings too. libperf's headers are not installed.
 flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_FOLDER='"."' -DSOURCE_FOLDER='"."')
 read -r valgrind_headers _ <<<"$(pkg-config --cflags-only-I valgrind)"
-tool_flags=(-D_GNU_SOURCE -DPMC_LIBPFM -Wno-unused-function -isystem "${valgrind_headers#-I}"
+tool_flags=(-D_GNU_SOURCE -DPMC_HWLOC -DPMC_LIBPFM -Wno-unused-function -isystem "${valgrind_headers#-I}"
     -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla)
 sources '*.c' | grep -v -e ^tools -e libperf.c | tidy "${flags[@]}"
 sources '*.c' | grep ^tools | tidy "${flags[@]}" "${tool_flags[@]}"

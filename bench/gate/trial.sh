@@ -74,15 +74,19 @@ plant() {
     link_somewhere "${objects[@]/$1.o/guilty.o}"
 }
 
+# Planting also changes the code around it, so the size of a regression is measured.
 try_regressions() {
-    local region=$1 function=$2 total calls nops permille method
+    local region=$1 function=$2 total calls nops permille method rise
     link_somewhere main.o zlib.o hash.o sort.o && check instructions 1
     total=$(figure_of "$region")
     plant "$region" "$function" 1000 && check instructions 1
     calls=$((($(figure_of "$region") - total + 500) / 1000))
     for permille in 2 5 20; do
-        nops=$(((total * permille / 1000 + calls - 1) / calls))
-        plant "$region" "$function" "$nops"
+        for ((nops = 0, rise = 0; rise * 1000 < total * permille; )); do
+            nops=$((nops + (total * permille / 1000 - rise) / calls + 1))
+            plant "$region" "$function" "$nops" && check instructions
+            rise=$(($(figure_of "$region") - total))
+        done
         for method in "${methods[@]}"; do
             check "$method"
             count "planted $method"
@@ -92,7 +96,7 @@ try_regressions() {
                 count "named $method"
             fi
         done
-        awk "BEGIN { printf \"planted in $function: +%.2f%%\\n\", 100 * $nops * $calls / $total }" >&2
+        awk "BEGIN { printf \"planted in $function: +%.2f%%\\n\", 100 * $rise / $total }" >&2
     done
 }
 

@@ -10,6 +10,7 @@
 #define PMCI_ARCH_CONFIG1 2
 #define PMCI_ARCH_CLOCKSOURCE "arch_sys_counter"
 #define PMCI_ARCH_SPIN_LENGTH 2
+#define PMCI_ARCH_CAN_FLUSH 1
 #define PMCI_ARCH_READ_COUNTER(selector, is_sole) \
     ((is_sole) ? pmci_arch_read_sole_counter(selector) : pmci_arch_read_counter(selector))
 /* gcc would load the pointer into another register, and then move it. */
@@ -85,6 +86,16 @@ PMCI_INLINE void pmci_arch_fence(void)
 PMCI_INLINE void pmci_arch_order_stores(void)
 {
     __asm__ __volatile__("dmb ishst" ::: "memory");
+}
+
+PMCI_INLINE void pmci_arch_flush(const void *address)
+{
+    __asm__ __volatile__("dc civac, %0" : : "r"(address) : "memory");
+}
+
+PMCI_INLINE void pmci_arch_await_flushes(void)
+{
+    __asm__ __volatile__("dsb ish" ::: "memory");
 }
 
 PMCI_INLINE uint64_t pmci_arch_ticks(void)

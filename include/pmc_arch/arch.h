@@ -21,6 +21,8 @@
  *     Earlier instructions finish before later ones start. Stores may still be in flight.
  * pmci_arch_order_stores()
  *     Other CPUs see earlier stores before later ones.
+ * pmci_arch_flush(address), pmci_arch_await_flushes()
+ *     Take a line out of every cache, and wait until that is done; if PMCI_ARCH_CAN_FLUSH.
  * pmci_arch_ticks()
  *     The clock that a page's time fields convert.
  * pmci_arch_spin(turns)
@@ -39,6 +41,12 @@
 #include "riscv.h"
 #else
 #include "generic.h"
+#endif
+
+#ifndef PMCI_ARCH_CAN_FLUSH
+#define PMCI_ARCH_CAN_FLUSH 0
+#define pmci_arch_flush(address) ((void)(address))
+#define pmci_arch_await_flushes() ((void)0)
 #endif
 
 /* These are only hints to the compiler, which most architectures do without. */

@@ -19,6 +19,7 @@ typedef uint32_t pmci_x86_register;
 #define PMCI_ARCH_CONFIG1 0
 #define PMCI_ARCH_CLOCKSOURCE "tsc"
 #define PMCI_ARCH_SPIN_LENGTH 2
+#define PMCI_ARCH_CAN_FLUSH 1
 
 PMCI_INLINE int pmci_arch_can_read(uint32_t index, int mixed_cores)
 {
@@ -54,6 +55,16 @@ PMCI_INLINE void pmci_arch_fence(void)
 PMCI_INLINE void pmci_arch_order_stores(void)
 {
     PMCI_COMPILER_BARRIER();
+}
+
+PMCI_INLINE void pmci_arch_flush(const void *address)
+{
+    __asm__ __volatile__("clflush (%0)" : : "r"(address) : "memory");
+}
+
+PMCI_INLINE void pmci_arch_await_flushes(void)
+{
+    __asm__ __volatile__("mfence" ::: "memory");
 }
 
 PMCI_INLINE uint64_t pmci_arch_ticks(void)

@@ -12,4 +12,8 @@ extern "C" {
 }
 #endif
 
+#ifdef PMC_BENCH_MAIN
+#include "bench_main.h"
+#endif
+
 #endif

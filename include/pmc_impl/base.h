@@ -37,10 +37,12 @@
 #define PMCI_RELEASE_FENCE() pmci_arch_order_stores()
 #endif
 
-/* The same, where the compiler may merge two stores: it stands between two fences. */
+/* The same, where the compiler may merge two accesses: it stands between two fences. */
 #ifdef PMCI_THREAD_SANITIZER
+#define PMCI_LOAD_FENCED PMCI_LOAD
 #define PMCI_STORE_FENCED PMCI_STORE
 #else
+#define PMCI_LOAD_FENCED(place) (place)
 #define PMCI_STORE_FENCED(place, value) ((void)((place) = (value)))
 #endif
 

@@ -40,16 +40,17 @@ enum {
 };
 
 /* Lists the events from `first` on that share its reason, and takes them off `reasons`. */
-static void pmci_name_events_alike(const char **reasons, unsigned first,
+static void pmci_name_events_alike(const struct pmci_event *events, unsigned count,
+                                   const char **reasons, unsigned first,
                                    char subject[PMCI_SUBJECT_SIZE])
 {
     const char *reason = reasons[first];
 
     subject[0] = '\0';
-    for (unsigned i = first; i < pmci_settings.event_count; i++) {
+    for (unsigned i = first; i < count; i++) {
         if (reasons[i] == reason) {
             pmci_append(subject, PMCI_SUBJECT_SIZE, i == first ? "cannot count " : ", ");
-            pmci_append(subject, PMCI_SUBJECT_SIZE, pmci_settings.events[i].name);
+            pmci_append(subject, PMCI_SUBJECT_SIZE, events[i].name);
             reasons[i] = NULL;
         }
     }
@@ -80,7 +81,7 @@ static void pmci_census_enrol(const struct pmci_thread *thread)
         char subject[PMCI_SUBJECT_SIZE];
 
         if (reason) {
-            pmci_name_events_alike(news, i, subject);
+            pmci_name_events_alike(thread->set.events, thread->set.size, news, i, subject);
             pmci_notice(subject, reason);
         }
     }

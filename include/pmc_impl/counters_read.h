@@ -31,9 +31,8 @@ PMCI_INLINE int pmci_slot_decode(struct pmci_slot *slot, int mixed_cores, uint64
         !pmci_arch_can_read(seen.state.field.index, mixed_cores))
         return 0;
     slot->selector = pmci_arch_selector(seen.state.field.index);
-    slot->sign = (uint64_t)1 << (width - 1);
-    slot->mask = slot->sign | (slot->sign - 1);
-    slot->base = page->offset - slot->sign - skipped;
+    slot->upper = UINT64_MAX << (width - 1);
+    slot->base = page->offset - slot->upper - skipped;
     PMCI_COMPILER_BARRIER();
     slot->state = seen.state.word;
     return 1;

@@ -25,7 +25,7 @@ static void pmci_thread_attend(struct pmci_thread *thread)
     for (int i = 0; i < PMCI_COURTESY_SPINS && PMCI_RECEIVE(thread->attention) & PMCI_OBSERVED; i++)
         continue;
     if (PMCI_RECEIVE(thread->attention) & PMCI_WAS_RESET)
-        __atomic_and_fetch(&thread->attention, ~(uintptr_t)PMCI_WAS_RESET, __ATOMIC_SEQ_CST);
+        __atomic_and_fetch(&thread->attention, ~(unsigned)PMCI_WAS_RESET, __ATOMIC_SEQ_CST);
     generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
     if (generation == thread->generation)
         return;
@@ -60,6 +60,7 @@ static void pmci_thread_start(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     struct pmc_reading now;
+    uint64_t state;
     int hot;
 
     PMCI_ADD(thread->node->edges, 1);
@@ -72,9 +73,8 @@ static void pmci_thread_start(struct pmci_thread *thread)
     hot = (thread->rehearsing && set->group_count <= 1) ||
           !(thread->failing || thread->always_slow || pmci_group_contended(set->groups) ||
             thread->top >= thread->last);
-    if (hot)
-        thread->guard_state =
-            set->groups[0].mapped ? set->slots[0].state : pmci_blank_page.state.word;
+    state = set->groups[0].mapped ? set->slots[0].state : pmci_blank_page.state.word;
+    pmci_thread_guard(thread, hot ? state : PMCI_STALE);
     if (thread->rehearsing_late)
         set->slots[0].state = PMCI_STALE;
 }
@@ -86,7 +86,6 @@ static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work 
     int result;
 
     thread->detours++;
-    thread->guard_state = PMCI_STALE;
     pmci_stack_complete(thread);
     if (!thread->pauses)
         pmci_thread_stop(thread, held, cost_so_far);
@@ -94,7 +93,9 @@ static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work 
         thread->pause_floor = thread->top;
     pmci_thread_attend(thread);
     result = work(thread, argument);
-    if (!thread->pauses)
+    if (thread->pauses)
+        pmci_thread_guard(thread, PMCI_STALE);
+    else
         pmci_thread_start(thread);
     errno = saved_errno;
     return result;

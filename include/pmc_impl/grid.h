@@ -5,13 +5,14 @@
 #include "text.h"
 
 enum {
-    PMCI_GRID_COLUMNS = 12,
+    PMCI_GRID_COLUMNS = 14,
     PMCI_WIDEST_COLUMN = 60 /* a longer cell pushes only its own line out */
 };
 
 struct pmci_grid {
-    size_t lines;     /* line 0 holds the headings */
-    unsigned columns; /* column 0 is set left, and the others right */
+    size_t lines; /* line 0 holds the headings */
+    /* Column 0 is set left, and the others right. A line with nothing in it is left out. */
+    unsigned columns;
     int markdown, bold_headings;
     void (*put_cell)(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
                      unsigned column);
@@ -47,6 +48,8 @@ static void pmci_grid_put_line(struct pmci_sink *sink, const struct pmci_grid *g
 {
     size_t owed = 0; /* spaces, written only if something follows them */
 
+    if (pmci_cell_width(grid, line, 0) == 0)
+        return;
     for (unsigned column = 0; column < grid->columns; column++) {
         size_t width = pmci_cell_width(grid, line, column);
         size_t padding = grid->widths[column] - (size_t)pmci_min(width, grid->widths[column]);

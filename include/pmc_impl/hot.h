@@ -45,7 +45,7 @@ PMCI_INLINE struct pmci_view pmci_view_of(const struct pmci_thread *thread)
     view.node = thread->node;
     PMCI_ARCH_PAIR(view.top, view.node);
     view.skew = thread->skew;
-    view.guard_state = thread->guard_state;
+    view.guard_state = PMCI_LOAD_FENCED(thread->guard_state);
     PMCI_ARCH_PAIR(view.skew, view.guard_state);
     view.page = thread->set.slots[0].page;
     view.state = thread->set.slots[0].state;
@@ -61,10 +61,9 @@ PMCI_INLINE struct pmci_view pmci_view_again(const struct pmci_thread *thread,
 }
 
 /* Nonzero after a switch of tasks, in a pause, or when another thread wants something. */
-PMCI_INLINE uint64_t pmci_hot_objection(const struct pmci_thread *thread,
-                                        const struct pmci_view *view)
+PMCI_INLINE uint64_t pmci_hot_objection(const struct pmci_view *view)
 {
-    return (pmci_glance(view->page)->state.word ^ view->guard_state) | PMCI_LOAD(thread->attention);
+    return pmci_glance(view->page)->state.word ^ view->guard_state;
 }
 
 /* Returns 0 if the slow path must read them again. */
@@ -226,7 +225,7 @@ PMCI_INLINE void pmci_hot_begin_aside(struct pmci_site *site, struct pmci_thread
         return;
     }
     view = pmci_view_of(thread);
-    if (unfit | (node->key ^ PMCI_OPEN) | pmci_hot_objection(thread, &view)) {
+    if (unfit | (node->key ^ PMCI_OPEN) | pmci_hot_objection(&view)) {
         pmci_detour(thread, pmci_work_begin_site, site, PMCI_EARLY_BEGIN, 0);
         return;
     }
@@ -242,7 +241,7 @@ PMCI_INLINE void pmci_hot_begin(struct pmci_site *site, struct pmci_thread *thre
     uint64_t hash = PMCI_LOAD(site->hash);
     struct pmci_node *node = *pmci_shortcut_place(&view.node->shortcuts, hash);
 
-    if (PMCI_UNLIKELY((node->key ^ hash) | pmci_hot_objection(thread, &view)))
+    if (PMCI_UNLIKELY((node->key ^ hash) | pmci_hot_objection(&view)))
         aside(site, thread);
     else
         pmci_hot_open(thread, shape, &view, node, hash, PMCI_OUTERMOST);
@@ -350,7 +349,7 @@ PMCI_INLINE void pmci_hot_end_aside(struct pmci_site *site, struct pmci_thread *
         return;
     }
     view = pmci_view_of(thread);
-    if ((kind ^ PMCI_REENTRY) | pmci_hot_objection(thread, &view)) {
+    if ((kind ^ PMCI_REENTRY) | pmci_hot_objection(&view)) {
         pmci_detour(thread, pmci_work_end_site, site, PMCI_EARLY_END, 0);
         return;
     }
@@ -364,7 +363,7 @@ PMCI_INLINE void pmci_hot_end(struct pmci_site *site, struct pmci_thread *thread
 {
     const struct pmci_view view = pmci_view_of(thread);
 
-    if (PMCI_UNLIKELY((view.top->key ^ PMCI_LOAD(site->hash)) | pmci_hot_objection(thread, &view)))
+    if (PMCI_UNLIKELY((view.top->key ^ PMCI_LOAD(site->hash)) | pmci_hot_objection(&view)))
         aside(site, thread);
     else
         pmci_hot_close(thread, shape, &view, PMCI_OUTERMOST);

@@ -67,12 +67,12 @@ static void pmci_node_take_copy(const struct pmci_merge *merge, struct pmci_node
 
     while (!pmci_node_try_copy(copy, node, columns) && ++attempts < most) {
         if (attempts == PMCI_QUIET_ATTEMPTS)
-            __atomic_or_fetch(&thread->attention, PMCI_OBSERVED, __ATOMIC_SEQ_CST);
+            pmci_thread_alert(thread, PMCI_OBSERVED);
         if (attempts > PMCI_EAGER_ATTEMPTS)
             pmci_sys_nap();
     }
     if (attempts >= PMCI_QUIET_ATTEMPTS)
-        __atomic_and_fetch(&thread->attention, ~(uintptr_t)PMCI_OBSERVED, __ATOMIC_SEQ_CST);
+        __atomic_and_fetch(&thread->attention, ~(unsigned)PMCI_OBSERVED, __ATOMIC_SEQ_CST);
     if (attempts == most)
         pmci_problem_note(merge->into, PMCI_TORN_FIGURES, node->name);
 }

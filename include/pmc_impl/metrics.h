@@ -136,6 +136,29 @@ static int pmci_is_mostly_overhead(const struct pmci_report *report, const struc
            2 * pmci_net_total(report, row, event) < (double)row->stats[event].total;
 }
 
+static double pmci_per_operation(const struct pmci_row *row, unsigned event)
+{
+    return (double)row->stats[event].total / (double)row->operations;
+}
+
+/* Negative unless the report has an exact value under that name. */
+static double pmci_per_operation_of(const struct pmci_report *report, const struct pmci_row *row,
+                                    const char *name)
+{
+    int event = pmci_report_event_named(report, name);
+
+    return event >= 0 && row->stats[event].status == PMC_EXACT
+               ? pmci_per_operation(row, (unsigned)event)
+               : -1;
+}
+
+/* From a benchmark's least batch to its 90th percentile, as a share of the median. */
+static double pmci_relative_spread(const struct pmc_stats *stats)
+{
+    return stats->samples && stats->p50 ? (double)(stats->p90 - stats->min) / (double)stats->p50
+                                        : 0;
+}
+
 struct pmci_ratio {
     enum pmc_status status;
     double value;

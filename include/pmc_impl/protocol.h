@@ -11,16 +11,22 @@
 #define PMCI_RUN_VARIABLE "PMC_RUN"
 #define PMCI_RUN_REPORT "pmc-run"
 
+/* `pmc gate` also sets this, so that benchmarks size their batches without the clock. */
+#define PMCI_GATE_VARIABLE "PMC_GATE"
+
 /* Valgrind client requests. They mirror the system calls: a negative errno is a failure. */
 enum pmci_simulator_request {
     /* (version) -> 1 if the simulator speaks it, or else 2. Other tools answer 0. */
     PMCI_SIM_HELLO = 'P' << 24 | 'M' << 16,
-    PMCI_SIM_OPEN,   /* (event, leader or -1) -> a handle; a leader starts disabled */
-    PMCI_SIM_MAP,    /* (handle) -> the address of its page */
-    PMCI_SIM_SWITCH, /* (leader, on) */
-    PMCI_SIM_READ,   /* (leader, buffer, size) -> the bytes written, laid out as by read() */
-    PMCI_SIM_CLOSE,  /* (handle) */
-    PMCI_SIM_WATCH   /* (struct pmci_watch *) */
+    PMCI_SIM_OPEN,       /* (event, leader or -1) -> a handle; a leader starts disabled */
+    PMCI_SIM_MAP,        /* (handle) -> the address of its page */
+    PMCI_SIM_SWITCH,     /* (leader, on) */
+    PMCI_SIM_READ,       /* (leader, buffer, size) -> the bytes written, laid out as by read() */
+    PMCI_SIM_CLOSE,      /* (handle) */
+    PMCI_SIM_WATCH,      /* (struct pmci_watch *) */
+    PMCI_SIM_CACHE_SIZE, /* (level from 1 to 3) -> its bytes for data */
+    PMCI_SIM_FLUSH /* (address, size): those lines leave every level; a size of 0 empties them all
+                    */
 };
 
 /* Where the simulator finds the calling thread's region. It changes only while `busy` is not 0. */

@@ -93,7 +93,7 @@ static void pmci_registry_remove(struct pmci_thread *thread)
 static void pmci_registry_alert(enum pmci_attention reason)
 {
     for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = thread->next)
-        __atomic_or_fetch(&thread->attention, (uintptr_t)reason, __ATOMIC_SEQ_CST);
+        pmci_thread_alert(thread, reason);
 }
 
 static int pmci_summary_ready(struct pmci_summary *summary)

@@ -6,6 +6,9 @@
 #include "tally.h"
 #include "text.h"
 
+/* The whole command, under `pmc run`. It is no region's parent, and includes pmc's own cost. */
+#define PMCI_PROCESS_REGION "(process)"
+
 struct pmci_report_event {
     const char *name;
     const char *source;             /* NULL if the name is wrong */
@@ -39,6 +42,7 @@ struct pmci_row {
     unsigned depth; /* 0 at the top */
     uint64_t calls;
     uint64_t operations;               /* in all calls together, if it is a benchmark; or 0 */
+    uint64_t items, bytes;             /* in one operation, or 0 */
     const void *origin;                /* for the report's `put_more` */
     const struct pmc_stats *stats;     /* by event; NULL if it is only a step in the paths below */
     const struct pmci_spread *spreads; /* by event, or NULL */
@@ -82,6 +86,9 @@ struct pmci_report {
     void (*put_more)(struct pmci_sink *sink, const struct pmci_report *report,
                      const struct pmci_row *row);
 };
+
+/* By enum pmci_path. */
+static const char *const pmci_read_names[] = {NULL, "user", "syscall", "mixed"};
 
 static const char *pmci_keep_unless_empty(struct pmci_arena *arena, const char *text)
 {

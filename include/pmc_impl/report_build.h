@@ -10,13 +10,11 @@
 
 static void pmci_describe_events(struct pmci_report *report, struct pmci_arena *arena)
 {
-    static const char *const reads[] = {NULL, "user", "syscall", "mixed"};
-
     report->event_count = pmci_settings.event_count;
     for (unsigned i = 0; i < report->event_count; i++) {
         report->events[i] =
             pmci_report_event_of(&pmci_settings.events[i], pmci_sys_is_simulated(), arena);
-        report->events[i].read = reads[pmci_census.events[i].paths];
+        report->events[i].read = pmci_read_names[pmci_census.events[i].paths];
         report->events[i].reason = pmci_why_unavailable(i);
     }
 }

@@ -45,7 +45,7 @@ static void pmci_describe_failed_events(struct pmci_report *report, struct pmci_
 
         if (!reasons[i])
             continue;
-        pmci_name_events_alike(reasons, i, subject);
+        pmci_name_events_alike(pmci_settings.events, report->event_count, reasons, i, subject);
         if (opened)
             (void)snprintf(subject + strlen(subject), 64, " in %lu of %lu threads", failed,
                            failed + opened);

@@ -212,18 +212,6 @@ static void pmci_thread_take_costs(struct pmci_thread *thread)
     thread->after_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].after);
 }
 
-static void pmci_thread_show_to_simulator(const struct pmci_thread *thread)
-{
-    const struct pmci_watch watch = {
-        (uintptr_t)&thread->gate.busy,      (uintptr_t)&thread->node,
-        (uintptr_t)&thread->pauses,         offsetof(struct pmci_node, name),
-        offsetof(struct pmci_node, parent),
-    };
-
-    if (pmci_sys_pmu() == PMCI_SIMULATED_PMU)
-        pmci_sys_simulate(PMCI_SIM_WATCH, (long)(uintptr_t)&watch, 0, 0);
-}
-
 static void pmci_thread_free(struct pmci_thread *thread)
 {
     pmci_counters_release(&thread->set);
@@ -262,7 +250,7 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
     thread->id = pmci_sys_thread_id();
     pmci_sys_thread_name(thread->name);
     pmci_census_enrol(thread);
-    pmci_thread_show_to_simulator(thread);
+    pmci_show_to_simulator(&thread->gate.busy, &thread->node, &thread->pauses);
     return thread;
 }
 

@@ -85,17 +85,17 @@ enum pmci_attention {
     PMCI_STOPPED = 4
 };
 
-/* With one event, all that a pair touches of this is its first two cache lines. */
+/* A pair touches the first cache line of this, and its events' slots. */
 struct pmci_thread {
     struct pmci_gate gate;
-    uintptr_t attention;
+    int16_t after_begin, before_end, after_end; /* the fast routes' costs */
     struct pmci_frame *top;
     struct pmci_node *node; /* the top frame's */
     uint64_t skew;
     uint64_t guard_state; /* the hot path runs only while the first slot's page is in this state */
-    int16_t after_begin, before_end, after_end; /* the fast routes' costs */
     struct pmc_counters set;
 
+    unsigned attention;
     struct pmci_cost costs[PMCI_ROUTES]; /* shifted, so that none comes before a fast BEGIN */
     struct pmci_frame *last;             /* a frame above it is measured only if it is no trouble */
     struct pmci_calibration calibration;
@@ -182,6 +182,23 @@ PMCI_INLINE uint64_t pmci_claim(struct pmci_slot *slot, uint64_t at_start, uint6
 
     slot->claimed = at_start + value;
     return self;
+}
+
+/* From any thread. The reason is set first, so pmci_thread_guard() cannot undo this unawares. */
+static void pmci_thread_alert(struct pmci_thread *thread, enum pmci_attention reason)
+{
+    __atomic_or_fetch(&thread->attention, (unsigned)reason, __ATOMIC_SEQ_CST);
+    PMCI_STORE(thread->guard_state, PMCI_STALE);
+}
+
+static void pmci_thread_guard(struct pmci_thread *thread, uint64_t state)
+{
+    if (PMCI_LOAD(thread->guard_state) == state)
+        return;
+    PMCI_STORE(thread->guard_state, state);
+    /* An exchange, and not a load, so that the store is seen before this looks. */
+    if (state != PMCI_STALE && __atomic_fetch_or(&thread->attention, 0U, __ATOMIC_SEQ_CST))
+        PMCI_STORE(thread->guard_state, PMCI_STALE);
 }
 
 /* The barriers keep the thread's state whole in the eyes of a signal handler. */

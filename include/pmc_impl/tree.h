@@ -5,6 +5,7 @@
 #ifndef PMCI_TREE_H
 #define PMCI_TREE_H
 
+#include "sys_simulator.h"
 #include "tally.h"
 
 #define PMCI_MAX_REGIONS 1000000
@@ -270,6 +271,18 @@ PMCI_INLINE void pmci_node_finish_call(struct pmci_node *node)
 {
     PMCI_RELEASE_FENCE();
     PMCI_STORE(node->sequence, node->sequence + 1);
+}
+
+/* Tells it the addresses of the three words by which it follows a thread's region. */
+static void pmci_show_to_simulator(const void *busy, struct pmci_node *const *node,
+                                   const void *pauses)
+{
+    const struct pmci_watch watch = {(uintptr_t)busy, (uintptr_t)node, (uintptr_t)pauses,
+                                     offsetof(struct pmci_node, name),
+                                     offsetof(struct pmci_node, parent)};
+
+    if (pmci_sys_pmu() == PMCI_SIMULATED_PMU)
+        pmci_sys_simulate(PMCI_SIM_WATCH, (long)(uintptr_t)&watch, 0, 0);
 }
 
 /* For a figure that only the calling thread writes. */

@@ -104,6 +104,18 @@ static void pmci_csv_metric(struct pmci_sink *sink, const struct pmci_report *re
     pmci_put(sink, "\n");
 }
 
+static void pmci_csv_operation(struct pmci_sink *sink, const struct pmci_report_event *event,
+                               const struct pmci_row *row, unsigned index)
+{
+    pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
+    pmci_put(sink, pmci_status_name(row->stats[index].status));
+    pmci_put(sink, ",");
+    if (pmci_has_value(&row->stats[index]))
+        pmci_put_decimal(sink, pmci_per_operation(row, index), 4);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 1);
+    pmci_put(sink, "\n");
+}
+
 /* The least and the greatest total stand in `min` and `max`. */
 static void pmci_csv_spread(struct pmci_sink *sink, const struct pmci_report_event *event,
                             const struct pmci_spread *spread)
@@ -127,6 +139,10 @@ static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *re
             pmci_csv_start_line(sink, "spread", section, row);
             pmci_csv_spread(sink, &report->events[i], &row->spreads[i]);
         }
+    }
+    for (unsigned i = 0; row->operations && i < report->event_count; i++) {
+        pmci_csv_start_line(sink, "operation", section, row);
+        pmci_csv_operation(sink, &report->events[i], row, i);
     }
     for (unsigned i = 0; i < report->metric_count; i++) {
         pmci_csv_start_line(sink, "metric", section, row);

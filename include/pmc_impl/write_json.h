@@ -142,6 +142,10 @@ static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *r
     pmci_json_number(sink, "calls", row->calls);
     if (row->operations)
         pmci_json_number(sink, "operations", row->operations);
+    if (row->items)
+        pmci_json_number(sink, "items", row->items);
+    if (row->bytes)
+        pmci_json_number(sink, "bytes", row->bytes);
     pmci_put(sink, ", \"events\": {");
     for (unsigned i = 0; i < report->event_count; i++) {
         pmci_json_item(sink, i, indent + 2);

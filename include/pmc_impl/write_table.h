@@ -4,7 +4,7 @@
 
 #include "explain.h"
 #include "grid.h"
-#include "metrics.h"
+#include "write_operations.h"
 
 /* After the name and the calls come the fields of a value, but for `raw`, and then the spread of
  * repeated runs and a note. */
@@ -249,6 +249,24 @@ static void pmci_put_how_read(struct pmci_sink *sink, const struct pmci_report *
     }
 }
 
+static int pmci_has_benchmarks(const struct pmci_report *report)
+{
+    for (size_t i = 0; i < report->sections->size; i++) {
+        if (report->sections->rows[i].operations)
+            return 1;
+    }
+    return 0;
+}
+
+static int pmci_has_plain_regions(const struct pmci_section *section)
+{
+    for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
+        if (row->stats && !row->operations && strcmp(row->name, PMCI_PROCESS_REGION) != 0)
+            return 1;
+    }
+    return 0;
+}
+
 static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *table)
 {
     const struct pmci_section *section = table->section;
@@ -262,6 +280,9 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
         pmci_put_text(sink, section->thread_name, table->escape);
         pmci_put(sink, ", tid ");
         pmci_put_number(sink, (uint64_t)section->thread_id);
+    } else if (pmci_has_benchmarks(table->report)) {
+        pmci_put(sink, "pmc: benchmarks, by their medians and less an empty loop");
+        pmci_put_how_read(sink, table->report);
     } else if (table->report->threads == 0) {
         pmci_put(sink, "pmc: no regions");
     } else {
@@ -360,7 +381,10 @@ static void pmci_write_table(struct pmci_sink *sink, const struct pmci_report *r
         struct pmci_table table = {report, &report->sections[i], 0, escape};
 
         pmci_put_title(sink, &table);
-        pmci_put_section(sink, &table);
+        if (i == 0 && pmci_has_benchmarks(report))
+            pmci_put_operations(sink, report, escape);
+        if (!pmci_has_benchmarks(report) || pmci_has_plain_regions(table.section))
+            pmci_put_section(sink, &table);
     }
     pmci_put_meanings(sink, report, escape);
     pmci_put_reasons(sink, report, escape);

@@ -40,9 +40,8 @@ struct pmci_slot {
     const volatile struct pmci_page *page;
     uint64_t state; /* the lock and index that the rest was decoded under, or PMCI_STALE */
     uintptr_t selector;
-    uint64_t sign;    /* the counter's top bit */
-    uint64_t mask;    /* all its bits */
-    uint64_t base;    /* the page's offset, less `sign` */
+    uint64_t upper;   /* the counter's top bit, and all above it */
+    uint64_t base;    /* the page's offset, less `upper` */
     uint64_t claimed; /* for regions, which keep it in this cache line: see struct pmci_cell */
 };
 
@@ -57,13 +56,13 @@ PMCI_INLINE int pmci_page_allows_read(const volatile struct pmci_page *page)
     return (pmci_glance(page)->capabilities & PMCI_CAP_USER_READ) != 0;
 }
 
-/* Flipping the top bit and then subtracting it extends the sign. */
+/* Flipping the top bit, setting those above it and subtracting all of these extends the sign. */
 PMCI_INLINE uint64_t pmci_slot_count(const struct pmci_slot *slot, int is_sole)
 {
-    uint64_t flipped = slot->sign;
+    uint64_t upper = slot->upper;
+    uint64_t flipped = upper ^ PMCI_ARCH_READ_COUNTER(slot->selector, is_sole);
 
-    flipped ^= PMCI_ARCH_READ_COUNTER(slot->selector, is_sole);
-    return (flipped & slot->mask) + slot->base;
+    return (flipped | upper << 1) + slot->base;
 }
 
 /* Returns 0 if the page's lock or index has moved since the decoding, or if it forbids the read.

@@ -18,9 +18,19 @@ struct pmci_site {
 void pmci_begin(struct pmci_site *site);
 void pmci_end(struct pmci_site *site);
 
+/* So that the sites of a pair share a cache line. clang lays them out forwards, gcc backwards. */
+#ifdef __clang__
+#define PMCI_ALIGNMENT_OF_pmci_begin 64
+#define PMCI_ALIGNMENT_OF_pmci_end 32
+#else
+#define PMCI_ALIGNMENT_OF_pmci_begin 32
+#define PMCI_ALIGNMENT_OF_pmci_end 64
+#endif
+
 /* The empty strings make anything but a literal a syntax error. */
-#define PMCI_SITE(variable, function, name) \
-    static struct pmci_site variable = {function, PMCI_UNUSED_SITE, "" name ""}
+#define PMCI_SITE(variable, function, name)                                                     \
+    static struct pmci_site variable __attribute__((aligned(PMCI_ALIGNMENT_OF_##function))) = { \
+        function, PMCI_UNUSED_SITE, "" name ""}
 
 #define PMCI_CALL_SITE(function, name)        \
     do {                                      \

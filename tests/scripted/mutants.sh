@@ -34,7 +34,7 @@ expect_caught "the retry" survive_a_page pmc_inline/page.h \
 expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/hot.h \
     's/return .*state.word == pmci_view_again.*;/return 1;/'
 expect_caught "the sign extension" extend pmc_impl/counters_read.h \
-    's/^    slot->base = /    slot->sign = 0;\n&/'
+    's/^    slot->base = /    slot->upper = 0;\n&/'
 expect_caught "the test of the capability" check_the_index pmc_inline/page.h \
     's/ || !pmci_page_allows_read(page)//'
 expect_caught "the test of the index" fall_back pmc_impl/counters_read.h \

@@ -9,7 +9,7 @@ add_executable(pmc-command ${sources})
 add_executable(pmc::command ALIAS pmc-command)
 target_link_libraries(pmc-command PRIVATE pmc::pmc pmc_with_jansson pmc_with_hwloc pmc_with_pfm
     pmc_with_dw pmc_with_elf m ${CMAKE_DL_LIBS})
-target_compile_definitions(pmc-command PRIVATE _GNU_SOURCE PMC_LIBPFM)
+target_compile_definitions(pmc-command PRIVATE _GNU_SOURCE PMC_HWLOC PMC_LIBPFM)
 # Each file takes only some of the static functions in the header's floors.
 target_compile_options(pmc-command PRIVATE -Wno-unused-function)
 set_target_properties(pmc-command PROPERTIES

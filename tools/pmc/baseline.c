@@ -59,7 +59,7 @@ size_t baseline_accept(struct region *old, struct region *new, const char *glob)
 
     if (old->parent && (old->values || new->values) && rule_covers(&chooser, old)) {
         old->calls = new->calls;
-        old->operations = new->operations;
+        region_take_benchmark(old, new);
         old->values = new->values;
         old->places = new->places;
         old->place_count = new->place_count;

@@ -21,7 +21,14 @@ static void add_samples(struct value *sum, const struct value *part)
     if (pmci_bucket_of(tally.min) < sum->ledger.first_bucket ||
         pmci_bucket_of(tally.max) >= sum->ledger.end_bucket)
         die("a process's report is damaged: a histogram does not span its min and max");
-    pmci_tally_summarise(&tally, stats);
+    if (stats->samples == 0) { /* its own percentiles may be finer than the histogram */
+        pmci_tally_summarise(&tally, stats);
+        stats->p50 = part->stats.p50;
+        stats->p90 = part->stats.p90;
+        stats->p99 = part->stats.p99;
+    } else {
+        pmci_tally_summarise(&tally, stats);
+    }
 }
 
 /* A process that lacks the value has no say in the others', so the sum is then null. */
@@ -59,6 +66,8 @@ static void add_regions(struct region *sum, const struct region *part, const int
         sum->values = NEW(struct value, events);
     sum->calls += part->calls;
     sum->operations += part->operations;
+    sum->items = pmci_max(sum->items, part->items);
+    sum->bytes = pmci_max(sum->bytes, part->bytes);
     for (unsigned i = 0; part->values && i < events; i++)
         add_value(&sum->values[i], columns[i] < 0 ? &missing_value : &part->values[columns[i]],
                   part->calls);
@@ -119,6 +128,26 @@ void results_add(struct results *sum, const struct results *part)
     results_add_problems(sum, part);
 }
 
+/* A benchmark chooses its number of operations anew in each run. This gives one run's value as if
+ * it had made as many, in as many calls, as `like`. */
+static struct value value_for(const struct region *like, const struct region *from, unsigned event)
+{
+    struct value value = from->values[event];
+    struct pmc_stats *stats = &value.stats;
+    uint64_t *const of_one_call[] = {&stats->min, &stats->p50, &stats->p90, &stats->p99,
+                                     &stats->max};
+
+    if (!like->operations || !from->operations || !like->calls)
+        return value;
+    stats->calls = like->calls;
+    stats->raw = stats->self = stats->total =
+        pmci_scale(stats->total, like->operations, from->operations);
+    for (size_t i = 0; i < PMCI_LENGTH(of_one_call); i++)
+        *of_one_call[i] = pmci_scale(*of_one_call[i], like->operations * from->calls,
+                                     from->operations * like->calls);
+    return value;
+}
+
 static void join_regions(struct results *whole, struct region *to, const struct region *from,
                          const struct pmci_report *part, bool is_first)
 {
@@ -128,13 +157,14 @@ static void join_regions(struct results *whole, struct region *to, const struct 
     if (from->values && (is_first || !to->values)) {
         to->values = NEW(struct value, whole->report.event_count);
         to->calls = is_first ? from->calls : 0;
-        to->operations = from->operations;
+        region_take_benchmark(to, from);
         for (unsigned i = 0; i < whole->report.event_count; i++)
             to->values[i] = absent;
     }
     for (unsigned i = 0; from->values && i < part->event_count; i++)
-        to->values[pmci_report_event_named(&whole->report, part->events[i].name)] = from->values[i];
-    if (to->calls != from->calls)
+        to->values[pmci_report_event_named(&whole->report, part->events[i].name)] =
+            value_for(to, from, i);
+    if (to->calls != from->calls && !to->operations)
         results_add_problem(whole, "unsteady-calls",
                             text_of("the calls of \"%s\" differ between passes, so its events do "
                                     "not describe the same work; those of the first are shown",
@@ -179,7 +209,10 @@ static struct value median_value(struct region **runs, size_t count, unsigned ev
     size_t found = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (runs[i] && runs[i]->values && pmci_has_value(&runs[i]->values[event].stats))
+        if (!runs[i] || !runs[i]->values)
+            continue;
+        runs[i]->values[event] = value_for(fallback, runs[i], event);
+        if (pmci_has_value(&runs[i]->values[event].stats))
             values[found++] = &runs[i]->values[event];
     }
     if (found > 0) {
@@ -215,7 +248,7 @@ static void take_medians(struct results *results, struct region *median, struct 
     }
     if (first) {
         median->calls = first->calls;
-        median->operations = first->operations;
+        region_take_benchmark(median, first);
         median->places = first->places;
         median->place_count = first->place_count;
         median->values = NEW(struct value, results->report.event_count);
@@ -226,7 +259,7 @@ static void take_medians(struct results *results, struct region *median, struct 
                 median->calls = median->values[event].stats.calls;
         }
     }
-    if (calls_differ)
+    if (calls_differ && !median->operations)
         results_add_problem(
             results, "unsteady-calls",
             text_of(

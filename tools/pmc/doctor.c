@@ -68,6 +68,28 @@ static void show_cost(const char *path, double ns)
         show(FACT, "cost of a read", text_of("%.0f ns %s", ns, path));
 }
 
+/* A chase well inside a level should not miss it, and one well beyond it should on every step. */
+static void show_cache_event(const char *event, enum pmc_cache level, const char *label)
+{
+    const char *topic = text_of("%s%s", label, event);
+    struct chase_probe probe = probe_chase(event, level);
+    bool is_right = probe.inside < 0.2 && probe.beyond > 0.5 && probe.beyond < 2;
+
+    if (probe.reason)
+        show(BAD, topic, probe.reason);
+    else
+        show(is_right ? GOOD : BAD, topic,
+             text_of("a pointer chase gives %.2f a step inside the cache, and %.2f beyond it%s",
+                     probe.inside, probe.beyond,
+                     is_right ? "" : ", not about 0 and 1; see what it counts in `pmc list`"));
+}
+
+static void show_cache_events(const char *label)
+{
+    show_cache_event("l2-misses", PMC_L2, label);
+    show_cache_event("llc-misses", PMC_LLC, label);
+}
+
 static bool show_hardware(void)
 {
     struct probe probe = probe_counters();
@@ -83,6 +105,8 @@ static bool show_hardware(void)
              probe.reads_in_user_space ? "counters are read with no system call"
                                        : user_read_cure());
     }
+    if (!probe.reason)
+        show_cache_events("");
     if (probe.reads_in_user_space)
         show_cost("from user space", time_a_read("instructions", false));
     show_cost(probe.error ? "by read(), of a software event" : "by read()",
@@ -99,7 +123,7 @@ static bool show_simulator(void)
     const char *why = simulator_missing();
     int status = 0;
 
-    plan_take_events(&plan, "instructions");
+    plan_take_events(&plan, SIMULATED_EVENTS);
     if (!why && (!command[0] || !measure(&plan, &status) || status != 0))
         why = "it does not run, or miscounts a loop of known length; build pmc again with this "
               "machine's Valgrind";
@@ -116,8 +140,12 @@ int doctor_verb(int argc, char **argv)
     static struct pmci_report machine;
     bool hardware_works;
 
-    if (next_option(argc, argv, ":h", options, help) == 'k')
-        return probe_counters().reason ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (next_option(argc, argv, ":h", options, help) == 'k') {
+        if (probe_counters().reason)
+            return EXIT_FAILURE;
+        show_cache_events("sim ");
+        return EXIT_SUCCESS;
+    }
     if (optind != argc)
         die("doctor takes no arguments");
     pmci_describe_machine(&machine);

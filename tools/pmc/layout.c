@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <pmc_impl/glob.h>
 #include <pmc_impl/output.h>
+#include <pmc_impl/write_google.h>
 
 struct layout {
     struct pmci_globs globs;
@@ -33,7 +34,7 @@ static int sibling_order(const void *first, const void *second, void *event_poin
         return region_is_process(a) ? -1 : 1;
     if (event >= 0 && sort_total(a, event) != sort_total(b, event))
         return sort_total(a, event) > sort_total(b, event) ? -1 : 1;
-    return strcmp(a->name, b->name);
+    return (a->operations && b->operations ? strverscmp : strcmp)(a->name, b->name);
 }
 
 static void fill_row(struct pmci_row *row, const struct region *region, unsigned events)
@@ -47,6 +48,8 @@ static void fill_row(struct pmci_row *row, const struct region *region, unsigned
     }
     row->calls = region->calls;
     row->operations = region->operations;
+    row->items = region->items;
+    row->bytes = region->bytes;
     row->origin = region;
     row->stats = stats;
     row->spreads = spreads;
@@ -184,6 +187,8 @@ static void write_results(struct pmci_sink *sink, const void *argument)
 
     if (printing->format == FORMAT_FOLDED)
         write_folded(sink, printing->results, event_to_fold(report, printing->event));
+    else if (printing->format == FORMAT_GOOGLE)
+        pmci_write_google(sink, report);
     else
         pmci_write_report(sink, report, (enum pmc_format)printing->format);
 }

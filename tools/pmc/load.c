@@ -178,6 +178,8 @@ static void load_regions(struct loader *loader, struct region *root, json_t *hol
 
         region->calls = number_at(loader, from, "calls");
         region->operations = number_or(loader, from, "operations", 0);
+        region->items = number_or(loader, from, "items", 0);
+        region->bytes = number_or(loader, from, "bytes", 0);
         load_places(loader, region, json_object_get(from, "places"));
         region->values = NEW(struct value, report->event_count);
         for (unsigned event = 0; event < report->event_count; event++) {

@@ -214,6 +214,14 @@ struct probe probe_counters(void);
  * group fits the PMU `copies` times over. Returns their number. */
 unsigned probe_events(struct pmci_event *events, unsigned count, unsigned copies);
 
+struct chase_probe {
+    const char *reason; /* why there are no figures, or NULL */
+    double inside,
+        beyond; /* the event's count for each step, well inside and at 4 times the size */
+};
+
+struct chase_probe probe_chase(const char *event, enum pmc_cache level);
+
 /* Nanoseconds for one read of the events; negative if they do not open. */
 double time_a_read(const char *events, bool by_system_call);
 

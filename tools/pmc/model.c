@@ -66,6 +66,13 @@ struct region *region_child(struct region *parent, const char *name)
     return child;
 }
 
+void region_take_benchmark(struct region *to, const struct region *from)
+{
+    to->operations = from->operations;
+    to->items = from->items;
+    to->bytes = from->bytes;
+}
+
 bool region_is_process(const struct region *region)
 {
     return region->parent && !region->parent->parent && strcmp(region->name, PROCESS_REGION) == 0;

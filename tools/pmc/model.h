@@ -6,8 +6,7 @@
 
 #include <pmc_impl/report.h>
 
-/* The whole command. It is no region's parent, and includes pmc's own cost. */
-#define PROCESS_REGION "(process)"
+#define PROCESS_REGION PMCI_PROCESS_REGION
 
 struct value {
     struct pmc_stats stats;
@@ -31,7 +30,7 @@ struct region {
     size_t child_count;
     void *children_by_name; /* for tsearch() */
     uint64_t calls;
-    uint64_t operations; /* as in a row */
+    uint64_t operations, items, bytes; /* as in a row */
     struct place **places;
     size_t place_count;
     void *places_by_key;  /* for tsearch() */
@@ -77,6 +76,7 @@ void results_add_problem(struct results *results, const char *kind, const char *
 
 struct region *region_find(const struct region *parent, const char *name);
 struct region *region_child(struct region *parent, const char *name); /* made if need be */
+void region_take_benchmark(struct region *to, const struct region *from);
 bool region_is_process(const struct region *region);
 const char *region_path(const struct region *region); /* its names, joined by slashes */
 
@@ -115,7 +115,8 @@ void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
 /* ---- layout.c ---- */
 
 enum {
-    FORMAT_FOLDED = PMC_MARKDOWN + 1
+    FORMAT_FOLDED = PMC_MARKDOWN + 1,
+    FORMAT_GOOGLE
 };
 
 struct view_options {
@@ -123,7 +124,7 @@ struct view_options {
     int event;         /* to sort by and to fold; negative for the order of names */
 };
 
-/* Both return a negative errno on failure. A format is an enum pmc_format, or FORMAT_FOLDED. */
+/* Both return a negative errno on failure. A format is an enum pmc_format, or one of those. */
 int results_print(struct results *results, struct view_options options, int format, FILE *stream);
 int results_save(struct results *results, struct view_options options, int format,
                  const char *path);

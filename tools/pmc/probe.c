@@ -1,7 +1,9 @@
 /* Tries this process's own counters. Only the header's counters are compiled in: its regions would
  * make the command write a report of its own. */
+#include "chase.h"
 #include "measure.h"
 
+#include <pmc_impl/caches.h>
 #include <pmc_impl/counters_api.h>
 
 enum {
@@ -67,6 +69,48 @@ unsigned probe_events(struct pmci_event *events, unsigned count, unsigned copies
     }
     pmci_counters_release(&set);
     return (unsigned)pmci_max(set.group_count, 1);
+}
+
+/* Negative if it was not counted. */
+static double count_a_step(size_t size)
+{
+    const size_t steps = 200000;
+    struct arena memory = arena_new(size);
+    void **at = memory.start ? chase(ring_new(memory.start, size), size / LINE) : NULL;
+    struct pmc_reading before;
+    struct pmc_reading after;
+    struct pmc_delta delta = {0};
+
+    if (!at)
+        return -1;
+    pmc_counters_read(&set, &before);
+    PMC_KEEP(chase(at, steps));
+    pmc_counters_read(&set, &after);
+    arena_free(memory);
+    pmc_counters_delta(&set, &before, &after, &delta);
+    return delta.size && delta.counts[0].status <= PMC_SCALED
+               ? (double)delta.counts[0].value / (double)steps
+               : -1;
+}
+
+/* A share of the last level may be all that a core gets, so "inside" is no more than L2. */
+struct chase_probe probe_chase(const char *event, enum pmc_cache level)
+{
+    size_t size = (size_t)pmci_cache_size(level);
+    struct chase_probe probe = {0};
+
+    if (pmci_counters_open(&set, event, 0) < 0)
+        return (struct chase_probe){.reason = set.events[0].reason};
+    if (size == 0 || size > 256 << 20) {
+        probe.reason = "it is not checked, as the cache's size is unknown or over 256 MiB";
+    } else {
+        probe.inside = count_a_step((size_t)pmci_min(size / 4, pmci_cache_size(PMC_L2)));
+        probe.beyond = count_a_step(size * 4);
+        probe.reason =
+            probe.inside < 0 || probe.beyond < 0 ? "the chase could not be counted" : NULL;
+    }
+    pmc_counters_close(&set);
+    return probe;
 }
 
 double time_a_read(const char *events, bool by_system_call)

@@ -39,8 +39,9 @@ static bool remark_on_problems(struct verdict *verdict, const struct results *ru
     static const char *const fatal[] = {"failed",      "killed",        "lost-report",
                                         "lost-counts", "out-of-memory", "unknown-instruction",
                                         NULL};
-    static const char *const harmless[] = {"unavailable-event", "other-events",   "piped-input",
-                                           "unsteady-calls",    "unmatched-glob", NULL};
+    static const char *const harmless[] = {
+        "unavailable-event", "other-events",       "piped-input", "unsteady-calls",
+        "unmatched-glob",    "unstable-benchmark", NULL};
     bool is_whole = true;
 
     for (size_t i = 0; i < run->report.problem_count; i++) {

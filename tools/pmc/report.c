@@ -5,7 +5,8 @@ static const char help[] =
     "Usage: pmc report [OPTION]... FILE\n"
     "Shows a report that was saved as JSON. A FILE of - is standard input.\n"
     "\n"
-    "  -f, --format FORMAT   table, json, csv, markdown, or folded stacks for a flame graph\n"
+    "  -f, --format FORMAT   table, json, csv, markdown, folded for a flame graph, or google for\n"
+    "                        Google Benchmark's JSON\n"
     "  -o, --output FILE     write there; .json, .csv, .md and .folded choose the format\n"
     "      --regions GLOBS   show only these; a glob with a / matches the whole path\n"
     "  -s, --sort EVENT      put the greatest total first; also the event to fold\n"
@@ -32,7 +33,8 @@ static int event_named(const struct pmci_report *report, const char *name)
 
 int report_verb(int argc, char **argv)
 {
-    static const char *const formats[] = {"table", "json", "csv", "markdown", "folded", NULL};
+    static const char *const formats[] = {"table",  "json",   "csv", "markdown",
+                                          "folded", "google", NULL};
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},  {"output", required_argument, NULL, 'o'},
         {"regions", required_argument, NULL, 'g'}, {"sort", required_argument, NULL, 's'},

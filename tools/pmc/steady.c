@@ -109,6 +109,7 @@ void steady_environment(const struct plan *plan, const char *folder)
     const char *link = text_of("%s%s", folder, STRINGS_LIBRARY); /* LD_PRELOAD takes no spaces */
 
     start();
+    setenv(PMCI_GATE_VARIABLE, "1", 1);
     setenv("LD_BIND_NOW", "1", 1);
     set_after("GLIBC_TUNABLES", users_tunables, PINNED_TUNABLES);
     if (plan->steadies_strings &&

@@ -3,6 +3,7 @@
  * A core's caches, and its branch predictor. */
 #include "profile.h"
 
+#include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
 
 struct cache geometry[LEVELS];
@@ -23,6 +24,33 @@ void core_build_caches(struct core *core)
             cache->tags = VG_(calloc)("vpmu.tags", cache->sets * cache->stride, sizeof(UInt));
             cache->orders = VG_(calloc)("vpmu.orders", cache->sets, sizeof(ULong));
         }
+    }
+}
+
+static void flush_lines(const struct cache *cache, ULong first, ULong count)
+{
+    for (ULong line = first; line < first + count; line++) {
+        UInt *tags = cache->tags + line % cache->sets * cache->stride;
+
+        for (ULong way = 0; way < cache->ways; way++)
+            tags[way] = tags[way] == (UInt)(line >> cache->set_bits) + 1 ? 0 : tags[way];
+    }
+}
+
+/* A flushed line's way keeps its place in the order, and so is not reused before its turn.
+ * A range far larger than a cache empties it. */
+void core_flush(struct core *core, Addr start, SizeT size)
+{
+    ULong first = start >> line_bits;
+    ULong count = size ? ((start + size - 1) >> line_bits) - first + 1 : ~0ULL;
+
+    for (int level = L1D; level <= LLC; level++) {
+        const struct cache *cache = &core->caches[level];
+
+        if (cache->tags && count >= 64 * cache->sets * cache->stride)
+            VG_(memset)(cache->tags, 0, cache->sets * cache->stride * sizeof(UInt));
+        else if (cache->tags)
+            flush_lines(cache, first, count);
     }
 }
 

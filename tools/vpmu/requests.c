@@ -157,6 +157,15 @@ static Word read_group(const struct handle *leader, Addr buffer, SizeT size)
     return (Word)used;
 }
 
+static Word cache_size(UWord depth)
+{
+    static const enum level levels[] = {L1D, L2, LLC};
+
+    if (depth - 1 >= sizeof levels / sizeof levels[0])
+        return -VKI_EINVAL;
+    return (Word)(geometry[levels[depth - 1]].sets * geometry[levels[depth - 1]].ways << line_bits);
+}
+
 static Word answer(ThreadId thread, const UWord *arguments)
 {
     struct handle *handle = handle_of(arguments[1]);
@@ -177,6 +186,13 @@ static Word answer(ThreadId thread, const UWord *arguments)
         return handle ? close_handle(handle) : -VKI_EBADF;
     case PMCI_SIM_WATCH:
         return watch_start(arguments[1]);
+    case PMCI_SIM_CACHE_SIZE:
+        return cache_size(arguments[1]);
+    case PMCI_SIM_FLUSH:
+        trace_drain();
+        core_flush(running_core, arguments[1], arguments[2]);
+        trace_forget_lines();
+        return 0;
     default:
         return -VKI_ENOSYS;
     }

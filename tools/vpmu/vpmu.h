@@ -107,6 +107,7 @@ extern struct cache geometry[LEVELS];
 extern UInt line_bits;
 
 void core_build_caches(struct core *core);
+void core_flush(struct core *core, Addr start, SizeT size);
 void core_free(struct core *core);
 Bool branch_is_mispredicted(struct core *core, Bool is_indirect, Addr after, Addr target);
 
