@@ -30,6 +30,8 @@ target_compile_definitions(test-vendor PRIVATE PMC_LIBPFM)
 
 add_executable(subject command/subject.c)
 target_link_libraries(subject PRIVATE pmc::pmc)
+add_executable(benchmarks bench/program.c)
+target_link_libraries(benchmarks PRIVATE pmc::pmc)
 
 if(CMAKE_CROSSCOMPILING)
     function(add_guest_test name environment)
@@ -57,6 +59,9 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
     set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "scaled|not counted"
         PASS_REGULAR_EXPRESSION "runs 4 times.*r000008[^\n]*\n[^\n]*\nspin +1 +18,00")
+    add_guest_test(benchmarks "" benchmarks --filter hundred,paused --max-time 0.02 --events ${twelve})
+    set_tests_properties(guest-benchmarks PROPERTIES FAIL_REGULAR_EXPRESSION "about|Problems"
+        PASS_REGULAR_EXPRESSION "hundred( +100)+ .*instructions +cycles.*hundred +100 +100.*paused +10[01] ")
     add_executable(slower command/subject.c)
     target_link_libraries(slower PRIVATE pmc::pmc)
     target_compile_definitions(slower PRIVATE EXTRA_TURNS=200)
@@ -128,6 +133,12 @@ endif()
 
 add_suite(test-command command/verbs.c command/simulator.c)
 add_test(NAME command COMMAND test-command ${verbose})
+
+add_executable(benchmarks-slower bench/program.c)
+target_link_libraries(benchmarks-slower PRIVATE pmc::pmc)
+target_compile_definitions(benchmarks-slower PRIVATE EXTRA_TURNS=2)
+add_suite(test-bench bench/runner.c)
+add_test(NAME bench COMMAND test-bench ${verbose})
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_suite(test-scripted scripted/reads.c scripted/regions.c scripted/cpu.c)

@@ -9,7 +9,8 @@
 
 enum {
     ACCESSES = 1 << 17, /* at least, in each measurement */
-    ATTEMPTS = 5,
+    ATTEMPTS = 3,
+    ROUNDS = 3, /* over all sizes, so that a busy spell of the machine spoils none for good */
     STRIDE_LINES = 4
 };
 
@@ -61,12 +62,11 @@ static void keep_least(double *least, struct pmc_count count, size_t accesses)
 }
 
 /* The first walk warms up. The simulator gives the same every time. */
-static struct cost measure_one(struct pmc_counters *set, enum pattern pattern, char *memory,
-                               size_t size, bool *is_simulated)
+static void measure_one(struct pmc_counters *set, enum pattern pattern, char *memory, size_t size,
+                        struct cost *cost, bool *is_simulated)
 {
     static size_t (*const walks[PATTERNS])(char *, size_t, size_t) = {walk_chase, walk_stride,
                                                                       walk_stream};
-    struct cost cost = {-1, {-1, -1, -1}};
 
     walks[pattern](memory, size, 0);
     for (int attempt = 0; attempt < (*is_simulated ? 1 : ATTEMPTS); attempt++) {
@@ -79,12 +79,11 @@ static struct cost measure_one(struct pmc_counters *set, enum pattern pattern, c
         accesses = walks[pattern](memory, size, ACCESSES);
         pmc_counters_read(set, &after);
         pmc_counters_delta(set, &before, &after, &delta);
-        keep_least(&cost.ns, delta.counts[0], accesses);
+        keep_least(&cost->ns, delta.counts[0], accesses);
         for (int level = 0; level < LEVELS; level++)
-            keep_least(&cost.misses[level], delta.counts[1 + level], accesses);
+            keep_least(&cost->misses[level], delta.counts[1 + level], accesses);
         *is_simulated = delta.counts[1].simulated;
     }
-    return cost;
 }
 
 static bool has_huge_pages(void)
@@ -100,6 +99,23 @@ static bool has_huge_pages(void)
     return found;
 }
 
+static void measure_round(struct sweep *sweep, struct pmc_counters *set, char *memory, int round)
+{
+    for (size_t i = 0; i < sweep->count; i++) {
+        if (isatty(STDERR_FILENO))
+            fprintf(stderr, "\033[K%s %s, %zu of %zu in round %d\r",
+                    sweep->is_simulated ? "simulating" : "measuring", size_text(sweep->sizes[i]),
+                    i + 1, sweep->count, round + 1);
+        for (enum pattern pattern = CHASE; pattern < PATTERNS; pattern++) {
+            struct cost *cost = &sweep->costs[pattern][i];
+
+            if (round == 0)
+                *cost = (struct cost){-1, {-1, -1, -1}};
+            measure_one(set, pattern, memory, sweep->sizes[i], cost, &sweep->is_simulated);
+        }
+    }
+}
+
 bool measure_sweep(struct sweep *sweep)
 {
     static struct pmc_counters set;
@@ -112,15 +128,8 @@ bool measure_sweep(struct sweep *sweep)
                 arena.start ? pmc_counters_error(&set) : "out of memory; lower --max-size");
         exit(EXIT_FAILURE);
     }
-    for (size_t i = 0; i < sweep->count; i++) {
-        if (isatty(STDERR_FILENO))
-            fprintf(stderr, "\033[K%s %s, %zu of %zu\r",
-                    sweep->is_simulated ? "simulating" : "measuring", size_text(sweep->sizes[i]),
-                    i + 1, sweep->count);
-        for (enum pattern pattern = CHASE; pattern < PATTERNS; pattern++)
-            sweep->costs[pattern][i] =
-                measure_one(&set, pattern, arena.start, sweep->sizes[i], &sweep->is_simulated);
-    }
+    for (int round = 0; round < (sweep->is_simulated ? 1 : ROUNDS); round++)
+        measure_round(sweep, &set, arena.start, round);
     fputs(isatty(STDERR_FILENO) ? "\033[K" : "", stderr);
     for (int level = 0; level < LEVELS; level++)
         has_misses |= sweep->costs[CHASE][0].misses[level] >= 0;

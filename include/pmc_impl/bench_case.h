@@ -98,7 +98,7 @@ static void pmci_case_measure_blanks(struct pmci_case *test)
     pmci_run_blank(test, pmci_loop_of_pauses, PMCI_EMPTY_PAUSES, &warm, test->pause);
     pmci_run_blank(test, test->benchmark->empty, PMCI_EMPTY_PAUSES, &warm, without);
     for (unsigned i = 0; i < PMC_MAX_EVENTS; i++)
-        test->pause[i] = (test->pause[i] - without[i]) / PMCI_EMPTY_PAUSES;
+        test->pause[i] = (test->pause[i] - without[i]) / (double)PMCI_EMPTY_PAUSES;
     pmci_run_blank(test, test->benchmark->empty, test->iterations, &test->evictor, test->empty);
 }
 

@@ -36,20 +36,22 @@ PMCI_INLINE int pmci_bench_has_more(uint64_t *left)
     for (uint64_t pmci_left = 0; (pmci_left = pmci_bench_next(bench, pmci_left));) \
         for (; pmci_bench_has_more(&pmci_left); pmci_left--)
 
-#define PMCI_BENCH(name, sizes)                                                                  \
-    static void pmci_run_##name(struct pmc_bench *bench);                                        \
-    static void pmci_empty_##name(struct pmc_bench *bench)                                       \
-    {                                                                                            \
-        PMCI_LOOP(bench)                                                                         \
-            PMCI_COMPILER_BARRIER();                                                             \
-    }                                                                                            \
-    __attribute__((constructor)) static void pmci_register_##name(void)                          \
-    {                                                                                            \
-        static struct pmci_benchmark it = {#name, pmci_run_##name, pmci_empty_##name, sizes, 0}; \
-                                                                                                 \
-        pmci_bench_register(&it);                                                                \
-    }                                                                                            \
-    static void pmci_run_##name(struct pmc_bench *bench)
+/* The body's name has no pmci_, which would make a profile take it for pmc's own work. */
+#define PMCI_BENCH(name, sizes)                                                                   \
+    static void pmc_benchmark_##name(struct pmc_bench *bench);                                    \
+    static void pmci_empty_##name(struct pmc_bench *bench)                                        \
+    {                                                                                             \
+        PMCI_LOOP(bench)                                                                          \
+            PMCI_COMPILER_BARRIER();                                                              \
+    }                                                                                             \
+    __attribute__((constructor)) static void pmci_register_##name(void)                           \
+    {                                                                                             \
+        static struct pmci_benchmark it = {#name, pmc_benchmark_##name, pmci_empty_##name, sizes, \
+                                           0};                                                    \
+                                                                                                  \
+        pmci_bench_register(&it);                                                                 \
+    }                                                                                             \
+    static void pmc_benchmark_##name(struct pmc_bench *bench)
 
 #define PMCI_BENCH_RANGE(name, first, last, factor)        \
     static size_t pmci_sizes_##name(uint64_t *out)         \

@@ -38,6 +38,8 @@ check_languages() {
     for standard in c++11 c++20; do
         build "$cxx" -std=$standard -x c++ main.cpp library.c implementation.c && run
     done
+    build "$c" -std=c99 -O2 "$top/examples/particles.c"
+    build "$cxx" -std=c++11 -x c++ ../bench/program.c
     build "$c" -std=c99 -O2 -DPMC_DISABLE "${program[@]}" && run
     grep -q PMC_DISABLE "$work/out"
     if nm "$work/program" | grep -i pmc; then

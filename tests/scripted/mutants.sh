@@ -6,7 +6,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 suite_passes() {
-    "${CC:-cc}" -I"$work/include" -Itests tests/scripted/*.c tests/support/*.c \
+    "${CC:-cc}" -O2 -I"$work/include" -Itests tests/scripted/*.c tests/support/*.c \
         -Wl,--wrap=syscall,--wrap=mmap -lcriterion -ljansson -pthread -o "$work/suite" || exit 1
     "$work/suite" --fail-fast --timeout 60 --filter "*/$1*" >"$work/log" 2>&1
 }

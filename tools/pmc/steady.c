@@ -94,8 +94,8 @@ static void pad(const struct plan *plan)
     for (size_t i = 0; i < VARIABLE_STEP - count % VARIABLE_STEP; i++)
         set_padding(i, "");
     size = size_of(environ, &count) + size_of(plan->command, &count);
-    if (plan->simulates) /* Valgrind adds its own preload, and gives the stack no path */
-        size += strlen(helper_file(""));
+    if (plan->simulates) /* Valgrind adds its own preload, and gives the path as it was typed */
+        size += strlen(helper_file("")) + strlen(plan->command[0]);
     else
         size += strlen(file ? file : "");
     size = SIZE_STEP - size % SIZE_STEP;
