@@ -18,7 +18,11 @@
  *     PMC_THREADS   1 adds each thread's own figures to the report
  *
  * With -DPMC_DISABLE, and off Linux, regions vanish and the functions are stubs. PMC_KEEP stays.
- * With -DPMC_LIBPFM and -lpfm, the implementation also knows the CPU vendors' names for events.
+ * These add to the implementation:
+ *
+ *     -DPMC_LIBPFM     the CPU vendors' names for events; link with -lpfm
+ *     -DPMC_FUNCTIONS  with -finstrument-functions, lets `pmc run --functions` make regions
+ *     -DPMC_OVERFLOW   pmc_overflow_start() and _stop(); strict C needs _POSIX_C_SOURCE=200809L
  *
  * A function that returns int gives 0 or a negative errno, and none changes errno.
  * Names that start with pmci_ or PMCI_ are private.
@@ -196,6 +200,41 @@ PMCI_API int pmc_counters_enable(struct pmc_counters *set);
 PMCI_API int pmc_counters_disable(struct pmc_counters *set);
 
 PMCI_API void pmc_counters_close(struct pmc_counters *set);
+
+/* ---- Overflow --------------------------------------------------------------------------------
+ *
+ *     static struct pmc_overflow overflow = {"instructions", 1000000, tick};
+ *
+ *     if (pmc_overflow_start(&overflow) < 0)
+ *         return fail(overflow.error);
+ *     work();
+ *     pmc_overflow_stop(&overflow);
+ *
+ * The event takes a counter of its own, and leaves regions and sets as they are.
+ */
+struct pmc_overflow {
+    const char *event;
+    uint64_t period; /* in events, or in nanoseconds for task-clock */
+    /* Runs as a signal handler, and gets its ucontext_t. What it does is not counted. */
+    void (*function)(struct pmc_overflow *overflow, void *context);
+    void *data;      /* the caller's */
+    int signal;      /* a real-time signal that has no other handler; 0 means SIGRTMIN + 4 */
+    char error[512]; /* after a failed start: why, and the cure */
+    struct {
+        struct pmc_overflow *next;
+        long thread;
+        unsigned kinds;
+        int signal, descriptors[4];
+    } pmci;
+};
+
+/* Calls the function on this thread after each `period` of its events. Until it is stopped, the
+ * struct must stay where it is, and the signal has pmc's handler. */
+PMCI_API int pmc_overflow_start(struct pmc_overflow *overflow);
+
+/* For the same thread, before it ends; the function itself may call this.
+ * -EPERM: this thread has not started it. */
+PMCI_API int pmc_overflow_stop(struct pmc_overflow *overflow);
 
 /* ---- Benchmarks ------------------------------------------------------------------------------
  *

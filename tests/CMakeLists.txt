@@ -33,6 +33,11 @@ target_link_libraries(subject PRIVATE pmc::pmc)
 add_executable(benchmarks bench/program.c)
 target_link_libraries(benchmarks PRIVATE pmc::pmc)
 
+add_executable(guilty record/guilty.c)
+target_link_libraries(guilty PRIVATE pmc::pmc ${CMAKE_DL_LIBS})
+add_suite(test-overflow record/overflow.c pmu/known_work.c)
+target_compile_definitions(test-overflow PRIVATE PMC_OVERFLOW)
+
 if(CMAKE_CROSSCOMPILING)
     function(add_guest_test name environment)
         add_test(NAME guest-${name} COMMAND ${ARGN})
@@ -70,6 +75,10 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(gate-fails "" ${gate} $<TARGET_FILE:slower> loop 100000)
     set_tests_properties(guest-gate-fails PROPERTIES
         PASS_REGULAR_EXPRESSION "using the hardware.*FAILED: 1 of 1.*spin, instructions: 200,0.. -> 200,4")
+    add_guest_test(overflow "PMC_TEST_EXPECT=user" test-overflow ${verbose} --jobs 1)
+    add_guest_test(record "" pmc-command record --callers -o /tmp/r.json -- $<TARGET_FILE:guilty> burn 2000000)
+    set_tests_properties(guest-record PROPERTIES PASS_REGULAR_EXPRESSION
+        "cycles +share.*\nwork/burn [^\n]*\n  burn +(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 .*from main.*by interrupt")
     add_guest_test(vendor "" test-vendor ${verbose} --jobs 1)
     return()
 endif()
@@ -133,6 +142,12 @@ endif()
 
 add_suite(test-command command/verbs.c command/simulator.c)
 add_test(NAME command COMMAND test-command ${verbose})
+
+add_library(precise MODULE record/precise.c)
+target_link_libraries(precise PRIVATE ${CMAKE_DL_LIBS})
+add_suite(test-record record/profiles.c record/ring.c record/functions.c)
+add_test(NAME record COMMAND test-record ${verbose})
+add_test(NAME overflow COMMAND test-overflow ${verbose})
 
 add_executable(benchmarks-slower bench/program.c)
 target_link_libraries(benchmarks-slower PRIVATE pmc::pmc)

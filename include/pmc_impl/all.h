@@ -7,6 +7,12 @@ extern "C" {
 #endif
 
 #include "api.h"
+#ifdef PMC_FUNCTIONS
+#include "functions.h"
+#endif
+#ifdef PMC_OVERFLOW
+#include "overflow.h"
+#endif
 
 #ifdef __cplusplus
 }

@@ -9,7 +9,7 @@
 #include "../pmc.h"
 
 #define PMCI_CACHE_LINE 64
-#define PMCI_NOINLINE __attribute__((noinline))
+#define PMCI_NOINLINE PMCI_UNINSTRUMENTED __attribute__((noinline))
 #define PMCI_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PMCI_QUOTE(number) PMCI_QUOTE_EXPANDED(number)
 #define PMCI_QUOTE_EXPANDED(number) #number

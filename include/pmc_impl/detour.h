@@ -85,6 +85,8 @@ static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work 
     int saved_errno = errno;
     int result;
 
+    if (thread->trail)
+        pmci_trail_note(&thread->trail, PMCI_TRAIL_INSIDE_PMC);
     thread->detours++;
     pmci_stack_complete(thread);
     if (!thread->pauses)
@@ -97,6 +99,8 @@ static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work 
         pmci_thread_guard(thread, PMCI_STALE);
     else
         pmci_thread_start(thread);
+    if (thread->trail)
+        pmci_trail_note(&thread->trail, thread->pauses ? 0 : (uintptr_t)thread->node);
     errno = saved_errno;
     return result;
 }

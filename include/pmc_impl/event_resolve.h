@@ -244,6 +244,8 @@ static void pmci_draft_modify(struct pmci_draft *draft, const char *modifiers, u
     else if (event->source == PMCI_HARDWARE)
         flags |= PMCI_ATTR_EXCLUDE_GUEST; /* as perf does; Apple's cores insist */
     event->flags = pmci_modifiers_apply(modifiers, flags);
+    if (strpbrk(modifiers, "pP"))
+        event->traits |= PMCI_PRECISE;
     if (!pmci_is_all_of(modifiers, PMCI_MODIFIER_LETTERS))
         pmci_draft_refuse(draft, "\"", modifiers,
                           "\" is no modifier; use u, k, h, G, H, I, D, e, p, P or W");

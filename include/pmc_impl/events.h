@@ -29,6 +29,7 @@ enum pmci_trait {
     PMCI_MATCHES_ACCESSES = 32, /* it counts the misses among just what its `-accesses` counts */
     PMCI_LABELLED = 64,         /* its name alone does not give its code */
     PMCI_ON_SOME_KINDS = 128,   /* of the mixed cores; the others' time is not filled in */
+    PMCI_PRECISE = 256,         /* its samples are to be as precise as the CPU allows */
     PMCI_READ_BY_SYSCALL = PMCI_OFF_CORE | PMCI_TOPDOWN
 };
 

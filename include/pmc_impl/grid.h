@@ -13,6 +13,7 @@ struct pmci_grid {
     size_t lines; /* line 0 holds the headings */
     /* Column 0 is set left, and the others right. A line with nothing in it is left out. */
     unsigned columns;
+    unsigned also_left; /* a bit for each further column that is set left */
     int markdown, bold_headings;
     void (*put_cell)(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
                      unsigned column);
@@ -44,6 +45,11 @@ static void pmci_grid_measure(struct pmci_grid *grid)
     }
 }
 
+static int pmci_column_is_left(const struct pmci_grid *grid, unsigned column)
+{
+    return ((grid->also_left | 1) >> column & 1) != 0;
+}
+
 static void pmci_grid_put_line(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line)
 {
     size_t owed = 0; /* spaces, written only if something follows them */
@@ -53,6 +59,7 @@ static void pmci_grid_put_line(struct pmci_sink *sink, const struct pmci_grid *g
     for (unsigned column = 0; column < grid->columns; column++) {
         size_t width = pmci_cell_width(grid, line, column);
         size_t padding = grid->widths[column] - (size_t)pmci_min(width, grid->widths[column]);
+        int is_left = pmci_column_is_left(grid, column);
 
         if (grid->widths[column] == 0)
             continue;
@@ -63,13 +70,13 @@ static void pmci_grid_put_line(struct pmci_sink *sink, const struct pmci_grid *g
         } else if (column > 0) {
             owed += 2;
         }
-        owed += column ? padding : 0;
+        owed += is_left ? 0 : padding;
         if (width > 0) {
             pmci_put_spaces(sink, owed);
             grid->put_cell(sink, grid, line, column);
             owed = 0;
         }
-        owed += column ? 0 : padding;
+        owed += is_left ? padding : 0;
     }
     pmci_put_spaces(sink, grid->markdown ? owed : 0);
     pmci_put(sink, grid->markdown ? " |\n" : "\n");
@@ -83,7 +90,7 @@ static void pmci_grid_put_rule(struct pmci_sink *sink, const struct pmci_grid *g
         pmci_put(sink, "|");
         for (size_t i = 0; i <= grid->widths[column]; i++)
             pmci_put(sink, "-");
-        pmci_put(sink, column ? ":" : "-");
+        pmci_put(sink, pmci_column_is_left(grid, column) ? "-" : ":");
     }
     pmci_put(sink, "|\n");
 }

@@ -370,31 +370,32 @@ PMCI_INLINE void pmci_hot_end(struct pmci_site *site, struct pmci_thread *thread
 }
 
 /* A handler that interrupts pmc finds the thread busy at its BEGIN, and again at its END. */
-#define PMCI_HOT_HALF(half, name, when_busy, ...)                                        \
-    static PMCI_NOINLINE void pmci_##half##_aside_##name(struct pmci_site *site,         \
-                                                         struct pmci_thread *thread)     \
-    {                                                                                    \
-        const struct pmci_shape shape = {__VA_ARGS__};                                   \
-                                                                                         \
-        pmci_hot_##half##_aside(site, thread, shape);                                    \
-    }                                                                                    \
-    static void pmci_##half##_##name(struct pmci_site *site, struct pmci_thread *thread) \
-    {                                                                                    \
-        const struct pmci_shape shape = {__VA_ARGS__};                                   \
-                                                                                         \
-        if (PMCI_UNLIKELY(thread->gate.busy)) {                                          \
-            when_busy;                                                                   \
-            return;                                                                      \
-        }                                                                                \
-        pmci_thread_enter_from(thread, site);                                            \
-        pmci_hot_##half(site, thread, shape, pmci_##half##_aside_##name);                \
+#define PMCI_HOT_HALF(half, name, when_busy, ...)                                    \
+    static PMCI_NOINLINE void pmci_##half##_aside_##name(struct pmci_site *site,     \
+                                                         struct pmci_thread *thread) \
+    {                                                                                \
+        const struct pmci_shape shape = {__VA_ARGS__};                               \
+                                                                                     \
+        pmci_hot_##half##_aside(site, thread, shape);                                \
+    }                                                                                \
+    static PMCI_UNINSTRUMENTED void pmci_##half##_##name(struct pmci_site *site,     \
+                                                         struct pmci_thread *thread) \
+    {                                                                                \
+        const struct pmci_shape shape = {__VA_ARGS__};                               \
+                                                                                     \
+        if (PMCI_UNLIKELY(thread->gate.busy)) {                                      \
+            when_busy;                                                               \
+            return;                                                                  \
+        }                                                                            \
+        pmci_thread_enter_from(thread, site);                                        \
+        pmci_hot_##half(site, thread, shape, pmci_##half##_aside_##name);            \
     }
 
 #define PMCI_HOT_PATH(name, ...)                                         \
     PMCI_HOT_HALF(begin, name, pmci_hot_skip(site, thread), __VA_ARGS__) \
     PMCI_HOT_HALF(end, name, (void)0, __VA_ARGS__)
 
-static unsigned pmci_paged_columns(const struct pmc_counters *set)
+PMCI_INLINE unsigned pmci_paged_columns(const struct pmc_counters *set)
 {
     return set->groups[0].mapped ? set->groups[0].size : 0;
 }

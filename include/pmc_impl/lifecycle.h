@@ -63,6 +63,13 @@ static void pmci_make_current(struct pmci_gate *gate)
 
 /* ---- Threads ---- */
 
+/* For a thread that will not be back. One that was interrupted inside pmc is left as it is. */
+static void pmci_thread_last_note(struct pmci_thread *thread, enum pmci_trail_region region)
+{
+    if (thread && thread->trail && !thread->gate.busy)
+        pmci_trail_note(&thread->trail, (uintptr_t)region);
+}
+
 static void pmci_free_inheritance(void)
 {
     if (pmci_inheritance)
@@ -85,6 +92,7 @@ static void pmci_on_thread_exit(void *unused)
             pmci_summary_add_thread(&pmci_registry.ended, thread, 1);
         pmci_registry_remove(thread);
         pmci_registry_unlock();
+        pmci_thread_last_note(thread, PMCI_TRAIL_OUTSIDE);
         pmci_thread_free(thread);
     }
     if (++rounds < 3 && pthread_setspecific(pmci_exit_key, &rounds) == 0)
@@ -273,8 +281,10 @@ __attribute__((destructor(101))) static void pmci_on_unload(void)
         pmci_current != &pmci_occupied || PMCI_RECEIVE(pmci_settings.phase) == PMCI_SET;
 
     pmci_make_current(&pmci_switched_off);
+    pmci_thread_last_note(own, PMCI_TRAIL_INSIDE_PMC);
     if (can_report && pmci_owes_report())
         pmci_report_finally();
+    pmci_thread_last_note(own, PMCI_TRAIL_OUTSIDE);
     if (pmci_registry_lock()) {
         PMCI_PUBLISH(pmci_registry.stopped, 1);
         pmci_stop_threads(own && own->ordinal ? own : NULL);

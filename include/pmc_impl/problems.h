@@ -23,7 +23,8 @@ enum pmci_problem_kind {
     PMCI_NO_MEMORY,
     PMCI_INTERRUPTED,
     PMCI_TORN_FIGURES,
-    PMCI_UNMATCHED_GLOB
+    PMCI_UNMATCHED_GLOB,
+    PMCI_NO_TRAIL
 };
 
 /* In a message, \1 and \2 stand for the two names. */
@@ -58,6 +59,8 @@ static const struct {
     {"unmatched-glob",
      "\"\1\" in PMC_REGIONS matched no region; a glob with a / is matched against "
      "the whole path, and one without against the name"},
+    {"untraced-thread", "a thread could not tell `pmc record` its regions, so its samples are "
+                        "outside regions; it needs room in TMPDIR, and a free descriptor"},
 };
 
 struct pmci_problem {

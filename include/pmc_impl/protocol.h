@@ -14,6 +14,49 @@
 /* `pmc gate` also sets this, so that benchmarks size their batches without the clock. */
 #define PMCI_GATE_VARIABLE "PMC_GATE"
 
+/* Under `pmc run --functions`, this file in the folder holds texts that each end with a zero byte:
+ * the program's inode, the number of functions, and for each "OFFSET NAME", where the offset is
+ * from the entry point. Numbers are in hexadecimal. */
+#define PMCI_FUNCTIONS_FILE "functions"
+
+/* `pmc record` sets this when the kernel samples. Each thread with regions then makes a file in the
+ * folder that holds a struct pmci_trail, and writes the file's number, as 8 bytes, to the bell: a
+ * named pipe. The number's low half is the thread's id. A 0 only wakes the command. */
+#define PMCI_TRAIL_VARIABLE "PMC_TRAIL"
+#define PMCI_TRAIL_FILE "trail.%llx"
+#define PMCI_TRAIL_BELL "bell"
+
+enum {
+    PMCI_TRAIL_WORDS = 1 << 14,
+    PMCI_TRAIL_LONGEST_NAME = 4095
+};
+
+/* A ring of entries. A change of region is a time and PMCI_TRAIL_REGION. An entry that starts with
+ * 0 instead of a time introduces a region, and has all of these words. */
+enum pmci_trail_word {
+    PMCI_TRAIL_REGION = 1,
+    PMCI_TRAIL_PARENT,
+    PMCI_TRAIL_IS_HIDDEN,
+    PMCI_TRAIL_LENGTH,
+    PMCI_TRAIL_NAME
+};
+
+/* Any other number that was never introduced also means that no region is open. */
+enum pmci_trail_region {
+    PMCI_TRAIL_OUTSIDE,
+    PMCI_TRAIL_INSIDE_PMC
+};
+
+struct pmci_trail {
+    unsigned head;      /* in words; it is never wrapped */
+    unsigned has_ticks; /* times are the CPU's ticks, and not CLOCK_MONOTONIC */
+    unsigned is_broken; /* the thread has given up waiting */
+    unsigned unused[13];
+    unsigned tail; /* the command's, in a cache line of its own */
+    unsigned also_unused[15];
+    unsigned long long words[PMCI_TRAIL_WORDS];
+};
+
 /* Valgrind client requests. They mirror the system calls: a negative errno is a failure. */
 enum pmci_simulator_request {
     /* (version) -> 1 if the simulator speaks it, or else 2. Other tools answer 0. */

@@ -30,6 +30,7 @@ static struct {
     int phase; /* enum pmci_phase */
     int off, threads, quiet;
     int reports_to_command; /* the process runs under `pmc run` */
+    int is_sampled;         /* by the kernel, for `pmc record` */
     struct pmci_event events[PMC_MAX_EVENTS];
     unsigned event_count;
     struct pmci_words words;
@@ -113,22 +114,26 @@ static void pmci_settings_take_threads(const char *value)
     pmci_settings_complain("PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
 }
 
+/* From the value of PMCI_RUN_VARIABLE; NULL if that is unset, or of another version. */
+static const char *pmci_command_folder(const char *value)
+{
+    return value ? pmci_after_name(value, PMCI_QUOTE(PMCI_PROTOCOL_VERSION) ":") : NULL;
+}
+
 /* The report then goes to the command's folder, and the command says what there is to say. */
 static void pmci_settings_take_command(const char *value)
 {
-    static const char version[] = PMCI_QUOTE(PMCI_PROTOCOL_VERSION) ":";
+    const char *folder = pmci_command_folder(value);
 
-    if (!value)
-        return;
-    if (strncmp(value, version, strlen(version)) != 0) {
+    if (value && !folder)
         pmci_settings_complain(
             "this program's pmc.h cannot report to this `pmc` command, so it reports by itself; "
             "rebuild it with the pmc.h that came with the command");
+    if (!folder)
         return;
-    }
     pmci_settings.quiet = pmci_settings.reports_to_command = 1;
-    pmci_destination_share(&pmci_settings.destination, value + strlen(version),
-                           PMCI_RUN_REPORT ".json");
+    pmci_settings.is_sampled = pmci_sys_variable(PMCI_TRAIL_VARIABLE) != NULL;
+    pmci_destination_share(&pmci_settings.destination, folder, PMCI_RUN_REPORT ".json");
 }
 
 static void pmci_settings_take(const struct pmc_config *config)

@@ -216,7 +216,16 @@ static void pmci_thread_free(struct pmci_thread *thread)
 {
     pmci_counters_release(&thread->set);
     pmci_tree_release(&thread->tree);
+    pmci_trail_close(&thread->trail);
     pmci_sys_unmap(thread, thread->size);
+}
+
+static void pmci_thread_start_trail(struct pmci_thread *thread)
+{
+    thread->trail = pmci_trail_open();
+    thread->always_slow = 1;
+    if (!thread->trail)
+        pmci_problem_note(&thread->tree, PMCI_NO_TRAIL, "");
 }
 
 /* Returns the calling thread's state, entered and paused; NULL if memory has run out. */
@@ -251,6 +260,8 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
     pmci_sys_thread_name(thread->name);
     pmci_census_enrol(thread);
     pmci_show_to_simulator(&thread->gate.busy, &thread->node, &thread->pauses);
+    if (pmci_settings.is_sampled)
+        pmci_thread_start_trail(thread);
     return thread;
 }
 

@@ -5,6 +5,7 @@
 #include "settings.h"
 #include "shortcuts.h"
 #include "thread.h"
+#include "trail.h"
 
 /* Kept mapped after a region's first use, so that its histograms can grow with no system call. */
 enum {
@@ -90,6 +91,8 @@ static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const ch
 
         pmci_arena_reserve(&tree->arena, PMCI_HEADROOM);
         node = pmci_tree_add(tree, parent, name, hash, selected ? PMCI_CLOSED : PMCI_HIDDEN);
+        if (node && thread->trail)
+            pmci_trail_introduce(&thread->trail, node);
     }
     if (!node)
         pmci_problem_note(tree, full ? PMCI_TOO_MANY_REGIONS : PMCI_NO_MEMORY, "");

@@ -54,6 +54,21 @@ static mode_t pmci_sys_file_mode(const char *path)
     return stat(path, &status) == 0 ? status.st_mode : 0;
 }
 
+/* For reading, for good; NULL on failure. */
+static inline const char *pmci_sys_map_file(const char *path)
+{
+    int file = pmci_sys_open(path, O_RDONLY);
+    void *text = MAP_FAILED;
+    struct stat status;
+
+    if (file < 0)
+        return NULL;
+    if (fstat(file, &status) == 0)
+        text = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    pmci_sys_close(file);
+    return text == MAP_FAILED ? NULL : (const char *)text;
+}
+
 static int pmci_sys_read_link(const char *path, char target[PMCI_PATH_SIZE])
 {
     long length =

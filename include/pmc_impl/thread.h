@@ -100,7 +100,7 @@ struct pmci_thread {
     struct pmci_frame *last;             /* a frame above it is measured only if it is no trouble */
     struct pmci_calibration calibration;
     int corrects;             /* column 0 is `instructions` */
-    int always_slow;          /* there are several groups, or the clock's cost varies */
+    int always_slow;          /* for several groups, a clock of varying cost, or a trail */
     struct pmc_reading still; /* what the counters read while pmc runs, or is paused */
     uint64_t still_skew;
     uint32_t failing; /* the columns that the last reading lacked */
@@ -115,6 +115,7 @@ struct pmci_thread {
     unsigned long generation;  /* the reset that the tree's figures follow */
     unsigned long detours;
     int rehearsing, rehearsing_late;
+    struct pmci_trail *trail; /* only under `pmc record` */
 
     struct pmci_thread *next;
     size_t size;

@@ -139,6 +139,7 @@ static void pmci_put_operations(struct pmci_sink *sink, const struct pmci_report
              table.first_event += PMCI_EVENTS_ABREAST) {
             struct pmci_grid grid = {1 + report->sections->size,
                                      PMCI_BYTES_COLUMN + 1,
+                                     0,
                                      escape == PMCI_FOR_MARKDOWN,
                                      report->colour && escape == PMCI_FOR_TERMINAL,
                                      pmci_put_operations_cell,

@@ -182,9 +182,9 @@ static void pmci_put_ratios(struct pmci_sink *sink, struct pmci_table *table,
 
     for (table->event = 0; table->event < table->report->metric_count; table->event += most) {
         unsigned count = (unsigned)pmci_min(table->report->metric_count - table->event, most);
-        struct pmci_grid grid = {
-            like->lines,          1 + count, like->markdown,   like->bold_headings,
-            pmci_put_metric_cell, table,     {like->widths[0]}};
+        struct pmci_grid grid = {like->lines,    1 + count,           0,
+                                 like->markdown, like->bold_headings, pmci_put_metric_cell,
+                                 table,          {like->widths[0]}};
         int any = 0;
 
         for (unsigned i = 0; i < count; i++)
@@ -212,6 +212,7 @@ static void pmci_put_section(struct pmci_sink *sink, struct pmci_table *table)
     const struct pmci_report *report = table->report;
     struct pmci_grid grid = {1 + table->section->size,
                              PMCI_NOTE_COLUMN + 1,
+                             0,
                              table->escape == PMCI_FOR_MARKDOWN,
                              report->colour && table->escape == PMCI_FOR_TERMINAL,
                              pmci_put_event_cell,

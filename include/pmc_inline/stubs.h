@@ -128,4 +128,16 @@ PMCI_API void pmc_counters_close(struct pmc_counters *set)
     (void)set;
 }
 
+PMCI_API int pmc_overflow_start(struct pmc_overflow *overflow)
+{
+    memcpy(overflow->error, PMCI_WHY_OFF, sizeof PMCI_WHY_OFF);
+    return -ENOSYS;
+}
+
+PMCI_API int pmc_overflow_stop(struct pmc_overflow *overflow)
+{
+    (void)overflow;
+    return -ENOSYS;
+}
+
 #endif

@@ -40,6 +40,9 @@ check_languages() {
     done
     build "$c" -std=c99 -O2 "$top/examples/particles.c"
     build "$cxx" -std=c++11 -x c++ ../bench/program.c
+    local extras=(-DPMC_OVERFLOW -DPMC_FUNCTIONS -finstrument-functions)
+    build "$c" -std=c99 -D_POSIX_C_SOURCE=200809L "${extras[@]}" "${program[@]}" && run
+    build "$cxx" -std=c++11 -x c++ "${extras[@]}" -c implementation.c
     build "$c" -std=c99 -O2 -DPMC_DISABLE "${program[@]}" && run
     grep -q PMC_DISABLE "$work/out"
     if nm "$work/program" | grep -i pmc; then
@@ -78,7 +81,7 @@ check_other() {
 
 check_headers_stand_alone() {
     for header in "$top"/include/pmc_impl/*.h; do
-        gcc -std=c99 -fsyntax-only -Werror=implicit-function-declaration -x c "$header" ||
+        gcc -std=c99 -D_POSIX_C_SOURCE=200809L -fsyntax-only -Werror=implicit-function-declaration -x c "$header" ||
             fail "$header does not include all that it uses"
     done
 }

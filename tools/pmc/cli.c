@@ -1,10 +1,12 @@
 #include "cli.h"
 
 #include <pmc_impl/text.h>
+#include <search.h>
 #include <stdarg.h>
 #include <strings.h>
 
 int failure_status = EXIT_USAGE;
+time_t start_time;
 
 static void say_list(const char *format, va_list arguments)
 {
@@ -48,6 +50,30 @@ void *checked(void *memory)
 void *grown(void *array, size_t count, size_t size)
 {
     return count & (count - 1) ? array : checked(reallocarray(array, count ? 2 * count : 1, size));
+}
+
+void *kept_like(const void *key, size_t size, void **tree, int (*order)(const void *, const void *))
+{
+    void **kept = checked(tsearch(key, tree, order));
+
+    if (*kept == key)
+        *kept = memcpy(checked(malloc(size)), key, size);
+    return *kept;
+}
+
+size_t count_up_to(const void *items, size_t count, size_t size, uint64_t address)
+{
+    size_t low = 0;
+
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+
+        if (*(const uint64_t *)(const void *)((const char *)items + middle * size) <= address)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
 }
 
 char *text_of(const char *format, ...)

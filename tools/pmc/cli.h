@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <pmc.h>
 #include <stdbool.h>
+#include <time.h>
 
 enum {
     EXIT_USAGE = 2,
@@ -15,6 +16,7 @@ enum {
 
 /* What die() exits with. `run` sets it apart from any status of its command. */
 extern int failure_status;
+extern time_t start_time; /* pmc's own */
 
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 
@@ -31,6 +33,16 @@ PRINTF_LIKE char *text_of(const char *format, ...);
 void *grown(void *array, size_t count, size_t size);
 #define APPEND(array, count) ((array) = grown(array, count, sizeof *(array)), &(array)[(count)++])
 
+/* For the result of a comparison function. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* What a tsearch() tree holds that is like `key`. If it has none, it gets a copy of that. */
+void *kept_like(const void *key, size_t size, void **tree,
+                int (*order)(const void *, const void *));
+
+/* How many items start at or below `address`. They are sorted by that, their first field. */
+size_t count_up_to(const void *items, size_t count, size_t size, uint64_t address);
+
 bool wants_colour(FILE *stream);
 
 /* getopt_long() with pmc's messages. On 'h' it prints the help, and exits. */
@@ -43,6 +55,7 @@ unsigned long number_option(const char *option, const char *text, unsigned long 
 int word_option(const char *option, const char *text, const char *const *words);
 
 int run_verb(int argc, char **argv);
+int record_verb(int argc, char **argv);
 int report_verb(int argc, char **argv);
 int gate_verb(int argc, char **argv);
 int compare_verb(int argc, char **argv);

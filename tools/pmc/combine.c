@@ -71,13 +71,9 @@ static void add_regions(struct region *sum, const struct region *part, const int
     for (unsigned i = 0; part->values && i < events; i++)
         add_value(&sum->values[i], columns[i] < 0 ? &missing_value : &part->values[columns[i]],
                   part->calls);
-    for (size_t i = 0; i < part->child_count; i++) {
-        const char *name = part->children[i]->name;
-        bool is_reserved = !part->parent && strcmp(name, PROCESS_REGION) == 0;
-
-        add_regions(region_child(sum, is_reserved ? "\"" PROCESS_REGION "\"" : name),
+    for (size_t i = 0; i < part->child_count; i++)
+        add_regions(region_child(sum, reported_name(sum, part->children[i]->name)),
                     part->children[i], columns, events);
-    }
 }
 
 static void add_read_path(struct pmci_report_event *sum, const struct pmci_report_event *part)
@@ -107,7 +103,7 @@ void results_add(struct results *sum, const struct results *part)
         if (columns[i] >= 0)
             add_read_path(&report->events[i], &part->report.events[columns[i]]);
     }
-    for (unsigned i = 0; i < part->report.event_count; i++) {
+    for (unsigned i = 0; !sum->is_profile && i < part->report.event_count; i++) {
         if (pmci_report_event_named(report, part->report.events[i].name) < 0)
             results_add_problem(
                 sum, "other-events",
@@ -126,6 +122,49 @@ void results_add(struct results *sum, const struct results *part)
         results_add_view(sum, view);
     }
     results_add_problems(sum, part);
+}
+
+static void add_places(struct results *sum, struct region *to, const struct region *from,
+                       const struct pmci_report *part)
+{
+    if (from->values)
+        region_with_values(to, sum);
+    for (size_t i = 0; i < from->place_count; i++) {
+        uint64_t *counts = region_place(to, *from->places[i], sum->report.event_count);
+
+        for (unsigned event = 0; event < part->event_count; event++)
+            counts[pmci_report_event_named(&sum->report, part->events[event].name)] +=
+                from->places[i]->counts[event];
+    }
+    for (size_t i = 0; i < from->child_count; i++)
+        add_places(sum, region_child(to, from->children[i]->name), from->children[i], part);
+}
+
+static void add_profile(struct results *sum, const struct results *part)
+{
+    add_places(sum, sum->root, part->root, &part->report);
+    sum->lost_samples += part->lost_samples;
+    sum->throttlings += part->throttlings;
+    for (unsigned i = 0; i < part->report.event_count; i++) {
+        struct sampling *sampling =
+            &sum->sampling[pmci_report_event_named(&sum->report, part->report.events[i].name)];
+        uint64_t samples = sampling->samples;
+
+        *sampling = part->sampling[i];
+        sampling->samples += samples;
+    }
+}
+
+/* Rounds up, so that no place vanishes. */
+static void divide_places(struct region *region, unsigned events, uint64_t runs)
+{
+    for (size_t i = 0; i < region->place_count * events; i++) {
+        uint64_t *count = &region->places[i / events]->counts[i % events];
+
+        *count = (*count + runs - 1) / runs;
+    }
+    for (size_t i = 0; i < region->child_count; i++)
+        divide_places(region->children[i], events, runs);
 }
 
 /* A benchmark chooses its number of operations anew in each run. This gives one run's value as if
@@ -190,14 +229,13 @@ void results_join(struct results *whole, const struct results *part, bool is_fir
     }
     join_regions(whole, whole->root, part->root, &part->report, is_first);
     results_add_problems(whole, part);
+    add_profile(whole, part);
 }
 
 static int by_total(const void *first, const void *second)
 {
-    uint64_t a = (*(const struct value *const *)first)->stats.total;
-    uint64_t b = (*(const struct value *const *)second)->stats.total;
-
-    return (a > b) - (a < b);
+    return ORDER((*(const struct value *const *)first)->stats.total,
+                 (*(const struct value *const *)second)->stats.total);
 }
 
 /* Over the runs that have a value. `fallback` is a run that has the region. */
@@ -283,7 +321,11 @@ struct results *results_median(struct results **runs, size_t count)
         roots[run] = runs[run]->root;
         if (run > 0)
             results_add_problems(median, runs[run]);
+        if (run > 0 && median->is_profile)
+            add_profile(median, runs[run]);
     }
+    if (median->is_profile)
+        divide_places(median->root, median->report.event_count, count);
     median->root = NEW(struct region, 0);
     median->report.runs = count;
     take_medians(median, median->root, roots, count);

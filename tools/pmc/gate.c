@@ -18,8 +18,7 @@ static const char help[] =
     "      --against PROGRAM  check against the same command with PROGRAM as its first "
     "word\n" JUDGING_HELP
     "      --libc-strings     keep libc's string routines, whose counts depend on alignment\n"
-    "  -e, -r, --pmu, --passes, --pin and --cache are as in `pmc run`, but the simulator is "
-    "preferred.\n"
+    "  It takes the options of `pmc run` too, but prefers the simulator.\n"
     "\n"
     "Examples:\n"
     "  pmc gate --save perf.json -- ./program input.txt\n"
@@ -102,6 +101,11 @@ static void measure_like(struct gate *gate, const struct results *old)
         options->cache = old->report.cache_model;
     if (!options->runs)
         options->runs = (unsigned long)pmci_min(old->report.runs, MOST_RUNS);
+    if (!options->functions && old->conditions[FUNCTION_GLOBS]) {
+        options->functions = old->conditions[FUNCTION_GLOBS];
+        options->most_functions =
+            options->most_functions ? options->most_functions : MOST_FUNCTIONS;
+    }
     options->passes |= old->conditions[PASSES] != NULL;
     gate->keeps_libc_strings |= text_order(old->conditions[STRING_ROUTINES], "libc") == 0;
     if (old->conditions[REGION_GLOBS])

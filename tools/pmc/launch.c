@@ -2,7 +2,9 @@
 #include "measure.h"
 
 #include <libgen.h>
+#include <poll.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -64,19 +66,23 @@ int check_command(const char *name)
 }
 
 /* The terminal signals the whole group by itself; only what another process sends is passed on. */
-static int wait_and_relay(pid_t child, const sigset_t *signals)
+static int wait_and_relay(pid_t child, int signals, struct escort escort)
 {
     int status = 0;
 
     while (waitpid(child, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        int number = sigwaitinfo(signals, &info);
+        struct signalfd_siginfo info;
 
-        if (number < 0 || number == SIGCHLD)
+        if (escort.wait)
+            escort.wait(signals, escort.context);
+        else
+            poll(&(struct pollfd){signals, POLLIN, 0}, 1, -1);
+        if (read(signals, &info, sizeof info) != sizeof info || info.ssi_signo == SIGCHLD)
             continue;
-        interrupted |= number != SIGUSR1 && number != SIGUSR2 && number != SIGALRM;
-        if (info.si_code <= 0 && info.si_pid != child)
-            kill(child, number);
+        interrupted |=
+            info.ssi_signo != SIGUSR1 && info.ssi_signo != SIGUSR2 && info.ssi_signo != SIGALRM;
+        if (info.ssi_code <= 0 && (pid_t)info.ssi_pid != child)
+            kill(child, (int)info.ssi_signo);
     }
     return status;
 }
@@ -96,7 +102,7 @@ static _Noreturn void become(char **command, int go, int failure, const sigset_t
     _exit(write(failure, &error, sizeof error) < 0 ? EXIT_RUN_FAILED : EXIT_CANNOT_EXECUTE);
 }
 
-int launch(char **command, void (*prepare)(pid_t child, void *context), void *context)
+int launch(char **command, struct escort escort)
 {
     static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
                                   SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
@@ -106,6 +112,7 @@ int launch(char **command, void (*prepare)(pid_t child, void *context), void *co
     int go[2];
     int failure[2];
     int error = 0;
+    int arrivals;
     int status;
     pid_t child;
 
@@ -113,7 +120,9 @@ int launch(char **command, void (*prepare)(pid_t child, void *context), void *co
     for (size_t i = 0; i < PMCI_LENGTH(watched); i++)
         sigaddset(&signals, watched[i]);
     sigprocmask(SIG_BLOCK, &signals, &mask);
-    if (pipe2(go, O_CLOEXEC) != 0 || pipe2(failure, O_CLOEXEC) != 0 || (child = fork()) < 0)
+    arrivals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (arrivals < 0 || pipe2(go, O_CLOEXEC) != 0 || pipe2(failure, O_CLOEXEC) != 0 ||
+        (child = fork()) < 0)
         die("cannot start a process: %s", strerror(errno));
     if (child == 0) {
         signal(SIGCHLD, on_child);
@@ -121,13 +130,15 @@ int launch(char **command, void (*prepare)(pid_t child, void *context), void *co
         become(command, go[0], failure[1], &mask);
     }
     close(failure[1]);
-    prepare(child, context);
+    if (escort.prepare)
+        escort.prepare(child, escort.context);
     if (write(go[1], "", 1) != 1 || read(failure[0], &error, sizeof error) < 0)
         die("cannot start %s: %s", command[0], strerror(errno));
     close(go[0]);
     close(go[1]);
     close(failure[0]);
-    status = wait_and_relay(child, &signals);
+    status = wait_and_relay(child, arrivals, escort);
+    close(arrivals);
     signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     errno = error;

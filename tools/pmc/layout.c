@@ -13,17 +13,6 @@ struct layout {
     struct pmci_section *section;
 };
 
-static uint64_t sort_total(const struct region *region, int event)
-{
-    uint64_t total = 0;
-
-    if (region->values)
-        return pmci_has_value(&region->values[event].stats) ? region->values[event].stats.total : 0;
-    for (size_t i = 0; i < region->child_count; i++)
-        total += sort_total(region->children[i], event);
-    return total;
-}
-
 static int sibling_order(const void *first, const void *second, void *event_pointer)
 {
     const struct region *a = *(struct region *const *)first;
@@ -32,8 +21,8 @@ static int sibling_order(const void *first, const void *second, void *event_poin
 
     if (region_is_process(a) != region_is_process(b))
         return region_is_process(a) ? -1 : 1;
-    if (event >= 0 && sort_total(a, event) != sort_total(b, event))
-        return sort_total(a, event) > sort_total(b, event) ? -1 : 1;
+    if (event >= 0 && region_total(a, event) != region_total(b, event))
+        return region_total(a, event) > region_total(b, event) ? -1 : 1;
     return (a->operations && b->operations ? strverscmp : strcmp)(a->name, b->name);
 }
 
@@ -122,50 +111,6 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
     return report;
 }
 
-/* A semicolon would split the frame. */
-static void put_frame(struct pmci_sink *sink, const char *name)
-{
-    while (*name) {
-        if (*name == ';') {
-            pmci_put_hex(sink, "\\x", ';');
-            name++;
-        } else {
-            name = pmci_put_character(sink, name, PMCI_FOR_TERMINAL);
-        }
-    }
-}
-
-/* What the top regions leave of the whole process. */
-static uint64_t rest_of_process(const struct region *root, int event)
-{
-    uint64_t process = sort_total(region_find(root, PROCESS_REGION), event);
-
-    return pmci_at_least_zero(process - (sort_total(root, event) - process));
-}
-
-/* The format has no place for labels, so the event is the root frame. */
-static void write_folded(struct pmci_sink *sink, const struct results *results, int event)
-{
-    const struct pmci_section *section = &results->report.sections[0];
-
-    for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
-        bool is_whole = row->depth == 0 && strcmp(row->name, PROCESS_REGION) == 0;
-
-        if (!row->stats || !pmci_has_value(&row->stats[event]))
-            continue;
-        put_frame(sink, results->report.events[event].name);
-        pmci_put(sink, pmci_is_simulated(&results->report.events[event]) ? " (simulated)" : "");
-        for (unsigned depth = 0; depth <= row->depth; depth++) {
-            pmci_put(sink, ";");
-            put_frame(sink, is_whole ? "(outside regions)" : pmci_row_at_depth(row, depth)->name);
-        }
-        pmci_put(sink, row->stats[event].status == PMC_SCALED ? " (scaled) " : " ");
-        pmci_put_number(sink,
-                        is_whole ? rest_of_process(results->root, event) : row->stats[event].self);
-        pmci_put(sink, "\n");
-    }
-}
-
 static int event_to_fold(const struct pmci_report *report, int chosen)
 {
     for (unsigned i = 0; chosen < 0 && i < report->event_count; i++)
@@ -177,7 +122,8 @@ static int event_to_fold(const struct pmci_report *report, int chosen)
 
 struct printing {
     struct results *results;
-    int format, event;
+    int format;
+    struct view_options options;
 };
 
 static void write_results(struct pmci_sink *sink, const void *argument)
@@ -186,16 +132,22 @@ static void write_results(struct pmci_sink *sink, const void *argument)
     const struct pmci_report *report = &printing->results->report;
 
     if (printing->format == FORMAT_FOLDED)
-        write_folded(sink, printing->results, event_to_fold(report, printing->event));
+        write_folded(sink, printing->results, event_to_fold(report, printing->options.event));
     else if (printing->format == FORMAT_GOOGLE)
         pmci_write_google(sink, report);
+    else if (printing->results->is_profile && printing->format == PMC_TABLE)
+        write_hotspots(sink, printing->results, printing->options, PMCI_FOR_TERMINAL);
+    else if (printing->results->is_profile && printing->format == PMC_MARKDOWN)
+        write_hotspots(sink, printing->results, printing->options, PMCI_FOR_MARKDOWN);
     else
         pmci_write_report(sink, report, (enum pmc_format)printing->format);
+    if (printing->format == PMC_CSV)
+        write_places_as_csv(sink, report);
 }
 
 int results_print(struct results *results, struct view_options options, int format, FILE *stream)
 {
-    struct printing printing = {results, format, options.event};
+    struct printing printing = {results, format, options};
     struct pmci_sink sink;
 
     lay_out(results, options);
@@ -207,14 +159,14 @@ int results_print(struct results *results, struct view_options options, int form
 
 int results_save(struct results *results, struct view_options options, int format, const char *path)
 {
-    struct printing printing = {results, format, options.event};
+    struct printing printing = {results, format, options};
     char expanded[PMCI_PATH_SIZE];
     int error = pmci_path_expand(expanded, "", path);
 
     lay_out(results, options);
     results->report.colour = 0;
     if (format == FORMAT_FOLDED)
-        printing.event = event_to_fold(&results->report, options.event);
+        printing.options.event = event_to_fold(&results->report, options.event);
     return error ? error : pmci_output_to_path(write_results, &printing, expanded);
 }
 

@@ -217,6 +217,26 @@ static void load_events(struct loader *loader, json_t *events)
     }
 }
 
+static void load_sampling(struct loader *loader, json_t *sampling)
+{
+    struct results *results = loader->results;
+
+    results->is_profile = true;
+    results->has_callers = json_is_true(json_object_get(sampling, "callers"));
+    results->lost_samples = number_at(loader, sampling, "lost");
+    results->throttlings = number_at(loader, sampling, "throttled");
+    for (unsigned i = 0; i < results->report.event_count; i++) {
+        json_t *from =
+            json_object_get(json_object_get(sampling, "events"), results->report.events[i].name);
+
+        if (from)
+            results->sampling[i] =
+                (struct sampling){text_at(loader, from, "mechanism"),
+                                  (unsigned)number_or(loader, from, "precision", 0),
+                                  number_or(loader, from, "samples", 0)};
+    }
+}
+
 static void load_machine(struct pmci_report *report, json_t *machine)
 {
     const char *cpu = optional_text(machine, "cpu");
@@ -248,6 +268,8 @@ static void load_report(struct loader *loader, json_t *document)
     results->report.runs = (unsigned long)number_or(loader, document, "runs", 1);
     results->report.threads = (unsigned long)number_or(loader, document, "thread_count", 1);
     load_events(loader, list_at(loader, document, "events"));
+    if (has(document, "sampling"))
+        load_sampling(loader, json_object_get(document, "sampling"));
     load_regions(loader, results->root, document);
     json_array_foreach(json_object_get(document, "threads"), i, item) {
         struct thread_view view = {text_at(loader, item, "name"),

@@ -8,6 +8,7 @@ static const char help[] =
     "Counts what a program and its regions cost, on hardware or on a simulated PMU.\n"
     "\n"
     "  run      measure a command\n"
+    "  record   find the lines where its events happen\n"
     "  gate     fail if a command's regions cost more than they did\n"
     "  compare  judge two stored reports in the same way\n"
     "  report   show a stored report\n"
@@ -25,9 +26,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*run)(int argc, char **argv);
-    } verbs[] = {{"run", run_verb},       {"gate", gate_verb}, {"compare", compare_verb},
-                 {"report", report_verb}, {"list", list_verb}, {"doctor", doctor_verb}};
+    } verbs[] = {{"run", run_verb},         {"record", record_verb}, {"gate", gate_verb},
+                 {"compare", compare_verb}, {"report", report_verb}, {"list", list_verb},
+                 {"doctor", doctor_verb}};
 
+    start_time = time(NULL);
     if (argc < 2) {
         fputs(help, stderr);
         return EXIT_USAGE;

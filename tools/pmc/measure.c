@@ -35,6 +35,8 @@ struct results *results_of_plan(const struct plan *plan)
     struct pmci_report *report = &results->report;
 
     pmci_describe_machine(report);
+    results->is_profile = plan->records;
+    results->has_callers = plan->detail == BY_CALLERS;
     report->cache_model = plan->simulates ? cache_model_text(&plan->caches) : NULL;
     report->event_count = plan->event_count;
     for (unsigned i = 0; i < plan->event_count; i++) {
@@ -67,8 +69,40 @@ static void take_report(const char *path, struct results *results)
             1);
 }
 
-/* Takes in the reports and then the profiles, and removes the folder with all that is in it. */
-static void gather(const struct plan *plan, const char *folder, struct results *results)
+static char *folder; /* of the run, while it lasts */
+
+static void remove_folder(void)
+{
+    DIR *listing = folder ? opendir(folder) : NULL;
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing) {
+        closedir(listing);
+        rmdir(folder);
+    }
+    folder = NULL;
+}
+
+/* Its name has the same length in every run, as the environment's size moves cache counts. */
+static void make_folder(const struct plan *plan)
+{
+    static bool is_removed_at_exit;
+    const char *temporary = pmci_sys_variable("TMPDIR");
+    char *name = text_of("%s/pmc-XXXXXX", temporary && temporary[0] == '/' ? temporary : "/tmp");
+
+    folder = mkdtemp(name);
+    if (!folder)
+        die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", name,
+            strerror(errno));
+    is_removed_at_exit = is_removed_at_exit || atexit(remove_folder) == 0;
+    setenv("PMC_EVENTS", plan_event_list(plan), 1);
+    setenv(PMCI_RUN_VARIABLE, text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder), 1);
+    unsetenv(PMCI_TRAIL_VARIABLE);
+}
+
+/* The reports come first, as they say which regions there are. */
+static void gather(const struct plan *plan, int wait_status, struct results *results)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, versionsort);
@@ -78,60 +112,93 @@ static void gather(const struct plan *plan, const char *folder, struct results *
             take_report(text_of("%s/%s", folder, entries[i]->d_name), results);
     }
     for (int i = 0; i < count; i++) {
-        char *path = text_of("%s/%s", folder, entries[i]->d_name);
-
         if (pmci_after_name(entries[i]->d_name, "counts.profile."))
-            profile_load(plan, path, results);
-        unlink(path);
-        free(path);
+            profile_load(plan, text_of("%s/%s", folder, entries[i]->d_name),
+                         WIFSIGNALED(wait_status), results);
         free(entries[i]);
     }
     free(entries);
-    rmdir(folder);
 }
 
-/* Its name has the same length in every run, as the environment's size moves cache counts. */
-static char *make_folder(const struct plan *plan)
-{
-    const char *temporary = pmci_sys_variable("TMPDIR");
-    char *folder = text_of("%s/pmc-XXXXXX", temporary && temporary[0] == '/' ? temporary : "/tmp");
+/* These three return as launch() does. */
 
-    if (!mkdtemp(folder))
-        die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", folder,
-            strerror(errno));
-    setenv("PMC_EVENTS", plan_event_list(plan), 1);
-    setenv(PMCI_RUN_VARIABLE, text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder), 1);
-    return folder;
+static int run_simulated(const struct plan *plan, struct results *results)
+{
+    char **command = simulator_command(plan, folder);
+    int status;
+
+    if (plan->is_steady)
+        steady_environment(plan, folder);
+    status = launch(command, (struct escort){0});
+    if (status < 0)
+        return status;
+    simulator_collect(plan, folder, results);
+    gather(plan, status, results);
+    for (unsigned i = 0; plan->records && i < plan->event_count; i++)
+        results->sampling[i].mechanism = plan->events[i].error ? NULL : BY_SIMULATOR;
+    return status;
+}
+
+static int run_counted(const struct plan *plan, struct results *results)
+{
+    struct meters meters = {.plan = plan};
+    int status;
+
+    if (plan->is_steady)
+        steady_environment(plan, folder);
+    status = launch(plan->command, (struct escort){meters_open, NULL, &meters});
+    if (status < 0)
+        return status;
+    meters_collect(&meters, results);
+    gather(plan, status, results);
+    return status;
+}
+
+static int run_sampled(const struct plan *plan, struct results *results)
+{
+    struct sampler *sampler = sampler_new(plan, folder, results);
+    int status = launch(plan->command, (struct escort){sampler_open, sampler_wait, sampler});
+
+    if (status < 0)
+        return status;
+    sampler_collect(sampler);
+    gather(plan, status, results);
+    estimate_regions(results);
+    return status;
+}
+
+static void note_failure(const struct plan *plan, int wait_status, struct results *results)
+{
+    if (WIFSIGNALED(wait_status))
+        results_add_problem(results, "killed",
+                            text_of("the command was killed by signal %d (%s); the %s of "
+                                    "processes that had not exited are lost",
+                                    WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)),
+                                    plan->records ? "call counts" : "regions"),
+                            1);
+    else if (WEXITSTATUS(wait_status) != 0)
+        results_add_problem(results, "failed",
+                            text_of("the command exited with status %d", WEXITSTATUS(wait_status)),
+                            1);
 }
 
 struct results *measure(const struct plan *plan, int *wait_status)
 {
     struct results *results = results_of_plan(plan);
-    struct meters meters = {.plan = plan};
-    char *folder = make_folder(plan);
-    char **command = plan->simulates ? simulator_command(plan, folder) : plan->command;
 
-    if (plan->is_steady)
-        steady_environment(plan, folder);
-    *wait_status = launch(command, meters_open, &meters);
+    make_folder(plan);
+    if (plan->functions)
+        functions_hand_over(plan, folder);
+    *wait_status = plan->simulates ? run_simulated(plan, results)
+                   : plan->records ? run_sampled(plan, results)
+                                   : run_counted(plan, results);
     if (*wait_status < 0)
         say("cannot run %s: %s", plan->command[0], strerror(errno));
-    else if (plan->simulates)
-        simulator_collect(plan, folder, results);
-    else
-        meters_collect(&meters, results);
-    gather(plan, folder, results);
+    remove_folder();
     if (*wait_status < 0)
         return NULL;
-    if (WIFSIGNALED(*wait_status))
-        results_add_problem(results, "killed",
-                            text_of("the command was killed by signal %d (%s); the regions of "
-                                    "processes that had not exited are lost",
-                                    WTERMSIG(*wait_status), strsignal(WTERMSIG(*wait_status))),
-                            1);
-    else if (WEXITSTATUS(*wait_status) != 0)
-        results_add_problem(results, "failed",
-                            text_of("the command exited with status %d", WEXITSTATUS(*wait_status)),
-                            1);
+    note_failure(plan, *wait_status, results);
+    if (plan->functions && *wait_status == 0)
+        functions_check_results(plan, results);
     return results;
 }

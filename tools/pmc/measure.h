@@ -33,6 +33,10 @@ struct plan {
     bool is_steady, steadies_strings; /* see steady.c */
     uint32_t profiled;                /* a bit for each event whose places the simulator gives */
     enum detail detail;
+    bool records;                    /* for `pmc record` */
+    unsigned long period, frequency; /* of the kernel's samples; 0 for the default */
+    const char *functions;           /* globs of those that are to be regions, or NULL */
+    unsigned long most_functions;
     struct cache_model caches;
 };
 
@@ -50,12 +54,16 @@ struct plan_options {
     enum pmu_choice pmu;
     const char *events, *pin, *cache;
     unsigned long runs; /* 0 if not given */
-    bool passes;
+    const char *functions;
+    unsigned long most_functions;
+    bool passes, is_dry_run;
     bool tolerates_no_events; /* the caller reports on that itself */
 };
 
 enum {
-    MOST_RUNS = 10000
+    MOST_RUNS = 10000,
+    USUAL_FUNCTIONS = 500,
+    MOST_FUNCTIONS = 1000000
 };
 
 enum {
@@ -63,24 +71,30 @@ enum {
     OPTION_PIN,
     OPTION_CACHE,
     OPTION_PASSES,
+    OPTION_FUNCTIONS,
+    OPTION_MAX_FUNCTIONS,
+    OPTION_DRY_RUN,
     FIRST_OWN_OPTION
 };
 
 /* clang-format off */
-#define PLAN_OPTIONS                                  \
-    {"events", required_argument, NULL, 'e'},         \
-    {"pmu", required_argument, NULL, OPTION_PMU},     \
-    {"repeat", required_argument, NULL, 'r'},         \
-    {"pin", required_argument, NULL, OPTION_PIN},     \
-    {"cache", required_argument, NULL, OPTION_CACHE}, \
-    {"passes", no_argument, NULL, OPTION_PASSES},     \
+#define PLAN_OPTIONS                                                  \
+    {"events", required_argument, NULL, 'e'},                         \
+    {"pmu", required_argument, NULL, OPTION_PMU},                     \
+    {"repeat", required_argument, NULL, 'r'},                         \
+    {"pin", required_argument, NULL, OPTION_PIN},                     \
+    {"cache", required_argument, NULL, OPTION_CACHE},                 \
+    {"passes", no_argument, NULL, OPTION_PASSES},                     \
+    {"functions", required_argument, NULL, OPTION_FUNCTIONS},         \
+    {"max-functions", required_argument, NULL, OPTION_MAX_FUNCTIONS}, \
+    {"dry-run", no_argument, NULL, OPTION_DRY_RUN},                   \
     {"help", no_argument, NULL, 'h'}
 /* clang-format on */
 
 /* Returns whether it is one of PLAN_OPTIONS. */
 bool take_plan_option(struct plan_options *options, int option);
 
-/* Says how it will measure. Returns 0, or as check_command() does. */
+/* Says how it will measure. Returns 0, or as check_command() does. A dry run exits here. */
 int plan_make(struct plan *plan, const struct plan_options *options, char **command);
 void plan_take_events(struct plan *plan, const char *list);
 
@@ -92,9 +106,13 @@ char *plan_event_list(const struct plan *plan);
 
 /* ---- series.c ---- */
 
-/* Stops at the first run that fails, which counts only if it is the first. Only the first is
- * profiled. */
+/* Stops at the first run that fails, which counts only if it is the first. A gate profiles
+ * only the first. */
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *wait_status);
+
+/* Saves the results if there is an `output`, shows them on stderr, and exits as the command did. */
+_Noreturn void measure_and_exit(const struct plan *plan, unsigned long runs,
+                                struct view_options view, const char *output);
 
 /* ---- meters.c ---- */
 
@@ -135,9 +153,10 @@ void steady_describe(const struct plan *plan, struct results *results);
 
 /* ---- places.c ---- */
 
-/* An instruction. With no object it was generated at run time, and its offset is its address. */
+/* An instruction. With no path it was generated at run time, and its offset is its address. */
 struct code {
-    struct object *object;
+    const char *path;
+    struct object *object; /* NULL if the file cannot be had */
     uint64_t offset;
     const char *symbol; /* what a JIT compiler calls it, or NULL */
 };
@@ -148,11 +167,41 @@ const char *callers_with(const char *callers, struct code call);
 /* The counts, by event, of the instruction's place. pmc's own code is the process's. */
 uint64_t *counts_at(struct results *results, struct region *region, struct code code,
                     const char *callers, enum detail detail);
+uint64_t *counts_inside_pmc(struct results *results);
+
+/* ---- jit.c ---- */
+
+/* With its name from the process's perf map, if that has one. */
+struct code generated_code(pid_t process, uint64_t address);
+
+/* ---- functions.c ---- */
+
+/* These die, with the cure, unless the plan's program has functions that can be regions. */
+void functions_print(const struct plan *plan);
+void functions_announce(const struct plan *plan);
+void functions_hand_over(const struct plan *plan, const char *folder);
+
+void functions_check_results(const struct plan *plan, struct results *results);
+
+/* ---- sampling/ ---- */
+
+/* Gives each event that the kernel cannot sample its error and reason. */
+void sampling_check_events(struct plan *plan);
+
+/* Sets up the environment. The next two are for launch(), with the sampler as their context. */
+struct sampler *sampler_new(const struct plan *plan, const char *folder, struct results *results);
+void sampler_open(pid_t child, void *context);
+void sampler_wait(int signals, void *context);
+void sampler_collect(struct sampler *sampler);
+
+/* Once the processes' reports are in, which give only the calls. */
+void estimate_regions(struct results *results);
 
 /* ---- profile.c ---- */
 
 /* Gives regions their places from the simulator's file. */
-void profile_load(const struct plan *plan, const char *path, struct results *results);
+void profile_load(const struct plan *plan, const char *path, bool was_killed,
+                  struct results *results);
 
 /* ---- launch.c ---- */
 
@@ -168,9 +217,17 @@ void drop_command_output(void);
 /* Returns 0, or after saying why, the status that env(1) would exit with. */
 int check_command(const char *name);
 
-/* `prepare` gets the child's pid before the child runs anything. Returns its wait status, or -1
- * with errno if it could not be executed. Signals that are sent to pmc are passed on. */
-int launch(char **command, void (*prepare)(pid_t child, void *context), void *context);
+/* Either function may be NULL. */
+struct escort {
+    void (*prepare)(pid_t child, void *context); /* before the child runs anything */
+    /* Called again and again while it runs. It must return once `signals` can be read. */
+    void (*wait)(int signals, void *context);
+    void *context;
+};
+
+/* Returns the wait status, or -1 with errno if the command could not be executed. Signals that are
+ * sent to pmc are passed on. */
+int launch(char **command, struct escort escort);
 
 /* Whether someone has asked pmc to stop while a command ran. */
 bool was_interrupted(void);

@@ -48,7 +48,7 @@ void meters_open(pid_t child, void *context)
     struct meters *meters = context;
     const struct plan *plan = meters->plan;
 
-    for (int leads = 1; leads >= 0 && !plan->simulates; leads--) {
+    for (int leads = 1; leads >= 0; leads--) {
         for (unsigned i = 0; i < plan->event_count; i++) {
             if (is_metered(&plan->events[i]) && !!(plan->events[i].traits & PMCI_LEADS) == leads)
                 open_meter(meters, i, child);

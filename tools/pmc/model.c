@@ -3,8 +3,9 @@
 #include <pmc_impl/glob.h>
 #include <search.h>
 
-const char *const condition_keys[CONDITIONS] = {
-    "events", "regions", "passes", "string_routines", "glibc_tunables", "aslr", "cpu_features"};
+const char *const condition_keys[CONDITIONS] = {"events", "regions",         "functions",
+                                                "passes", "string_routines", "glibc_tunables",
+                                                "aslr",   "cpu_features"};
 
 static struct pmci_arena histograms;
 
@@ -64,6 +65,58 @@ struct region *region_child(struct region *parent, const char *name)
     parent->children = grown(parent->children, parent->child_count, sizeof *parent->children);
     parent->children[parent->child_count++] = child;
     return child;
+}
+
+struct region *region_with_values(struct region *region, const struct results *results)
+{
+    const struct pmc_stats missing = {.status = PMC_NOT_COUNTED,
+                                      .reason = "its process ended without a report"};
+
+    if (region->values)
+        return region;
+    region->values = NEW(struct value, results->report.event_count);
+    for (unsigned i = 0; i < results->report.event_count; i++)
+        region->values[i].stats = missing;
+    return region;
+}
+
+const char *reported_name(const struct region *parent, const char *name)
+{
+    static char *spelt;
+    char *end;
+
+    if (!parent->parent && strcmp(name, PROCESS_REGION) == 0)
+        return "\"" PROCESS_REGION "\"";
+    end = spelt = checked(realloc(spelt, strlen("\\xff") * strlen(name) + 1));
+    while (*name) {
+        uint32_t code;
+        unsigned length = pmci_utf8_decode(name, &code);
+
+        end = length ? mempcpy(end, name, length) : end + sprintf(end, "\\x%02hhx", *name);
+        name += length ? length : 1;
+    }
+    *end = '\0';
+    return spelt;
+}
+
+uint64_t region_total(const struct region *region, int event)
+{
+    uint64_t total = 0;
+
+    if (region->values)
+        return pmci_has_value(&region->values[event].stats) ? region->values[event].stats.total : 0;
+    for (size_t i = 0; i < region->child_count; i++)
+        total += region_total(region->children[i], event);
+    return total;
+}
+
+uint64_t region_own_count(const struct region *region, unsigned event)
+{
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < region->place_count; i++)
+        count += region->places[i]->counts[event];
+    return count;
 }
 
 void region_take_benchmark(struct region *to, const struct region *from)

@@ -7,6 +7,7 @@
 #include <pmc_impl/report.h>
 
 #define PROCESS_REGION PMCI_PROCESS_REGION
+#define OUTSIDE_REGIONS "(outside regions)" /* the process's own share, as it is shown */
 
 struct value {
     struct pmc_stats stats;
@@ -47,6 +48,7 @@ struct thread_view {
 enum condition {
     EVENT_LIST,
     REGION_GLOBS,
+    FUNCTION_GLOBS,
     PASSES,
     STRING_ROUTINES,
     TUNABLES,
@@ -57,12 +59,24 @@ enum condition {
 
 extern const char *const condition_keys[CONDITIONS];
 
+/* How `pmc record` found an event's places. */
+struct sampling {
+    const char *mechanism; /* NULL if it did not */
+    unsigned precision;    /* the kernel's precise_ip */
+    uint64_t samples;
+};
+
+#define BY_SIMULATOR "simulator"
+
 struct results {
     struct pmci_report report;          /* all but the sections */
     const char *conditions[CONDITIONS]; /* each may be NULL */
     struct region *root;
     struct thread_view *views;
     size_t view_count;
+    bool is_profile, has_callers;
+    struct sampling sampling[PMC_MAX_EVENTS];
+    uint64_t lost_samples, throttlings;
 };
 
 /* ---- model.c ---- */
@@ -76,9 +90,18 @@ void results_add_problem(struct results *results, const char *kind, const char *
 
 struct region *region_find(const struct region *parent, const char *name);
 struct region *region_child(struct region *parent, const char *name); /* made if need be */
+/* Gives it values that are not counted, if it has none. */
+struct region *region_with_values(struct region *region, const struct results *results);
+
+/* A name as a process's report would give it. It lasts until the next call. */
+const char *reported_name(const struct region *parent, const char *name);
 void region_take_benchmark(struct region *to, const struct region *from);
 bool region_is_process(const struct region *region);
 const char *region_path(const struct region *region); /* its names, joined by slashes */
+
+/* Its total, or if it is only a step in paths, that of the regions below. */
+uint64_t region_total(const struct region *region, int event);
+uint64_t region_own_count(const struct region *region, unsigned event); /* in its places */
 
 /* The counts of the place that is like `key`, which is made if need be. */
 uint64_t *region_place(struct region *region, struct place key, unsigned events);
@@ -103,7 +126,8 @@ void results_add_problems(struct results *sum, const struct results *part);
 /* Takes in the values of a run that counted only some of the events. */
 void results_join(struct results *whole, const struct results *part, bool is_first);
 
-/* For each region and event, the figures of the run with the median total. */
+/* For each region and event, the figures of the run with the median total. A profile's places get
+ * their mean. */
 struct results *results_median(struct results **runs, size_t count);
 
 /* ---- store.c ---- */
@@ -111,6 +135,7 @@ struct results *results_median(struct results **runs, size_t count);
 /* The JSON keys that only the command writes. */
 void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
                   const struct pmci_row *row);
+void write_places_as_csv(struct pmci_sink *sink, const struct pmci_report *report);
 
 /* ---- layout.c ---- */
 
@@ -119,9 +144,19 @@ enum {
     FORMAT_GOOGLE
 };
 
+enum grouping {
+    GROUP_BY_LINE,
+    GROUP_BY_FUNCTION,
+    GROUP_BY_OBJECT
+};
+
 struct view_options {
     const char *globs; /* NULL for every region */
     int event;         /* to sort by and to fold; negative for the order of names */
+    /* For a profile: */
+    enum grouping grouping;
+    unsigned long top; /* places in each region; 0 for the default */
+    bool shows_callers;
 };
 
 /* Both return a negative errno on failure. A format is an enum pmc_format, or one of those. */
@@ -132,5 +167,26 @@ int format_of_path(const char *path);
 
 /* Dies unless a file can be put there: a long run must not end in a report with nowhere to go. */
 void check_output(const char *path);
+
+/* ---- folded.c and hotspots.c; the results must have been laid out ---- */
+
+#define PROFILE_HELP                                                       \
+    "      --by WHAT         add places up by line, function or object\n"  \
+    "      --top N           show so many in each region; 10 by default\n" \
+    "  -g, --callers         with the chains of calls that led there\n"
+
+/* clang-format off */
+#define PROFILE_OPTIONS                    \
+    {"by", required_argument, NULL, 'B'},  \
+    {"top", required_argument, NULL, 'T'}, \
+    {"callers", no_argument, NULL, 'g'}
+/* clang-format on */
+
+/* Returns whether it is one of PROFILE_OPTIONS. */
+bool take_profile_option(struct view_options *options, int option);
+
+void write_folded(struct pmci_sink *sink, const struct results *results, int event);
+void write_hotspots(struct pmci_sink *sink, const struct results *results,
+                    struct view_options options, enum pmci_escape escape);
 
 #endif

@@ -24,17 +24,24 @@ static struct location location_of(struct code code)
     return location;
 }
 
+static const char *file_name(struct code code)
+{
+    if (!code.path)
+        return code.symbol ? "[jit]" : "[anonymous]";
+    return strrchr(code.path, '/') ? strrchr(code.path, '/') + 1 : code.path;
+}
+
 /* Code with no symbol goes by its library, less the version. A program may be renamed. */
 static const char *function_of(struct code code, struct location location)
 {
-    const char *file = code.object ? object_name(code.object) : "";
+    const char *file = file_name(code);
     const char *suffix = strstr(file, ".so");
 
     if (location.function)
         return location.function;
     if (suffix)
         return shared(text_of("(%.*s.so)", (int)(suffix - file), file));
-    return code.object ? "(no symbol)" : "(generated code)";
+    return code.path ? "(no symbol)" : "(generated code)";
 }
 
 const char *callers_with(const char *callers, struct code call)
@@ -44,18 +51,24 @@ const char *callers_with(const char *callers, struct code call)
     return shared(text_of("%s%s%s\n", callers, location.hosts, function_of(call, location)));
 }
 
+uint64_t *counts_inside_pmc(struct results *results)
+{
+    return region_place(region_child(results->root, PROCESS_REGION),
+                        (struct place){.function = "(pmc itself)"}, results->report.event_count);
+}
+
 uint64_t *counts_at(struct results *results, struct region *region, struct code code,
                     const char *callers, enum detail detail)
 {
     struct location location = location_of(code);
     struct place place = {.function = function_of(code, location)};
 
+    if (location.is_pmcs && detail >= BY_LINE)
+        return counts_inside_pmc(results);
     if (location.is_pmcs)
         region = region_child(results->root, PROCESS_REGION);
     if (detail >= BY_LINE) {
-        place.object = code.object   ? object_name(code.object)
-                       : code.symbol ? "[jit]"
-                                     : "[anonymous]";
+        place.object = file_name(code);
         place.line = location.line;
         if (!location.function)
             place.line = shared(text_of("+0x%" PRIx64, code.offset));

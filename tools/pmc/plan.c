@@ -27,6 +27,16 @@ bool take_plan_option(struct plan_options *options, int option)
     case OPTION_PASSES:
         options->passes = true;
         return true;
+    case OPTION_FUNCTIONS:
+        options->functions =
+            options->functions ? text_of("%s,%s", options->functions, optarg) : optarg;
+        return true;
+    case OPTION_MAX_FUNCTIONS:
+        options->most_functions = number_option("--max-functions", optarg, 1, MOST_FUNCTIONS);
+        return true;
+    case OPTION_DRY_RUN:
+        options->is_dry_run = true;
+        return true;
     default:
         return false;
     }
@@ -44,13 +54,19 @@ void plan_take_events(struct plan *plan, const char *list)
     }
     if (!pmci_events_drop_repeats(plan->events, &plan->event_count))
         die("%s", PMCI_SHARED_NAME);
+    /* A precise event does not open for counting. Sampling finds its own level. */
+    for (unsigned i = 0; plan->records && i < plan->event_count; i++)
+        plan->events[i].flags &= ~PMCI_ATTR_PRECISION(3);
 }
 
 void plan_check_events(struct plan *plan)
 {
     if (!plan->simulates) {
         /* The whole process and its regions each need counters of their own. */
-        plan->groups = probe_events(plan->events, plan->event_count, plan->passes ? 2 : 1);
+        plan->groups =
+            probe_events(plan->events, plan->event_count, plan->passes && !plan->records ? 2 : 1);
+        if (plan->records)
+            sampling_check_events(plan);
         return;
     }
     plan->groups = 1;
@@ -112,6 +128,24 @@ static const char *why_simulate(const struct plan *plan, bool is_users_list)
     return lacking ? text_of("this CPU cannot count %s", lacking) : NULL;
 }
 
+/* Under the simulator, the kernel would sample Valgrind. */
+static void refuse_both_kinds(const struct plan *plan)
+{
+    const char *kernels = NULL;
+    const char *simulators = NULL;
+
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        if (plan->events[i].source == PMCI_SOFTWARE)
+            kernels = plan->events[i].name;
+        else if (pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_EVENTS)
+            simulators = plan->events[i].name;
+    }
+    if (kernels && simulators)
+        die("one run cannot give both %s, which comes from the simulator here, and %s, for which "
+            "the kernel would sample the simulator; record them one after the other",
+            simulators, kernels);
+}
+
 static void choose_pmu(struct plan *plan, const struct plan_options *options)
 {
     const char *why = options->pmu == PMU_AUTO ? why_simulate(plan, options->events) : NULL;
@@ -120,6 +154,8 @@ static void choose_pmu(struct plan *plan, const struct plan_options *options)
     if (options->pmu == PMU_SIMULATOR && missing)
         die("%s", missing);
     plan->simulates = options->pmu == PMU_SIMULATOR || (why && !missing);
+    if (plan->simulates && plan->records)
+        refuse_both_kinds(plan);
     if (plan->simulates && !options->events)
         plan_take_events(plan, SIMULATED_EVENTS);
     plan_check_events(plan);
@@ -159,6 +195,20 @@ static void announce_events(const struct plan *plan, const struct plan_options *
             plan->groups);
 }
 
+static void take_functions(struct plan *plan, const struct plan_options *options)
+{
+    plan->functions = options->functions;
+    plan->most_functions = options->most_functions ? options->most_functions : USUAL_FUNCTIONS;
+    if (!options->functions && (options->is_dry_run || options->most_functions))
+        die("--dry-run and --max-functions go with --functions GLOBS");
+    if (options->is_dry_run) {
+        functions_print(plan);
+        exit(EXIT_SUCCESS);
+    }
+    if (options->functions)
+        functions_announce(plan);
+}
+
 int plan_make(struct plan *plan, const struct plan_options *options, char **command)
 {
     int status;
@@ -170,6 +220,7 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     status = check_command(command[0]);
     if (status != 0)
         return status;
+    take_functions(plan, options);
     if (options->pin)
         pin_to(options->pin);
     choose_pmu(plan, options);

@@ -11,7 +11,9 @@ struct context {
 struct profile {
     const struct plan *plan;
     struct results *results;
-    struct object **files;
+    pid_t process;
+    bool lacks_reports; /* so a region that is in none may not have been left out on purpose */
+    struct code *files;
     struct context *contexts;
     size_t file_count, context_count;
 };
@@ -45,16 +47,30 @@ static struct context take_context(const struct profile *profile, char **rest)
 static struct code take_code(const struct profile *profile, char **rest)
 {
     uint64_t file = take_number(rest);
+    uint64_t offset = take_number(rest);
 
-    return (struct code){file - 1 < profile->file_count ? profile->files[file - 1] : NULL,
-                         take_number(rest), NULL};
+    if (file - 1 >= profile->file_count)
+        return generated_code(profile->process, offset);
+    profile->files[file - 1].offset = offset;
+    return profile->files[file - 1];
+}
+
+static void add_file(struct profile *profile, char *rest)
+{
+    const char *path = checked(strdup(take_text(rest)));
+
+    *APPEND(profile->files, profile->file_count) =
+        (struct code){.path = path, .object = object_of(path, profile->plan->detail)};
 }
 
 static void add_region(struct profile *profile, char *rest)
 {
     struct context context = take_context(profile, &rest);
+    const char *name = context.step ? reported_name(context.step, take_text(rest)) : "";
 
-    context.step = region_find(context.step, take_text(rest));
+    if (profile->lacks_reports)
+        region_with_values(region_child(context.step, name), profile->results);
+    context.step = region_find(context.step, name);
     if (context.step && context.step->values)
         context.region = context.step;
     *APPEND(profile->contexts, profile->context_count) = context;
@@ -85,9 +101,14 @@ static void add_cost(const struct profile *profile, char *rest)
     }
 }
 
-void profile_load(const struct plan *plan, const char *path, struct results *results)
+void profile_load(const struct plan *plan, const char *path, bool was_killed,
+                  struct results *results)
 {
-    struct profile profile = {.plan = plan, .results = results};
+    struct profile profile = {.plan = plan,
+                              .results = results,
+                              .process = (pid_t)strtol(strrchr(path, '.') + 1, NULL, 10),
+                              .lacks_reports =
+                                  plan->records && (was_killed || results->report.threads == 0)};
     FILE *file = fopen(path, "r");
     char *line = NULL;
     size_t size = 0;
@@ -102,7 +123,7 @@ void profile_load(const struct plan *plan, const char *path, struct results *res
         else if (pmci_after_name(line, "call "))
             add_call(&profile, rest);
         else if (pmci_after_name(line, "file "))
-            *APPEND(profile.files, profile.file_count) = object_of(take_text(rest), plan->detail);
+            add_file(&profile, rest);
         else
             profile.file_count = profile.context_count = 0;
     }

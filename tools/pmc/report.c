@@ -10,7 +10,7 @@ static const char help[] =
     "  -o, --output FILE     write there; .json, .csv, .md and .folded choose the format\n"
     "      --regions GLOBS   show only these; a glob with a / matches the whole path\n"
     "  -s, --sort EVENT      put the greatest total first; also the event to fold\n"
-    "\n"
+    "For a profile from `pmc record`:\n" PROFILE_HELP "\n"
     "Examples:\n"
     "  pmc report --regions 'parse*' --sort l2-misses report.json\n"
     "  pmc report --format folded report.json | flamegraph.pl >flames.svg\n";
@@ -36,9 +36,13 @@ int report_verb(int argc, char **argv)
     static const char *const formats[] = {"table",  "json",   "csv", "markdown",
                                           "folded", "google", NULL};
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},  {"output", required_argument, NULL, 'o'},
-        {"regions", required_argument, NULL, 'g'}, {"sort", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},          {0},
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"regions", required_argument, NULL, 'R'},
+        {"sort", required_argument, NULL, 's'},
+        {"help", no_argument, NULL, 'h'},
+        PROFILE_OPTIONS,
+        {0},
     };
     struct view_options view = {.event = -1};
     const char *output = NULL;
@@ -48,18 +52,23 @@ int report_verb(int argc, char **argv)
     int format = -1;
     int error;
 
-    for (int option; (option = next_option(argc, argv, ":f:o:s:h", options, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":f:o:s:gh", options, help)) != -1;) {
+        take_profile_option(&view, option);
         if (option == 'f')
             format = word_option("--format", optarg, formats);
         output = option == 'o' ? optarg : output;
         sort = option == 's' ? optarg : sort;
-        view.globs = option == 'g' ? optarg : view.globs;
+        view.globs = option == 'R' ? optarg : view.globs;
     }
     if (optind != argc - 1)
         die("report takes one FILE; see `pmc report --help`");
     results = results_load(argv[optind], &why);
     if (!results)
         die("cannot read %s: %s", argv[optind], why);
+    if (!results->is_profile && (view.shows_callers || view.top || view.grouping))
+        die("%s has no places to show; make it with `pmc record`", argv[optind]);
+    if (view.shows_callers && !results->has_callers)
+        die("%s was recorded without callers; use `pmc record --callers`", argv[optind]);
     if (sort)
         view.event = event_named(&results->report, sort);
     if (format < 0)

@@ -17,23 +17,25 @@ static const char help[] =
     "      --passes          with more events than counters, run once for each group: no scaling\n"
     "      --pin CPUS        run only on these CPUs, such as 2 or 0-3\n"
     "      --cache GEOMETRY  the simulator's caches: host, or a list such as l2=512K:8,llc=32M:16\n"
+    "      --functions GLOB  make regions of these functions, in a program that was built with\n"
+    "                        -finstrument-functions -DPMC_FUNCTIONS\n"
+    "      --max-functions N allow so many to match; 500 by default\n"
+    "      --dry-run         only list the functions that match\n"
     "\n"
     "Examples:\n"
     "  pmc run -- ./program input.txt\n"
     "  pmc run --pmu sim -e instructions,branch-misses -o report.json -- ./program\n"
-    "  pmc run -e time,page-faults --repeat 10 --pin 1 -- ./program\n";
+    "  pmc run -e time,page-faults --repeat 10 --pin 1 -- ./program\n"
+    "  pmc run --functions '*__new' -- ./program\n";
 
 int run_verb(int argc, char **argv)
 {
     static const struct option known[] = {
         PLAN_OPTIONS, {"output", required_argument, NULL, 'o'}, {0}};
     static struct plan plan;
-    const struct view_options everything = {.event = -1};
     const char *output = pmci_sys_variable("PMC_OUTPUT");
     struct plan_options options = {0};
-    struct results *results;
     int status;
-    int error;
 
     failure_status = EXIT_RUN_FAILED;
     for (int option; (option = next_option(argc, argv, "+:e:o:r:h", known, help)) != -1;) {
@@ -49,12 +51,5 @@ int run_verb(int argc, char **argv)
     status = plan_make(&plan, &options, argv + optind);
     if (status != 0)
         return status;
-
-    results = measure_repeatedly(&plan, options.runs ? options.runs : 1, &status);
-    error = output ? results_save(results, everything, format_of_path(output), output) : 0;
-    results->report.follows_notices = 1;
-    results_print(results, everything, PMC_TABLE, stderr);
-    if (error)
-        die("cannot write %s: %s", output, strerror(-error));
-    exit_as(status);
+    measure_and_exit(&plan, options.runs, (struct view_options){.event = -1}, output);
 }

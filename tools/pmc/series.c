@@ -61,7 +61,7 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
     struct results *results;
     size_t done = 0;
 
-    unprofiled->profiled = 0;
+    unprofiled->profiled = plan->records ? plan->profiled : 0;
     do {
         if (runs > 1 && isatty(STDERR_FILENO))
             say("run %zu of %lu", done + 1, runs);
@@ -78,4 +78,20 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
     results = done > 1 ? results_median(all, done) : all[0];
     free(all);
     return results;
+}
+
+void measure_and_exit(const struct plan *plan, unsigned long runs, struct view_options view,
+                      const char *output)
+{
+    int status;
+    struct results *results = measure_repeatedly(plan, runs ? runs : 1, &status);
+    int error = output ? results_save(results, view, format_of_path(output), output) : 0;
+
+    results->report.follows_notices = 1;
+    results_print(results, view, PMC_TABLE, stderr);
+    if (error)
+        die("cannot write %s: %s", output, strerror(-error));
+    if (plan->records)
+        say("saved %s", output);
+    exit_as(status);
 }

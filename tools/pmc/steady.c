@@ -144,6 +144,7 @@ void steady_describe(const struct plan *plan, struct results *results)
     struct program_facts program = program_facts(command_file(plan->command[0]));
 
     results->conditions[REGION_GLOBS] = copy_of_variable("PMC_REGIONS");
+    results->conditions[FUNCTION_GLOBS] = plan->functions;
     results->conditions[PASSES] = plan->passes ? "yes" : NULL;
     results->conditions[STRING_ROUTINES] = program.is_static        ? "static"
                                            : plan->steadies_strings ? "alignment-blind"

@@ -1,6 +1,7 @@
-/* The JSON keys that only the command writes. Each place has a line, for the sake of diffs. */
+/* What only the command writes into JSON and CSV. Each place has a line, for the sake of diffs. */
 #include "model.h"
 
+#include <pmc_impl/write_csv.h>
 #include <pmc_impl/write_json.h>
 
 static void put_conditions(struct pmci_sink *sink, const struct results *results)
@@ -14,6 +15,32 @@ static void put_conditions(struct pmci_sink *sink, const struct results *results
         }
     }
     pmci_put(sink, strchr(before, '{') ? "" : "\n  }");
+}
+
+static void put_sampling(struct pmci_sink *sink, const struct results *results)
+{
+    size_t written = 0;
+
+    pmci_put(sink, ",\n  \"sampling\": {\"lost\": ");
+    pmci_put_number(sink, results->lost_samples);
+    pmci_json_number(sink, "throttled", results->throttlings);
+    pmci_put(sink, results->has_callers ? ", \"callers\": true" : ", \"callers\": false");
+    pmci_put(sink, ", \"events\": {");
+    for (unsigned i = 0; i < results->report.event_count; i++) {
+        const struct sampling *sampling = &results->sampling[i];
+
+        if (!sampling->mechanism)
+            continue;
+        pmci_json_item(sink, written++, 4);
+        pmci_json_key(sink, "", results->report.events[i].name);
+        pmci_json_text(sink, "{", "mechanism", sampling->mechanism);
+        if (strcmp(sampling->mechanism, BY_SIMULATOR) != 0) {
+            pmci_json_number(sink, "precision", sampling->precision);
+            pmci_json_number(sink, "samples", sampling->samples);
+        }
+        pmci_put(sink, "}");
+    }
+    pmci_put(sink, "\n  }}");
 }
 
 static void put_callers(struct pmci_sink *sink, const char *callers)
@@ -59,10 +86,13 @@ static int by_key(const void *a, const void *b)
 void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
                   const struct pmci_row *row)
 {
+    const struct results *results = (const struct results *)report; /* which starts with that */
     const struct region *region = row ? row->origin : NULL;
 
     if (!region)
-        put_conditions(sink, (const struct results *)report); /* which starts with its report */
+        put_conditions(sink, results);
+    if (!region && results->is_profile)
+        put_sampling(sink, results);
     if (!region || region->place_count == 0)
         return;
     qsort(region->places, region->place_count, sizeof *region->places, by_key);
@@ -72,4 +102,42 @@ void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
         put_place(sink, report, region->places[i]);
     }
     pmci_json_end_list(sink, region->place_count, 4);
+}
+
+/* The count stands in `self`, and the place in `reason`. */
+static void put_place_as_csv(struct pmci_sink *sink, const struct pmci_report *report,
+                             const struct pmci_row *row, const struct place *place)
+{
+    char *text = text_of("%s%s%s%s%s%s", place->callers ? place->callers : "", place->function,
+                         place->line ? " at " : "", place->line ? place->line : "",
+                         place->object ? " in " : "", place->object ? place->object : "");
+
+    for (char *gap = text; (gap = strchr(gap, '\n'));)
+        *gap = ';';
+    for (const struct pmci_report_event *event = report->events;
+         event < report->events + report->event_count; event++) {
+        if (place->counts[event - report->events] == 0)
+            continue;
+        pmci_csv_start_line(sink, "place", report->sections, row);
+        pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
+        pmci_put(sink, pmci_status_name(row->stats[event - report->events].status));
+        pmci_csv_skip(sink, 2);
+        pmci_put_number(sink, place->counts[event - report->events]);
+        pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) - 1);
+        pmci_csv_text(sink, text);
+        pmci_put(sink, "\n");
+    }
+    free(text);
+}
+
+void write_places_as_csv(struct pmci_sink *sink, const struct pmci_report *report)
+{
+    const struct pmci_section *section = report->sections;
+
+    for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
+        const struct region *region = row->origin;
+
+        for (size_t i = 0; region && i < region->place_count; i++)
+            put_place_as_csv(sink, report, row, region->places[i]);
+    }
 }

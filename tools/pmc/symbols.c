@@ -42,7 +42,7 @@ static int by_start(const void *first, const void *second)
     const struct extent *b = second;
 
     if (a->start != b->start || !a->symbol)
-        return (a->start > b->start) - (a->start < b->start);
+        return ORDER(a->start, b->start);
     /* Of several names the last wins, so the plainest goes there. */
     if (strlen(a->symbol) != strlen(b->symbol))
         return strlen(a->symbol) > strlen(b->symbol) ? -1 : 1;
@@ -51,17 +51,8 @@ static int by_start(const void *first, const void *second)
 
 static struct extent *extent_at(const struct extents *extents, Dwarf_Addr address)
 {
-    size_t low = 0;
-    size_t high = extents->count;
+    size_t low = count_up_to(extents->list, extents->count, sizeof *extents->list, address);
 
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (extents->list[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
     return low > 0 && address < extents->list[low - 1].end ? &extents->list[low - 1] : NULL;
 }
 
@@ -81,8 +72,7 @@ static void index_symbols(struct object *object)
     }
 }
 
-/* Steps to the next section. Returns its name, or NULL after the last. */
-static const char *next_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header)
+const char *next_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header)
 {
     size_t names;
     const char *name;
@@ -181,15 +171,7 @@ struct object *object_of(const char *path, enum detail detail)
     return object;
 }
 
-const char *object_name(const struct object *object)
-{
-    const char *slash = strrchr(object->path, '/');
-
-    return slash ? slash + 1 : object->path;
-}
-
-/* Without what gcc adds to a clone (.isra.0, .cold), and demangled if libstdc++ is there. */
-static const char *readable(const char *symbol)
+const char *readable_name(const char *symbol)
 {
     static char *(*demangle)(const char *, char *, size_t *, int *);
     char *name = checked(strndup(symbol, strcspn(symbol, symbol[0] == '.' ? "@" : ".@")));
@@ -213,7 +195,7 @@ static const char *name_of(Dwarf_Die *function)
         dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
 
     name = name && strncmp(name, "_Z", 2) == 0 ? name : dwarf_diename(function);
-    return name ? readable(name) : NULL;
+    return name ? readable_name(name) : NULL;
 }
 
 static bool is_pmcs_name(const char *name)
@@ -251,26 +233,25 @@ static const char *line_at(Dwarf_Die *function, Dwarf_Addr address)
     return file && dwarf_lineno(line, &number) == 0 ? text_of("%s:%d", file, number) : NULL;
 }
 
-/* 0 if no segment holds it. */
-static Dwarf_Addr address_of(const struct object *object, uint64_t offset)
+uint64_t address_in_file(Elf *elf, uint64_t offset)
 {
     GElf_Phdr segment;
 
-    for (int i = 0; object->elf && gelf_getphdr(object->elf, i, &segment); i++) {
+    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
-            return offset - segment.p_offset + segment.p_vaddr + object->elf_bias;
+            return offset - segment.p_offset + segment.p_vaddr;
     }
     return 0;
 }
 
 static struct location locate(const struct object *object, uint64_t offset)
 {
-    Dwarf_Addr address = address_of(object, offset);
+    Dwarf_Addr address = address_in_file(object->elf, offset) + object->elf_bias;
     const struct extent *symbol = extent_at(&object->symbols, address);
     struct extent *function = extent_at(&object->functions, address - object->dwarf_bias);
     struct location location = {.hosts = ""};
 
-    location.function = symbol ? readable(symbol->symbol) : NULL;
+    location.function = symbol ? readable_name(symbol->symbol) : NULL;
     if (function && (!symbol || strncmp(symbol->symbol, "_Z", 2) != 0) &&
         name_of(&function->function))
         location.function = name_of(&function->function);
@@ -284,10 +265,7 @@ static struct location locate(const struct object *object, uint64_t offset)
 
 static int by_offset(const void *first, const void *second)
 {
-    uint64_t a = ((const struct answer *)first)->offset;
-    uint64_t b = ((const struct answer *)second)->offset;
-
-    return (a > b) - (a < b);
+    return ORDER(((const struct answer *)first)->offset, ((const struct answer *)second)->offset);
 }
 
 const struct location *object_locate(struct object *object, uint64_t offset)

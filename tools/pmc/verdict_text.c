@@ -125,7 +125,7 @@ static void put_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_
 
 static void put_table(struct pmci_sink *sink, const struct verdict *verdict, bool is_markdown)
 {
-    struct pmci_grid grid = {verdict->count + 1, TABLE_COLUMNS, is_markdown, 0,
+    struct pmci_grid grid = {verdict->count + 1, TABLE_COLUMNS, 0,  is_markdown, 0,
                              put_cell,           NULL,          {0}};
     const char **cells = NEW(const char *, verdict->count *TABLE_COLUMNS);
 

@@ -1,0 +1,201 @@
+/* --functions: finds those that match in the program's symbols, and hands them to its hooks. */
+#include "measure.h"
+
+#include <inttypes.h>
+#include <pmc_impl/glob.h>
+#include <pmc_impl/sys_files.h>
+
+#define BUILD_FLAGS "-finstrument-functions -DPMC_FUNCTIONS"
+
+struct function {
+    const char *name;
+    uint64_t offset; /* from the entry point */
+};
+
+struct matches {
+    const char *program;
+    uint64_t inode;
+    bool has_symbols, has_hooks;
+    struct function *list; /* by name */
+    size_t count, names;
+    struct pmci_globs globs;
+};
+
+/* A C++ function matches with or without its parameters. */
+static bool is_wanted(struct pmci_globs *globs, const char *name)
+{
+    struct pmci_node root = {.name = ""};
+    const char *parameters = strrchr(name, '(');
+    char *bare = checked(strndup(name, parameters ? (size_t)(parameters - name) : strlen(name)));
+    bool matches = pmci_globs_select(globs, &root, name);
+
+    matches |= pmci_globs_select(globs, &root, bare);
+    free(bare);
+    return matches;
+}
+
+/* The hooks are given the address of a function itself, and never that of a part split off it. */
+static void take_symbol(struct matches *matches, const char *symbol, uint64_t offset)
+{
+    const char *name;
+
+    if (strstr(symbol, "pmci_") || strncmp(symbol, "pmc_", strlen("pmc_")) == 0 ||
+        strstr(symbol, "__cyg_profile_func_") || strstr(symbol, ".cold"))
+        return;
+    name = readable_name(symbol);
+    if (is_wanted(&matches->globs, name))
+        *APPEND(matches->list, matches->count) = (struct function){name, offset};
+}
+
+static void take_table(struct matches *matches, Elf *elf, Elf_Scn *section, size_t texts)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Ehdr header;
+    GElf_Sym symbol;
+
+    matches->has_symbols = gelf_getehdr(elf, &header) != NULL;
+    for (int i = 1; matches->has_symbols && gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, texts, symbol.st_name);
+
+        if (!name)
+            continue;
+        /* libc has hooks that do nothing, and gives them a version. */
+        matches->has_hooks |= symbol.st_shndx == SHN_UNDEF
+                                  ? strcmp(name, "__cyg_profile_func_enter") == 0
+                                  : strcmp(name, "pmci_function_table") == 0;
+        if (symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+            take_symbol(matches, name, symbol.st_value - header.e_entry);
+    }
+}
+
+static void read_program(struct matches *matches)
+{
+    int file = open(command_file(matches->program), O_RDONLY | O_CLOEXEC);
+    Elf *elf = file >= 0 && elf_version(EV_CURRENT) ? elf_begin(file, ELF_C_READ, NULL) : NULL;
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+
+    if (!elf || elf_kind(elf) != ELF_K_ELF)
+        die("--functions needs the program itself as the command's first word, and %s is no "
+            "compiled program that can be read",
+            matches->program);
+    matches->inode = pmci_sys_inode(file);
+    while (next_section(elf, &section, &header)) {
+        if (header.sh_type == SHT_SYMTAB)
+            take_table(matches, elf, section, header.sh_link);
+    }
+    elf_end(elf);
+    close(file);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct function *)a)->name, ((const struct function *)b)->name);
+}
+
+static bool has_new_name(const struct matches *matches, size_t i)
+{
+    return i == 0 || by_name(&matches->list[i - 1], &matches->list[i]) != 0;
+}
+
+static void check(const struct matches *matches)
+{
+    if (!matches->has_symbols)
+        die("%s is stripped, so its functions have no names; link it without -s", matches->program);
+    if (!matches->has_hooks)
+        die("%s has no hooks for --functions; build it with " BUILD_FLAGS
+            ", with PMC_IMPLEMENTATION in one file",
+            matches->program);
+    for (unsigned i = 0; i < matches->globs.size; i++) {
+        if (!matches->globs.matched[i])
+            die("\"%s\" matches no function of %s; `--functions '*' --dry-run` lists them all, "
+                "and those of its libraries cannot be chosen",
+                matches->globs.list[i], matches->program);
+    }
+}
+
+static const struct matches *matches_of(const struct plan *plan)
+{
+    static struct matches *matches;
+
+    if (matches && matches->program == plan->command[0])
+        return matches;
+    matches = NEW(struct matches, 0);
+    matches->program = plan->command[0];
+    if (pmci_globs_parse(&matches->globs, plan->functions) < 0 || matches->globs.size == 0)
+        die("--functions takes from 1 to %d globs, in %d bytes", PMCI_MAX_GLOBS,
+            PMCI_MAX_GLOB_TEXT);
+    read_program(matches);
+    check(matches);
+    qsort(matches->list, matches->count, sizeof *matches->list, by_name);
+    for (size_t i = 0; i < matches->count; i++)
+        matches->names += has_new_name(matches, i);
+    return matches;
+}
+
+static void put_names(struct pmci_sink *sink, const struct matches *matches)
+{
+    for (size_t i = 0; i < matches->count; i++) {
+        if (has_new_name(matches, i)) {
+            pmci_put_text(sink, matches->list[i].name, PMCI_FOR_TERMINAL);
+            pmci_put(sink, "\n");
+        }
+    }
+}
+
+void functions_print(const struct plan *plan)
+{
+    struct pmci_sink sink;
+
+    pmci_sink_init(&sink, NULL, STDOUT_FILENO);
+    put_names(&sink, matches_of(plan));
+    pmci_sink_flush(&sink);
+}
+
+void functions_announce(const struct plan *plan)
+{
+    size_t names = matches_of(plan)->names;
+
+    if (names > plan->most_functions)
+        die("%zu functions match, and the limit is %lu; narrow the globs with the help of "
+            "--dry-run, or give --max-functions %zu",
+            names, plan->most_functions, names);
+    say("%zu %s \"%s\"", names, names == 1 ? "function matches" : "functions match",
+        plan->functions);
+}
+
+void functions_hand_over(const struct plan *plan, const char *folder)
+{
+    const struct matches *matches = matches_of(plan);
+    const char *path = text_of("%s/" PMCI_FUNCTIONS_FILE, folder);
+    FILE *file = fopen(path, "we");
+
+    if (file)
+        fprintf(file, "%" PRIx64 "%c%zx%c", matches->inode, 0, matches->count, 0);
+    for (size_t i = 0; file && i < matches->count; i++)
+        fprintf(file, "%" PRIx64 " %s%c", matches->list[i].offset, matches->list[i].name, 0);
+    if (!file || ferror(file) || fclose(file) != 0)
+        die("cannot write %s: %s; set TMPDIR to a folder with room", path, strerror(errno));
+}
+
+static bool has_a_match(const struct matches *matches, const struct region *region)
+{
+    struct function key = {.name = region->name};
+
+    if (region->parent && bsearch(&key, matches->list, matches->count, sizeof key, by_name))
+        return true;
+    for (size_t i = 0; i < region->child_count; i++) {
+        if (has_a_match(matches, region->children[i]))
+            return true;
+    }
+    return false;
+}
+
+void functions_check_results(const struct plan *plan, struct results *results)
+{
+    if (!has_a_match(matches_of(plan), results->root))
+        results_add_problem(results, "no-function-ran",
+                            "none of the functions that match was entered; if any ran, build its "
+                            "file with " BUILD_FLAGS,
+                            1);
+}

@@ -1,0 +1,94 @@
+/* pmc record */
+#include "measure.h"
+
+#define DEFAULT_OUTPUT "pmc-record.json"
+
+static const char help[] =
+    "Usage: pmc record [OPTION]... -- COMMAND [ARGUMENT]...\n"
+    "Runs a command, and prints on stderr the lines where its events happened, in each region.\n"
+    "With no PMU, cache, TLB and branch events come exactly from the simulator.\n"
+    "Exits as the command did, or with 125, 126 or 127 as env(1) does.\n"
+    "\n"
+    "  -e, --events LIST     what to sample; cycles by default, or task-clock with no PMU\n"
+    "  -o, --output FILE     save the profile there, for `pmc report`; " DEFAULT_OUTPUT
+    " by default\n"
+    "  -F, --frequency HZ    samples a second; 4000 by default, or 1000 with --callers\n"
+    "  -c, --period N        or one sample in N events; 1 by default for page-faults\n" PROFILE_HELP
+    "  It takes the options of `pmc run` too.\n"
+    "\n"
+    "Examples:\n"
+    "  pmc record -- ./program input.txt\n"
+    "  pmc record -e llc-misses,dtlb-misses,branch-misses -- ./program\n"
+    "  pmc record --callers -e cycles:P -o flames.folded -- ./program\n";
+
+struct recording {
+    struct plan plan;
+    struct plan_options options;
+    struct view_options view;
+    const char *output;
+};
+
+static void parse_options(struct recording *recording, int argc, char **argv)
+{
+    static const struct option known[] = {PLAN_OPTIONS,
+                                          PROFILE_OPTIONS,
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"frequency", required_argument, NULL, 'F'},
+                                          {"period", required_argument, NULL, 'c'},
+                                          {0}};
+
+    for (int option; (option = next_option(argc, argv, "+:e:o:r:F:c:gh", known, help)) != -1;) {
+        if (take_plan_option(&recording->options, option) ||
+            take_profile_option(&recording->view, option))
+            continue;
+        if (option == 'F')
+            recording->plan.frequency = number_option("--frequency", optarg, 1, 100000);
+        else if (option == 'c')
+            recording->plan.period = number_option("--period", optarg, 1, INT32_MAX);
+        else
+            recording->output = optarg;
+    }
+    if (recording->plan.frequency && recording->plan.period)
+        die("give --frequency or --period, but not both");
+    if (optind == argc)
+        die("record needs a command, as in `pmc record -- ./program`");
+}
+
+static const char *default_event(const struct plan_options *options)
+{
+    if (options->pmu == PMU_SIMULATOR)
+        return "instructions";
+    return options->pmu == PMU_AUTO && probe_counters().reason ? "task-clock" : "cycles";
+}
+
+static void check_events(struct plan *plan, const char *list)
+{
+    plan_take_events(plan, list);
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        if (plan->events[i].source == PMCI_CLOCK)
+            die("wall time cannot be sampled; use task-clock");
+    }
+}
+
+int record_verb(int argc, char **argv)
+{
+    static struct recording recording = {.plan = {.records = true, .profiled = UINT32_MAX},
+                                         .view.event = -1,
+                                         .output = DEFAULT_OUTPUT};
+    struct plan *plan = &recording.plan;
+    int status;
+
+    failure_status = EXIT_RUN_FAILED;
+    parse_options(&recording, argc, argv);
+    plan->detail = recording.view.shows_callers ? BY_CALLERS : BY_LINE;
+    if (!recording.options.events)
+        recording.options.events = default_event(&recording.options);
+    check_events(plan, recording.options.events);
+    check_output(recording.output);
+    status = plan_make(plan, &recording.options, argv + optind);
+    if (status != 0)
+        return status;
+    if (plan->simulates && (plan->period || plan->frequency))
+        say("the simulator takes every event, so the rate is not used");
+    measure_and_exit(plan, recording.options.runs, recording.view, recording.output);
+}

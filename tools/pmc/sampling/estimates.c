@@ -1,0 +1,59 @@
+/* The regions' figures, from their samples. */
+#include "../measure.h"
+
+/* `like` is the figure of a region with no samples. Returns the sum of their periods. */
+static uint64_t estimate(struct region *region, unsigned event, struct pmc_stats like)
+{
+    uint64_t self = region_own_count(region, event);
+    uint64_t total = self;
+
+    if (region_is_process(region))
+        return 0;
+    for (size_t i = 0; i < region->child_count; i++)
+        total += estimate(region->children[i], event, like);
+    if (!region->values)
+        return total;
+    like.calls = region->calls;
+    if (pmci_has_value(&like) && like.coverage > 0) {
+        like.self = (uint64_t)((double)self / like.coverage);
+        like.total = (uint64_t)((double)total / like.coverage);
+        like.raw = total;
+    }
+    region->values[event] = (struct value){.stats = like};
+    region->operations = 0;
+    return total;
+}
+
+static void note_gaps(struct results *results)
+{
+    if (results->lost_samples)
+        results_add_problem(results, "lost-samples",
+                            "a sample was lost because pmc fell behind, so the shares may be "
+                            "skewed; lower --frequency, or raise --period",
+                            results->lost_samples);
+    if (results->throttlings)
+        results_add_problem(results, "throttled",
+                            "the kernel stopped an event for a while because samples came too "
+                            "fast; lower --frequency, or raise --period",
+                            results->throttlings);
+}
+
+void estimate_regions(struct results *results)
+{
+    const struct region *process = region_find(results->root, PROCESS_REGION);
+
+    for (unsigned event = 0; event < results->report.event_count; event++) {
+        const struct pmc_stats *whole = &process->values[event].stats;
+        struct pmc_stats like = {
+            .status = whole->status, .reason = whole->reason, .coverage = whole->coverage};
+
+        /* Only a sample of every event makes a count. */
+        if (whole->status == PMC_EXACT && results->sampling[event].samples != whole->total) {
+            like.status = PMC_SCALED;
+            like.reason = "this is an estimate from samples; `pmc run` counts it";
+        }
+        estimate(results->root, event, like);
+    }
+    results->view_count = 0;
+    note_gaps(results);
+}

@@ -1,0 +1,96 @@
+/* Adds samples up by region, callers and instruction. Names are looked up only at the end, as that
+ * is too slow to do while the rings fill. */
+#include "sampling.h"
+
+#include <search.h>
+
+struct call {
+    struct call *outer;
+    struct spot spot;
+    const char *text; /* as a place's callers, once it is known */
+};
+
+struct cell {
+    struct region *region;
+    struct call *call;
+    struct spot spot;
+    unsigned event;
+    uint64_t weight;
+};
+
+static struct call no_caller = {.text = ""};
+static struct call unknown_callers = {.text = "(unknown callers)\n"};
+static void *calls, *cells_by_key; /* for tsearch() */
+static struct cell **cells;
+static size_t cell_count;
+
+static int call_order(const void *first, const void *second)
+{
+    const struct call *a = first;
+    const struct call *b = second;
+
+    return a->outer != b->outer ? ORDER((uintptr_t)a->outer, (uintptr_t)b->outer)
+                                : spot_order(a->spot, b->spot);
+}
+
+static int cell_order(const void *first, const void *second)
+{
+    const struct cell *a = first;
+    const struct cell *b = second;
+    int order = spot_order(a->spot, b->spot);
+
+    order = order ? order : ORDER((uintptr_t)a->region, (uintptr_t)b->region);
+    order = order ? order : ORDER((uintptr_t)a->call, (uintptr_t)b->call);
+    return order ? order : ORDER(a->event, b->event);
+}
+
+/* A call that is already on its chain leads back there, so recursion adds no chains. */
+static struct call *call_inside(struct call *outer, struct spot spot)
+{
+    struct call key = {outer, spot, NULL};
+
+    for (struct call *each = outer; each->outer; each = each->outer) {
+        if (spot_order(each->spot, spot) == 0)
+            return each;
+    }
+    return kept_like(&key, sizeof key, &calls, call_order);
+}
+
+void tally_add(struct sample sample, const struct callers *callers)
+{
+    struct cell key = {sample.region, &no_caller, sample.spot, sample.event, 0};
+    struct cell *cell;
+
+    if (callers && callers->is_cut)
+        key.call = &unknown_callers;
+    for (unsigned i = callers ? callers->count : 0; i-- > 0;)
+        key.call = call_inside(key.call, callers->calls[i]);
+    cell = kept_like(&key, sizeof key, &cells_by_key, cell_order);
+    if (cell->weight == 0)
+        *APPEND(cells, cell_count) = cell;
+    cell->weight += pmci_max(sample.weight, 1);
+}
+
+static const char *text_of_call(struct call *call, enum detail detail)
+{
+    if (!call->text)
+        call->text = callers_with(text_of_call(call->outer, detail), code_at(call->spot, detail));
+    return call->text;
+}
+
+void tally_deliver(struct results *results, enum detail detail)
+{
+    for (size_t i = 0; i < cell_count; i++) {
+        const struct cell *cell = cells[i];
+        uint64_t *counts = cell->region
+                               ? counts_at(results, cell->region, code_at(cell->spot, detail),
+                                           text_of_call(cell->call, detail), detail)
+                               : counts_inside_pmc(results);
+
+        counts[cell->event] += cell->weight;
+    }
+    tdestroy(cells_by_key, free);
+    tdestroy(calls, free);
+    cells_by_key = calls = NULL;
+    cell_count = 0;
+}
