@@ -68,6 +68,9 @@ enum pmc_status {
 /* Makes the optimiser compute a value that nothing else uses. For a bit-field, write +field. */
 #define PMC_KEEP(value) PMCI_KEEP(value)
 
+/* Makes it forget what a variable holds, so that work on that is not moved out of a loop. */
+#define PMC_OPAQUE(variable) PMCI_OPAQUE(variable)
+
 /* Makes it finish its stores to all memory that PMC_KEEP has been given a pointer to. */
 #define PMC_CLOBBER() PMCI_KEEP(0)
 
@@ -75,7 +78,7 @@ enum pmc_status {
 PMCI_API void pmc_region_begin(const char *name);
 PMCI_API void pmc_region_end(const char *name);
 
-/* What this thread does between the two counts for no region. Pauses nest. */
+/* What this thread does between the two counts for no region or benchmark. Pauses nest. */
 PMCI_API void pmc_pause(void);
 PMCI_API void pmc_resume(void);
 
@@ -250,9 +253,9 @@ PMCI_API int pmc_overflow_stop(struct pmc_overflow *overflow);
  *         free(numbers);
  *     }
  *
- * That file gets a main(); see its --help. Only the loop's body is counted, and each turn of it is
- * one operation. With -DPMC_HWLOC and -lhwloc the thread is pinned. This section needs Linux, and
- * does not exist under PMC_DISABLE.
+ * That file gets a main(); see its --help. Only the loop's body is counted, on its own thread, and
+ * each turn of it is one operation. With -DPMC_HWLOC and -lhwloc the thread is pinned. This section
+ * needs Linux, and does not exist under PMC_DISABLE.
  */
 enum pmc_cache {
     PMC_WARM,
@@ -279,10 +282,6 @@ struct pmc_bench {
 #define PMC_LOOP(bench) PMCI_LOOP(bench)
 
 #if PMCI_ENABLED
-/* What the loop does between the two is not counted. */
-PMCI_API void pmc_bench_pause(struct pmc_bench *bench);
-PMCI_API void pmc_bench_resume(struct pmc_bench *bench);
-
 /* In bytes, for data; the simulator's when it is simulated. 0 if it is not known. */
 PMCI_API size_t pmc_cache_size(enum pmc_cache level);
 

@@ -28,7 +28,7 @@ for _ in $(seq $runs); do
     time_it perf perf record -N -e task-clock:u -F 4000 -o perf.data -- "${program[@]}"
     awk '{ n = split($1, frames, ";"); print "pmc", frames[n], $NF / 250000 }' pmc.folded >>samples
     perf report -i perf.data --stdio -q -n --sort symbol 2>/dev/null |
-        awk 'NF { print "perf", $NF, $2 }' >>samples
+        awk 'NF { print "perf", $4, $2 }' >>samples
 done
 
 for tool in native pmc perf; do

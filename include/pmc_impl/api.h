@@ -23,8 +23,15 @@ PMCI_NOINLINE void pmci_end(struct pmci_site *site)
 
 static int pmci_call(const void *argument, pmci_work *work);
 
+/* The benchmark runner has no regions, and takes its thread's pauses. */
+static __thread void (*pmci_take_pause)(int pauses);
+
 static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_work *work)
 {
+    if (pmci_take_pause && (work == pmci_work_pause || work == pmci_work_resume)) {
+        pmci_take_pause(work == pmci_work_pause);
+        return 0;
+    }
     if (pmci_current == &pmci_newcomer) {
         pmci_welcome();
         return pmci_call(argument, work);

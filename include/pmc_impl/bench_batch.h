@@ -56,24 +56,29 @@ PMCI_INLINE void pmci_batch_stop_span(struct pmci_batch *batch)
     pmci_batch_add_span(batch);
 }
 
-/* None of these three is inlined: the empty loop must run the same code as the user's. */
-
-PMCI_NOINLINE void pmc_bench_pause(struct pmc_bench *bench)
+/* Makes the caches as cold as they are to be, but for what the reads touch. */
+static void pmci_batch_cool(struct pmci_batch *batch)
 {
-    struct pmci_batch *batch = (struct pmci_batch *)bench;
-
-    if (batch->depth++ == 0 && batch->iterations) {
-        pmci_batch_stop_span(batch);
-        batch->pauses++;
-    }
+    pmci_evict(batch->evictor);
+    pmci_flush(batch->bench.flush, batch->bench.flush_size);
+    pmci_batch_read(batch, &batch->to);
 }
 
-PMCI_NOINLINE void pmc_bench_resume(struct pmc_bench *bench)
-{
-    struct pmci_batch *batch = (struct pmci_batch *)bench;
+static struct pmci_batch *pmci_running_batch; /* NULL outside a loop */
 
-    if (--batch->depth == 0 && batch->iterations)
+/* Neither this nor pmci_bench_next() is inlined: the empty loop must run the user's code. Set-up
+ * in a pause has warmed the caches again. */
+static PMCI_NOINLINE void pmci_batch_take_pause(int pauses)
+{
+    struct pmci_batch *batch = pmci_running_batch;
+
+    if (batch && pauses && batch->depth++ == 0) {
+        pmci_batch_stop_span(batch);
+        batch->pauses++;
+    } else if (batch && !pauses && --batch->depth == 0) {
+        pmci_batch_cool(batch);
         pmci_batch_start_span(batch);
+    }
 }
 
 static void pmci_batch_check(struct pmci_batch *batch, uint64_t left)
@@ -81,7 +86,7 @@ static void pmci_batch_check(struct pmci_batch *batch, uint64_t left)
     if (left > 0)
         batch->mistake = "its PMC_LOOP was left by `break`; let every iteration run";
     if (batch->depth != 0)
-        batch->mistake = "its calls of pmc_bench_pause() and pmc_bench_resume() do not pair up";
+        batch->mistake = "its calls of pmc_pause() and pmc_resume() do not pair up";
 }
 
 PMCI_NOINLINE uint64_t pmci_bench_next(struct pmc_bench *bench, uint64_t left)
@@ -92,6 +97,7 @@ PMCI_NOINLINE uint64_t pmci_bench_next(struct pmc_bench *bench, uint64_t left)
         pmci_batch_stop_span(batch);
         batch->wall_ns = pmci_sys_now() - batch->started_at;
     }
+    pmci_running_batch = NULL;
     pmci_batch_check(batch, left);
     if (!batch->mistake)
         batch->plan(batch);
@@ -100,9 +106,8 @@ PMCI_NOINLINE uint64_t pmci_bench_next(struct pmc_bench *bench, uint64_t left)
     memset(batch->counts, 0, sizeof batch->counts);
     batch->pauses = 0;
     batch->started_at = pmci_sys_now();
-    pmci_evict(batch->evictor);
-    pmci_flush(bench->flush, bench->flush_size);
-    pmci_batch_read(batch, &batch->to); /* warms what the reads touch */
+    pmci_running_batch = batch;
+    pmci_batch_cool(batch);
     pmci_batch_start_span(batch);
     return batch->iterations;
 }

@@ -20,6 +20,7 @@ struct pmci_bench_options {
     uint64_t max_ns, iterations; /* 0 iterations leaves the choice to the runner */
     enum pmc_cache cold;
     int is_steady; /* nothing may depend on the clock */
+    int is_gated;
 };
 
 struct pmci_samples {
@@ -35,7 +36,8 @@ struct pmci_case {
     struct pmci_passes *passes;
     struct pmci_batch batch;
     struct pmci_evictor evictor;
-    int is_sizing, is_done;
+    uint64_t given_iterations; /* by the user or by a gate; or 0 */
+    int is_warming, is_sizing, is_done;
     uint64_t iterations;
     unsigned samples, pass, taken;
     double empty[PMC_MAX_EVENTS], pause[PMC_MAX_EVENTS]; /* by the events of the pass's set */
@@ -66,8 +68,8 @@ static void pmci_plan_blank(struct pmci_batch *batch)
 static PMCI_NOINLINE void pmci_loop_of_pauses(struct pmc_bench *bench)
 {
     PMCI_LOOP(bench) {
-        pmc_bench_pause(bench);
-        pmc_bench_resume(bench);
+        pmc_pause();
+        pmc_resume();
     }
 }
 
@@ -90,15 +92,19 @@ static void pmci_run_blank(const struct pmci_case *test, pmci_bench_body *loop, 
         least[i] = least[i] < 0 ? 0 : least[i];
 }
 
+/* A pause that ends with an eviction costs misses of its own, but there is time for only a few. */
 static void pmci_case_measure_blanks(struct pmci_case *test)
 {
     const struct pmci_evictor warm = {NULL, 0};
+    int is_cold = test->evictor.memory && test->batch.pauses;
+    uint64_t pauses = is_cold ? 1 : (uint64_t)PMCI_EMPTY_PAUSES;
     double without[PMC_MAX_EVENTS];
 
-    pmci_run_blank(test, pmci_loop_of_pauses, PMCI_EMPTY_PAUSES, &warm, test->pause);
-    pmci_run_blank(test, test->benchmark->empty, PMCI_EMPTY_PAUSES, &warm, without);
+    pmci_run_blank(test, pmci_loop_of_pauses, pauses, is_cold ? &test->evictor : &warm,
+                   test->pause);
+    pmci_run_blank(test, test->benchmark->empty, pauses, is_cold ? &test->evictor : &warm, without);
     for (unsigned i = 0; i < PMC_MAX_EVENTS; i++)
-        test->pause[i] = (test->pause[i] - without[i]) / (double)PMCI_EMPTY_PAUSES;
+        test->pause[i] = (test->pause[i] - without[i]) / (double)pauses;
     pmci_run_blank(test, test->benchmark->empty, test->iterations, &test->evictor, test->empty);
 }
 
@@ -169,9 +175,11 @@ static uint64_t pmci_case_next_size(const struct pmci_case *test)
     const struct pmci_batch *batch = &test->batch;
     uint64_t wanted_ns = pmci_case_ns_for_pass(test) / PMCI_MOST_SAMPLES;
 
-    if (pmci_case_is_cold(test) || test->options->iterations ||
-        batch->iterations >= PMCI_MOST_ITERATIONS)
+    if (pmci_case_is_cold(test) || batch->iterations >= PMCI_MOST_ITERATIONS ||
+        batch->iterations == test->given_iterations)
         return 0;
+    if (test->given_iterations) /* by the same steps, so that the samples get the same turns */
+        return pmci_min(batch->iterations * 4, test->given_iterations);
     if (test->options->is_steady && test->passes->ruler)
         return batch->counts[0].value >= PMCI_STEADY_INSTRUCTIONS || batch->counts[0].value == 0
                    ? 0
@@ -215,9 +223,21 @@ static void pmci_case_start(struct pmci_case *test)
         batch->mistake = "its `cold` is none of PMC_L1, PMC_L2 and PMC_LLC";
     else if (level && !pmci_evictor_prepare(&test->evictor, level))
         batch->mistake = "there is no memory for the buffer that evicts the caches";
-    test->is_sizing = 1;
-    batch->iterations = pmci_case_is_cold(test) ? 1 : pmci_max(test->options->iterations, 1);
+    else if (!batch->bench.flush != !batch->bench.flush_size)
+        batch->mistake = "it sets only one of `flush` and `flush_size`";
+    test->is_warming = test->is_sizing = 1;
+    batch->iterations = 1;
     pmci_case_use_set(test, ruler ? ruler : test->passes->sets);
+}
+
+/* The first batch may pay for lazy set-up, so it is run again, unless there is no time for that. */
+static int pmci_case_was_first_use(struct pmci_case *test)
+{
+    int was_first = test->is_warming;
+
+    test->is_warming = 0;
+    return was_first &&
+           (test->options->is_steady || test->batch.wall_ns < pmci_case_ns_for_pass(test));
 }
 
 static void pmci_plan_case(struct pmci_batch *batch)
@@ -228,13 +248,14 @@ static void pmci_plan_case(struct pmci_batch *batch)
         batch->mistake = "it has a second PMC_LOOP; make that a benchmark of its own";
     else if (batch->iterations == 0)
         pmci_case_start(test);
-    else if (test->is_sizing)
-        pmci_case_size(test);
-    else
+    else if (!test->is_sizing)
         pmci_case_take_sample(test);
+    else if (!pmci_case_was_first_use(test))
+        pmci_case_size(test);
 }
 
-/* `test` is zero but for its first three fields. Returns NULL, or what the benchmark does wrong. */
+/* `test` is zero but for its first three fields and `given_iterations`. Returns NULL, or what the
+ * benchmark does wrong. */
 static const char *pmci_case_run(struct pmci_case *test, uint64_t size)
 {
     struct pmci_batch *batch = &test->batch;
@@ -245,6 +266,7 @@ static const char *pmci_case_run(struct pmci_case *test, uint64_t size)
     batch->evictor = &test->evictor;
     batch->hides = batch->is_hidden = 1;
     test->benchmark->run(&batch->bench);
+    pmci_running_batch = NULL;
     batch->is_hidden = 1;
     pmci_case_use_set(test, NULL);
     pmci_evictor_release(&test->evictor);

@@ -2,9 +2,9 @@
 #ifndef PMCI_BENCH_MAIN_H
 #define PMCI_BENCH_MAIN_H
 
+#include "api.h"
 #include "bench_options.h"
 #include "bench_report.h"
-#include "results.h"
 #include "write_google.h"
 
 #ifdef __cplusplus
@@ -28,8 +28,10 @@ size_t pmci_bench_range(uint64_t *out, uint64_t first, uint64_t last, uint64_t f
 
     if (first == 0 || first > last || factor < 2)
         return 0;
-    for (; first<last; first = first> last / factor ? last : first * factor)
+    while (first < last) {
         out[count++] = first;
+        first = first > last / factor ? last : first * factor;
+    }
     out[count] = last;
     return count + 1;
 }
@@ -62,6 +64,7 @@ static struct {
     struct pmci_bench_command command;
     struct pmci_arena arena;
     struct pmci_globs filter;
+    const char *old_batches; /* from a gate, or NULL */
     struct pmci_node root;
     struct pmci_job *jobs, **end;
     size_t job_count;
@@ -198,7 +201,12 @@ static int pmci_runner_open_events(void)
         !pmci_passes_open(passes, &pmci_runner.arena))
         return pmci_runner_refuse(NULL, "out of memory", PMCI_EXIT_FAILED);
     pmci_runner_announce_events();
-    return 0;
+    for (unsigned i = 0; i < passes->event_count; i++) {
+        if (!passes->events[i].error)
+            return 0;
+    }
+    return pmci_runner_refuse(NULL, "there is nothing to count, so nothing was run",
+                              PMCI_EXIT_FAILED);
 }
 
 /* A benchmark with sizes has a row of its own, with no figures, above theirs. */
@@ -220,6 +228,18 @@ static struct pmci_row *pmci_runner_add_row(const struct pmci_job *job)
     return row;
 }
 
+/* 0 leaves the choice to the runner. */
+static uint64_t pmci_runner_iterations_for(const struct pmci_job *job)
+{
+    uint64_t iterations = pmci_runner.command.options.iterations;
+
+    for (const char *at = pmci_runner.old_batches; at && *at && !iterations; at += strlen(at) + 1) {
+        if (!pmci_take_number(&at, 16, &iterations) || strcmp(at + 1, job->name) != 0)
+            iterations = 0;
+    }
+    return pmci_min(iterations, PMCI_MOST_ITERATIONS);
+}
+
 static int pmci_runner_run_job(const struct pmci_job *job)
 {
     struct pmci_case *test = &pmci_runner.test;
@@ -230,6 +250,7 @@ static int pmci_runner_run_job(const struct pmci_job *job)
     test->benchmark = job->benchmark;
     test->options = &pmci_runner.command.options;
     test->passes = &pmci_runner.passes;
+    test->given_iterations = pmci_runner_iterations_for(job);
     test->batch.is_hidden = 1;
     pmci_show_to_simulator(&test->batch.is_hidden, &job->node, &test->batch.is_hidden);
     mistake = pmci_case_run(test, job->size);
@@ -245,7 +266,7 @@ static int pmci_runner_run_job(const struct pmci_job *job)
 
 static int pmci_runner_run_jobs(void)
 {
-    int shows_progress = isatty(STDERR_FILENO) && !pmci_sys_variable(PMCI_GATE_VARIABLE);
+    int shows_progress = isatty(STDERR_FILENO) && !pmci_runner.command.options.is_gated;
     size_t done = 0;
     int status = 0;
 
@@ -300,6 +321,22 @@ static int pmci_runner_deliver(void)
     return status;
 }
 
+static void pmci_runner_meet_command(void)
+{
+    struct pmci_bench_options *options = &pmci_runner.command.options;
+    char path[PMCI_PATH_SIZE];
+
+    options->is_gated = pmci_sys_variable(PMCI_GATE_VARIABLE) != NULL;
+    options->is_steady = options->is_gated || pmci_sys_is_simulated();
+    if (!pmci_settings.reports_to_command)
+        return;
+    pmci_run_path(path, PMCI_BATCHES_FILE);
+    pmci_runner.old_batches = pmci_sys_map_file(path);
+    if (pmci_runner.command.events)
+        pmci_runner_refuse("--events", "this is ignored under `pmc`; give the list to its -e", 0);
+    pmci_settings.quiet = 1;
+}
+
 int main(int argc, char **argv)
 {
     struct pmci_bench_command *command = &pmci_runner.command;
@@ -311,7 +348,8 @@ int main(int argc, char **argv)
         return pmci_runner_refuse(NULL, "see --help", PMCI_EXIT_USAGE);
     if (command->helps)
         return printf("Usage: %s [OPTION]...\n%s", argv[0], pmci_bench_help) < 0;
-    command->options.is_steady = pmci_sys_is_simulated() || pmci_sys_variable(PMCI_GATE_VARIABLE);
+    pmci_runner_meet_command();
+    pmci_take_pause = pmci_batch_take_pause;
     pmci_pin_thread();
     status = pmci_runner_choose_jobs();
     for (const struct pmci_job *job = pmci_runner.jobs; command->lists && job; job = job->next)

@@ -45,6 +45,16 @@ static struct pmc_stats pmci_samples_summarise(struct pmci_samples *samples, uin
     return stats;
 }
 
+/* Where counts repeat, a costly batch is no accident but amortised work, which a gate must see. */
+static void pmci_samples_add_up(const struct pmci_samples *samples, struct pmc_stats *stats)
+{
+    double sum = 0.5;
+
+    for (unsigned i = 0; i < samples->size; i++)
+        sum += samples->values[i];
+    stats->raw = stats->self = stats->total = (uint64_t)sum;
+}
+
 static void pmci_samples_tally(const struct pmci_samples *samples, struct pmci_tally *tally,
                                struct pmci_arena *arena)
 {
@@ -73,6 +83,9 @@ static int pmci_case_fill_row(struct pmci_case *test, struct pmci_row *row,
     for (unsigned i = 0; i < events; i++) {
         stats[i] = pmci_samples_summarise(&test->results[i], test->samples);
         pmci_samples_tally(&test->results[i], &tallies[i], arena);
+        if (test->options->is_gated && test->results[i].size == test->samples &&
+            (pmci_sys_is_simulated() || pmci_event_is_corrected(&test->passes->events[i])))
+            pmci_samples_add_up(&test->results[i], &stats[i]);
     }
     row->calls = test->samples;
     row->operations = test->iterations * test->samples;
@@ -92,7 +105,7 @@ static int pmci_case_seems_empty(const struct pmci_case *test, const struct pmci
         const struct pmci_event *event = &test->passes->events[i];
 
         if (row->stats[i].samples && pmci_event_is_corrected(event))
-            return 2 * row->stats[i].total < row->operations;
+            return 2 * row->stats[i].total < 3 * row->operations;
         if (row->stats[i].samples && event->source == PMCI_CLOCK)
             seems_empty = (double)row->stats[i].min < test->results[i].loop / 4;
     }
@@ -105,10 +118,13 @@ static const char *pmci_case_unstable_event(const struct pmci_case *test,
 {
     for (unsigned i = 0; i < test->passes->event_count; i++) {
         const struct pmci_event *event = &test->passes->events[i];
+        struct pmc_stats stats = row->stats[i];
 
+        if (pmci_event_is_corrected(event))
+            stats.p90 = stats.max; /* no disturbance adds instructions */
         if ((event->source == PMCI_CLOCK || event->role == PMCI_CYCLES ||
              pmci_event_is_corrected(event)) &&
-            pmci_relative_spread(&row->stats[i]) > PMCI_UNSTABLE_SPREAD)
+            pmci_relative_spread(&stats) > PMCI_UNSTABLE_SPREAD)
             return event->name;
     }
     return NULL;
@@ -131,7 +147,7 @@ static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *
     if (pmci_case_seems_empty(test, row))
         pmci_bench_warn(report, arena, "empty-benchmark",
                         "\1 costs about as much as an empty loop; if its work was optimised away, "
-                        "pass the result to PMC_KEEP",
+                        "pass the result to PMC_KEEP, and its inputs to PMC_OPAQUE",
                         name, "");
     else if (test->samples < 3)
         pmci_bench_warn(report, arena, "unstable-benchmark",
@@ -140,7 +156,7 @@ static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *
         pmci_bench_warn(
             report, arena, "unstable-benchmark",
             "\1 is unstable: its \2 varies by over 10%; quiet the machine, and give each "
-            "iteration the same work",
+            "iteration the same work or raise --iterations",
             name, unstable);
 }
 
@@ -148,8 +164,7 @@ static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *
 static void pmci_bench_describe(struct pmci_report *report, const struct pmci_passes *passes,
                                 struct pmci_arena *arena)
 {
-    if (!pmci_settings.reports_to_command)
-        pmci_describe_machine(report);
+    pmci_describe_machine(report);
     pmci_describe_toolchain(report, arena);
     report->threads = 1;
     report->event_count = passes->event_count;

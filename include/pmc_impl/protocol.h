@@ -14,6 +14,10 @@
 /* `pmc gate` also sets this, so that benchmarks size their batches without the clock. */
 #define PMCI_GATE_VARIABLE "PMC_GATE"
 
+/* And so that both runs do the same work, this file in the folder has the old run's batches. It
+ * holds "ITERATIONS PATH", in hexadecimal, and a zero byte for each, and then another zero byte. */
+#define PMCI_BATCHES_FILE "batches"
+
 /* Under `pmc run --functions`, this file in the folder holds texts that each end with a zero byte:
  * the program's inode, the number of functions, and for each "OFFSET NAME", where the offset is
  * from the entry point. Numbers are in hexadecimal. */

@@ -136,6 +136,14 @@ static void pmci_settings_take_command(const char *value)
     pmci_destination_share(&pmci_settings.destination, folder, PMCI_RUN_REPORT ".json");
 }
 
+/* A file in the command's folder. */
+static void pmci_run_path(char path[PMCI_PATH_SIZE], const char *name)
+{
+    path[0] = '\0';
+    pmci_path_append(path, pmci_settings.destination.folder);
+    pmci_path_append(path, name);
+}
+
 static void pmci_settings_take(const struct pmc_config *config)
 {
     const char *output = pmci_setting("PMC_OUTPUT", config->output, NULL);

@@ -10,14 +10,6 @@ enum {
     PMCI_NAPS_BETWEEN_BELLS = 200
 };
 
-/* A file in the command's folder. */
-static void pmci_run_path(char path[PMCI_PATH_SIZE], const char *name)
-{
-    path[0] = '\0';
-    pmci_path_append(path, pmci_settings.destination.folder);
-    pmci_path_append(path, name);
-}
-
 /* Wakes the command. Fails if it has gone. No descriptor is kept, as the program may close them. */
 static PMCI_NOINLINE int pmci_trail_ring_bell(uint64_t new_trail)
 {

@@ -21,8 +21,8 @@ static void pmci_google_number(struct pmci_sink *sink, const char *key, double n
     pmci_put_decimal(sink, number, 4);
 }
 
-/* The format has no place for a status, so only exact values are given. Readers insist on
- * `cpu_time`, which is the wall time unless task-clock was counted. */
+/* The format has no place for a status, so only exact values are given. Readers want
+ * `cpu_time` beside `real_time`; it is the wall time too, unless task-clock was counted. */
 static void pmci_google_benchmark(struct pmci_sink *sink, const struct pmci_report *report,
                                   const struct pmci_row *row)
 {

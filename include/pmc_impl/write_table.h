@@ -282,7 +282,8 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
         pmci_put(sink, ", tid ");
         pmci_put_number(sink, (uint64_t)section->thread_id);
     } else if (pmci_has_benchmarks(table->report)) {
-        pmci_put(sink, "pmc: benchmarks, by their medians and less an empty loop");
+        pmci_put(sink, "pmc: benchmarks, by their medians and less an empty loop (only the calling "
+                       "thread is counted)");
         pmci_put_how_read(sink, table->report);
     } else if (table->report->threads == 0) {
         pmci_put(sink, "pmc: no regions");

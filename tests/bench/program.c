@@ -40,9 +40,9 @@ PMC_BENCH(paused)
 {
     PMC_LOOP(bench) {
         NOPS(50);
-        pmc_bench_pause(bench);
+        pmc_pause();
         pmci_arch_spin(1000);
-        pmc_bench_resume(bench);
+        pmc_resume();
         NOPS(50);
     }
 }
@@ -68,6 +68,46 @@ PMC_BENCH(flushed)
         touch_lines();
 }
 
+PMC_BENCH(refilled)
+{
+    bench->cold = PMC_L1;
+    PMC_LOOP(bench) {
+        pmc_pause();
+        touch_lines();
+        pmc_resume();
+        touch_lines();
+    }
+}
+
+/* The slower build is just enough slower to be given a smaller batch. */
+PMC_BENCH(uneven)
+{
+    unsigned long turn = 0;
+
+    PMC_LOOP(bench) {
+        pmci_arch_spin(500 + 100 * EXTRA_TURNS);
+        pmci_arch_spin(1 + turn++ % 1000);
+    }
+}
+
+PMC_BENCH(amortised)
+{
+    unsigned long turn = 0;
+
+    PMC_LOOP(bench)
+        pmci_arch_spin(++turn % 4096 ? 100 : 100000 + 100000 * EXTRA_TURNS);
+}
+
+PMC_BENCH(opaque)
+{
+    unsigned number = 7;
+
+    PMC_LOOP(bench) {
+        PMC_OPAQUE(number);
+        PMC_KEEP((number ^ number >> 3) * 77 + 5);
+    }
+}
+
 PMC_BENCH(odd_vanished)
 {
     unsigned unused = 0;
@@ -86,15 +126,16 @@ PMC_BENCH(odd_growing)
     }
 }
 
-PMC_BENCH_SIZES(wrong, 1, 2, 3, 4)
+PMC_BENCH_SIZES(wrong, 1, 2, 3, 4, 5)
 {
+    bench->flush = bench->size == 5 ? lines : NULL;
     if (bench->size == 1)
         return;
     PMC_LOOP(bench) {
         if (bench->size == 2)
             break;
         if (bench->size == 3)
-            pmc_bench_pause(bench);
+            pmc_pause();
         NOPS(10);
     }
     PMC_LOOP(bench)

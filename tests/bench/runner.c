@@ -52,6 +52,7 @@ Test(runner, names_each_mistake_and_measures_the_rest)
     expect_equal(problem_count(saved(), "broken-benchmark", "`break`"), 1);
     expect_equal(problem_count(saved(), "broken-benchmark", "do not pair up"), 1);
     expect_equal(problem_count(saved(), "broken-benchmark", "a second PMC_LOOP"), 1);
+    expect_equal(problem_count(saved(), "broken-benchmark", "flush_size"), 1);
     cr_expect_null(find_region(saved(), "wrong/2"));
     cr_expect_gt(total_of("hundred", "time"), 0);
 }
@@ -112,7 +113,9 @@ Test(simulated, a_loop_of_known_length_reads_as_that_length)
 
 Test(simulated, warns_of_a_body_that_vanished_or_varies)
 {
-    expect_success(SIMULATE "-e instructions" BENCH "--filter 'odd_*'");
+    expect_success(SIMULATE "-e instructions" BENCH "--filter 'odd_*,amortised,opaque'");
+    expect_equal(problem_count(saved(), "unstable-benchmark", "amortised"), 1);
+    expect_between(per_operation("opaque", "instructions"), 3, 8);
     expect_equal(problem_count(saved(), "empty-benchmark", "odd_vanished"), 1);
     expect_equal(problem_count(saved(), "unstable-benchmark", "odd_growing"), 1);
 }
@@ -123,13 +126,10 @@ Test(simulated, cold_modes_empty_just_the_chosen_levels)
     static const struct {
         const char *path;
         uint64_t misses[3];
-    } cases[] = {{"warm", {0, 0, 0}},
-                 {"cold/1", {100, 0, 0}},
-                 {"cold/2", {100, 100, 0}},
-                 {"cold/3", {100, 100, 100}},
-                 {"flushed", {50, 50, 50}}};
+    } cases[] = {{"warm", {0, 0, 0}},         {"cold/1", {100, 0, 0}},   {"cold/2", {100, 100, 0}},
+                 {"cold/3", {100, 100, 100}}, {"flushed", {50, 50, 50}}, {"refilled", {100, 0, 0}}};
 
-    expect_success(SIMULATE MISSES BENCH "--filter warm,cold,flushed");
+    expect_success(SIMULATE MISSES BENCH "--filter warm,cold,flushed,refilled");
     for (size_t i = 0; i < LENGTH(cases); i++) {
         for (size_t level = 0; level < LENGTH(events); level++)
             expect_within(per_operation(cases[i].path, events[level]) + 2,
@@ -148,6 +148,14 @@ Test(simulated, a_gate_judges_one_operation)
     expect_contains(file_text("out"), "FAILED: 2 of 3");
     expect_contains(file_text("out"), "in pmc_benchmark_spin");
     expect_equal(run(PMC "gate --baseline r.json --" BENCH "--filter spin,wrong"), 3);
+}
+
+Test(simulated, a_gate_gives_both_builds_the_same_operations_and_sees_amortised_work)
+{
+    expect_equal(
+        run(PMC "gate -e instructions -r 1 --against" BENCH SLOWER "--filter uneven,amortised"), 1);
+    expect_contains(file_text("out"), "FAILED: 2 of 2");
+    expect_contains(file_text("out"), "+400 in pmc_benchmark_uneven");
 }
 
 /* The three figures after the time, in the sweep's line for a size. */

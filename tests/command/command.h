@@ -15,7 +15,8 @@ static inline void require_simulator(void)
 {
     enter_scratch_folder();
     if (access(BUILD_FOLDER "/libexec/pmc/vpmu-amd64-linux", X_OK) != 0) {
-        cr_assert_null(getenv("CI"), "the simulator was not built");
+        cr_assert(!getenv("CI") || strcmp(PMCI_ARCH_NAME, "x86_64") != 0,
+                  "the simulator was not built");
         cr_skip_test("the simulator was not built");
     }
 }

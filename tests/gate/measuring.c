@@ -106,6 +106,14 @@ Test(measuring, holds_the_environment_the_path_and_alignment_still)
     expect_success(PMC "run -e time sh -c '[ -z \"$LD_PRELOAD$LD_BIND_NOW\" ]'");
 }
 
+Test(measuring, refuses_what_would_measure_the_wrong_thing)
+{
+    expect_verdict("echo input |" GATE "--against ./old ./old", 3, "use <FILE");
+    expect_equal(run(GATE "--against ./old env ./old"), 2);
+    expect_verdict(GATE "--against ./old -r 1 -l instructions=0@parse -l instructions=9% ./old", 0,
+                   "instructions=0@parse is not used");
+}
+
 Test(measuring, goes_on_where_aslr_cannot_be_turned_off)
 {
     expect_success("echo 'int personality(unsigned long p) { return -1; }' >refuse.c &&"

@@ -6,7 +6,7 @@ top=$(realpath "$(dirname "$0")/../..")
 export PATH=$1/bin:$PATH
 if [ ! -e "$1/libexec/pmc/vpmu-amd64-linux" ]; then
     echo "SKIPPED: the simulator was not built"
-    [ "${CI:-}" != true ] && exit 77
+    [ "${CI:-}-$(uname -m)" != true-x86_64 ] && exit 77
     exit 1
 fi
 work=$(mktemp -d)

@@ -8,7 +8,7 @@ TestSuite(verdicts, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 /* One region of instructions and misses. Zero means the default. */
 struct report {
     uint64_t total, noise, misses, calls, operations;
-    const char *name, *status, *cpu, *architecture, *source, *encoding, *libc, *problem;
+    const char *name, *status, *cpu, *architecture, *source, *encoding, *libc, *problem, *caches;
 };
 
 #define OR(value, otherwise) ((value) ? (value) : (otherwise))
@@ -19,11 +19,12 @@ static void write_report(const char *path, struct report r)
 
     fprintf(file,
             "{\"format\": \"pmc-report\", \"version\": 1, \"runs\": 3,\n"
-            "\"machine\": {\"architecture\": \"%s\", \"cpu\": \"%s\", \"libc\": \"%s\"},\n"
+            "\"machine\": {\"architecture\": \"%s\", \"cpu\": \"%s\", \"libc\": \"%s\", "
+            "\"cache_model\": %s},\n"
             "\"events\": [{\"name\": \"instructions\", \"unit\": \"count\", \"source\": \"%s\", "
             "\"encoding\": \"%s\"}, {\"name\": \"l2-misses\", \"unit\": \"count\"}],\n",
-            OR(r.architecture, "x86_64"), OR(r.cpu, "A"), OR(r.libc, "1"), OR(r.source, "hardware"),
-            OR(r.encoding, "r1"));
+            OR(r.architecture, "x86_64"), OR(r.cpu, "A"), OR(r.libc, "1"),
+            OR(r.caches, "\"usual\""), OR(r.source, "hardware"), OR(r.encoding, "r1"));
     fprintf(file,
             "\"regions\": [{\"path\": [\"%s\"], \"calls\": %" PRIu64 ", \"operations\": %" PRIu64
             ", \"events\": {\"instructions\": {\"status\": \"%s\", \"total\": %" PRIu64
@@ -82,6 +83,16 @@ Test(verdicts, follow_the_rules)
         {{0}, {.source = "simulated"}, "", 3, "now the simulator"},
         {{0}, {.encoding = "r2"}, "", 3, "its encoding was r1"},
         {{.source = "simulated"}, {.source = "simulated", .cpu = "B"}, "", 0, "passed"},
+        {{.source = "simulated"},
+         {.source = "simulated", .caches = "\"other\""},
+         "",
+         3,
+         "was usual"},
+        {{.source = "simulated", .caches = "null"},
+         {.source = "simulated", .caches = "null"},
+         "",
+         3,
+         "lacks the cache model"},
         {{.problem = "failed"}, {0}, "", 3, "in the old run, trouble"},
         {{0}, {.problem = "mismatched-end"}, "", 3, "in the new run, trouble"},
         {{.problem = "missing-end"}, {.problem = "missing-end"}, "", 0, "trouble"},

@@ -1,4 +1,4 @@
-/* Overflow, on the real kernel: page faults wherever it runs, and instructions with a PMU. */
+/* Overflow, on the real kernel: page faults wherever it runs, and cycles with a PMU. */
 #include "pmu/known_work.h"
 
 #include <signal.h>
@@ -149,13 +149,12 @@ Test(overflow, is_refused_with_the_cure)
     expect_equal(open_descriptors(), descriptors);
 }
 
-Test(overflow, of_instructions_leaves_a_regions_count_right, .init = require_pmu)
+Test(overflow, of_cycles_leaves_a_regions_count_right, .init = require_pmu)
 {
-    struct pmc_overflow overflow = {
-        .event = "instructions", .period = 1000000, .function = count_call};
+    struct pmc_overflow overflow = {.event = "cycles", .period = 1000000, .function = count_call};
     struct pmc_stats stats;
 
-    use_events("instructions");
+    use_events("instructions,cycles");
     cr_assert_eq(pmc_overflow_start(&overflow), 0, "%s", overflow.error);
     for (int i = 0; i < 10000; i++) {
         PMC_BEGIN("spin");
@@ -164,7 +163,8 @@ Test(overflow, of_instructions_leaves_a_regions_count_right, .init = require_pmu
     }
     pmc_overflow_stop(&overflow);
     stats = stats_of("spin", "instructions");
-    expect_between(calls, 99, 115);
+    expect_between(calls, stats_of("spin", "cycles").total / 1000000 - 1,
+                   stats_of("spin", "cycles").total / 800000);
     expect_equal(stats.status, PMC_EXACT);
     expect_within(stats.p50, 10000, 700);
     expect_between(stats.total, 100000000, 100000000 + slack(10000, 100000000) + 200 * calls);

@@ -48,6 +48,18 @@ struct gate {
     struct plan plan;
 };
 
+static bool is_a_wrapper(const char *command)
+{
+    static const char *const wrappers[] = {"env",     "taskset", "nice", "numactl",
+                                           "timeout", "setarch", "chrt", "stdbuf"};
+
+    for (size_t i = 0; i < PMCI_LENGTH(wrappers); i++) {
+        if (strcmp(basename(command), wrappers[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void parse_options(struct gate *gate, int argc, char **argv)
 {
     static const struct option known[] = {
@@ -84,6 +96,9 @@ static void parse_options(struct gate *gate, int argc, char **argv)
         die("--accept changes a baseline, so it goes with --save");
     if (optind == argc)
         die("gate needs a command, as in `pmc gate --save perf.json -- ./program`");
+    if (gate->mode == OPTION_AGAINST && is_a_wrapper(argv[optind]) && !is_a_wrapper(gate->subject))
+        die("--against would take the place of %s, and not of the program; put %s before `pmc`",
+            argv[optind], argv[optind]);
 }
 
 /* An option that was given wins, and the two runs may then not be comparable. */
@@ -167,6 +182,10 @@ static void make_plan(struct gate *gate, char **command)
         missing = simulator_missing();
     if (missing)
         give_up(missing, &gate->judging);
+    if ((gate->measuring.runs != 1 || gate->mode == OPTION_AGAINST) && input_is_piped_in())
+        give_up("standard input is a pipe, which only the first run would get; if the command "
+                "reads it, use <FILE, and if not, </dev/null",
+                &gate->judging);
     gate->measuring.tolerates_no_events = true;
     if (plan_make(plan, &gate->measuring, command) != 0 ||
         (gate->mode == OPTION_AGAINST && check_command(gate->subject) != 0))
@@ -262,6 +281,7 @@ int gate_verb(int argc, char **argv)
     make_plan(&gate, argv + optind);
     if (gate.mode == OPTION_AGAINST)
         old = measure_steadily(&gate, gate.subject);
+    gate.plan.old_root = old && gate.mode != OPTION_SAVE ? old->root : NULL;
     new = measure_steadily(&gate, program);
     if (gate.mode == OPTION_SAVE)
         return save(&gate, old, new);

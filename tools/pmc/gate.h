@@ -18,7 +18,7 @@ struct rule {
     const char *glob; /* NULL for every region */
     enum limit_kind kind;
     double percent, amount; /* growth may be their sum; a budget is `amount` */
-    bool is_default, has_matched;
+    bool is_default, has_matched, has_won;
 };
 
 struct rules {

@@ -25,7 +25,19 @@ static int column_of(const struct results *results, const char *event)
     return column;
 }
 
-static struct figure figure_of(const struct region *region, int column)
+/* With no repeats, a benchmark's batches tell its noise. Instructions vary only with the work. */
+static bool has_noisy_batches(const struct results *results, const struct region *region,
+                              int column)
+{
+    const struct pmci_report_event *event = &results->report.events[column];
+
+    return region->operations && !region->values[column].spread.runs &&
+           region->values[column].stats.samples && !event->is_corrected &&
+           !pmci_is_simulated(event);
+}
+
+static struct figure figure_of(const struct results *results, const struct region *region,
+                               int column)
 {
     const struct value *value = region && column >= 0 ? &region->values[column] : NULL;
     double operations = region && region->operations ? (double)region->operations : 1;
@@ -33,6 +45,10 @@ static struct figure figure_of(const struct region *region, int column)
 
     if (!value || !pmci_has_value(&value->stats))
         return (struct figure){0};
+    if (has_noisy_batches(results, region, column))
+        return (struct figure){true, (double)total / operations,
+                               (double)value->stats.min * (double)region->calls / operations,
+                               (double)value->stats.p90 * (double)region->calls / operations};
     return (struct figure){true, (double)total / operations,
                            (double)(value->spread.runs ? value->spread.least : total) / operations,
                            (double)(value->spread.runs ? value->spread.most : total) / operations};
@@ -126,8 +142,8 @@ static void judge_region(struct judging *judging, const struct region *old,
         finding.event = judging->events.list[i];
         finding.column = column_of(judging->new, finding.event);
         finding.old_column = column_of(judging->old, finding.event);
-        finding.new = figure_of(new, finding.column);
-        finding.old = figure_of(old, finding.old_column);
+        finding.new = figure_of(judging->new, new, finding.column);
+        finding.old = figure_of(judging->old, old, finding.old_column);
         finding.is_simulated =
             finding.column >= 0 && pmci_is_simulated(&judging->new->report.events[finding.column]);
         growth = rules_find(judging->rules, GROWTH, either, finding.event);
@@ -231,6 +247,12 @@ static void conclude(struct judging *judging)
     if (verdict->obstacles.count > 0 && verdict->outcome < UNJUDGED)
         verdict->outcome = UNJUDGED;
     for (size_t i = 0; judging->is_comparable && i < rules->count; i++) {
+        if (rules->list[i].has_matched && !rules->list[i].has_won && !rules->list[i].is_default)
+            texts_add(
+                &verdict->notes,
+                text_of(
+                    "the rule %s is not used, as later ones override it; put general rules first",
+                    rules->list[i].text));
         if (rules->list[i].has_matched || rules->list[i].is_default)
             continue;
         texts_add(&verdict->obstacles,

@@ -31,6 +31,7 @@ struct plan {
     unsigned groups; /* of hardware events that run together */
     bool simulates, passes;
     bool is_steady, steadies_strings; /* see steady.c */
+    const struct region *old_root;    /* benchmarks take their batches from it; may be NULL */
     uint32_t profiled;                /* a bit for each event whose places the simulator gives */
     enum detail detail;
     bool records;                    /* for `pmc record` */
@@ -113,6 +114,9 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
 /* Saves the results if there is an `output`, shows them on stderr, and exits as the command did. */
 _Noreturn void measure_and_exit(const struct plan *plan, unsigned long runs,
                                 struct view_options view, const char *output);
+
+/* Whether standard input is a pipe with something in it. */
+bool input_is_piped_in(void);
 
 /* ---- meters.c ---- */
 

@@ -83,6 +83,14 @@ static const char *pmu_of(const struct results *results)
     return uses(results, "simulated") ? "the simulator" : "the machine itself";
 }
 
+static const char *why_models_differ(const struct results *old, const struct results *new)
+{
+    if (!old->report.cache_model || !new->report.cache_model)
+        return "a report that the program saved itself lacks the cache model, which `pmc run -o` "
+               "has";
+    return difference("the cache model", old->report.cache_model, new->report.cache_model);
+}
+
 /* Returns whether there is none. The simulator's counts do not depend on the CPU's model. */
 static bool remark_on_mismatch(struct verdict *verdict, const struct results *old,
                                const struct results *new)
@@ -92,9 +100,7 @@ static bool remark_on_mismatch(struct verdict *verdict, const struct results *ol
         difference("the architecture", old->report.architecture, new->report.architecture),
         difference("the source of the counts", pmu_of(old), pmu_of(new)),
         is_native ? difference("the CPU", old->report.cpu, new->report.cpu) : NULL,
-        old->report.cache_model && new->report.cache_model
-            ? difference("the cache model", old->report.cache_model, new->report.cache_model)
-            : NULL,
+        uses(old, "simulated") && uses(new, "simulated") ? why_models_differ(old, new) : NULL,
         difference("the choice of string routines", old->conditions[STRING_ROUTINES],
                    new->conditions[STRING_ROUTINES]),
     };
@@ -172,6 +178,10 @@ void remark_on_region(struct verdict *verdict, const struct finding *finding)
     if (old && old->calls != new->calls && !new->operations)
         texts_add(&verdict->notes, text_of("%s had %" PRIu64 " calls, and now has %" PRIu64,
                                            finding->path, old->calls, new->calls));
+    if (old && old->operations != new->operations && finding->is_simulated)
+        texts_add(&verdict->notes, text_of("%s had %" PRIu64 " operations, and now has %" PRIu64
+                                           "; if they are not all alike, fix --iterations",
+                                           finding->path, old->operations, new->operations));
     if (drop >= LARGE_DROP)
         texts_add(&verdict->notes,
                   text_of("%s has %.0f%% fewer instructions; %s", finding->path, 100 * drop,

@@ -166,14 +166,16 @@ bool rule_covers(const struct rule *rule, const struct region *region)
 const struct rule *rules_find(struct rules *rules, enum limit_kind kind,
                               const struct region *region, const char *event)
 {
-    const struct rule *found = NULL;
+    struct rule *found = NULL;
 
     for (struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
         if ((rule->kind == kind || rule->kind == OFF) && rule_covers(rule, region) &&
             same_event(rule->event, event)) {
             rule->has_matched = true;
-            found = rule->kind == OFF ? NULL : rule;
+            found = rule;
         }
     }
-    return found;
+    if (found)
+        found->has_won = true;
+    return found && found->kind != OFF ? found : NULL;
 }

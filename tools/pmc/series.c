@@ -1,6 +1,7 @@
 /* Several runs of a command: one for each group of events, and repeats. */
 #include "measure.h"
 
+#include <poll.h>
 #include <sys/stat.h>
 
 static unsigned long runs_made;
@@ -52,6 +53,15 @@ static bool input_is_a_pipe(void)
     struct stat status;
 
     return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* A CI job's input is often a pipe that stays open and empty. */
+bool input_is_piped_in(void)
+{
+    const int patience_ms = 100;
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+
+    return input_is_a_pipe() && poll(&input, 1, patience_ms) > 0 && input.revents & POLLIN;
 }
 
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)

@@ -2,6 +2,7 @@
  * environment, lazy binding, and libc's choice of routines. */
 #include "measure.h"
 
+#include <inttypes.h>
 #include <sys/personality.h>
 
 /* Every x86-64 CPU gets the same routines, and the same sizes at which they change their method. */
@@ -104,6 +105,27 @@ static void pad(const struct plan *plan)
     free(filler);
 }
 
+static void list_batches(FILE *file, const struct region *region)
+{
+    if (region->operations && region->calls)
+        fprintf(file, "%" PRIx64 " %s%c", region->operations / region->calls, region_path(region),
+                0);
+    for (size_t i = 0; i < region->child_count; i++)
+        list_batches(file, region->children[i]);
+}
+
+/* Every run gets the file, so that all map the same. */
+static void hand_over_batches(const struct plan *plan, const char *folder)
+{
+    const char *path = text_of("%s/" PMCI_BATCHES_FILE, folder);
+    FILE *file = fopen(path, "we");
+
+    if (file && plan->old_root)
+        list_batches(file, plan->old_root);
+    if (!file || fputc(0, file) == EOF || fclose(file) != 0)
+        die("cannot write %s: %s; set TMPDIR to a folder with room", path, strerror(errno));
+}
+
 void steady_environment(const struct plan *plan, const char *folder)
 {
     const char *link = text_of("%s%s", folder, STRINGS_LIBRARY); /* LD_PRELOAD takes no spaces */
@@ -118,6 +140,7 @@ void steady_environment(const struct plan *plan, const char *folder)
             folder);
     if (plan->steadies_strings)
         set_after("LD_PRELOAD", users_preload, link);
+    hand_over_batches(plan, folder);
     pad(plan);
 }
 

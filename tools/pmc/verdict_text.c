@@ -85,7 +85,8 @@ const char *culprit_text(const struct culprit *culprit)
 
 static const char *noise_text(const struct finding *finding)
 {
-    double noise = finding->new.most - finding->new.least;
+    double noise =
+        fmax(finding->old.most - finding->old.least, finding->new.most - finding->new.least);
 
     if (!finding->new.exists || noise == 0)
         return finding->new.exists ? "0%" : "-";
