@@ -11,12 +11,6 @@ target_include_directories(pmc INTERFACE
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(pmc INTERFACE $<$<PLATFORM_ID:Linux>:-pthread>)
 
-install(DIRECTORY include/ TYPE INCLUDE)
-install(TARGETS pmc EXPORT pmc)
-set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/pmc)
-install(EXPORT pmc NAMESPACE pmc:: FILE pmcTargets.cmake DESTINATION ${config_folder})
-install(FILES cmake/pmcConfig.cmake cmake/pmcGate.cmake DESTINATION ${config_folder})
-
 include(cmake/pmcGate.cmake)
 
 option(PMC_BUILD_TOOLS "Build the pmc command (needs Jansson, hwloc, libpfm4 and libdw) and its simulator (Valgrind)" OFF)
@@ -41,4 +35,9 @@ endif()
 if(PMC_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+
+# Inside another project, pmc adds nothing to what that installs.
+if(PROJECT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+    include(cmake/Package.cmake)
 endif()

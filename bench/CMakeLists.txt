@@ -26,6 +26,16 @@ if(PMC_LIBPERF_DIR)
     target_compile_definitions(overhead PRIVATE WITH_LIBPERF)
 endif()
 
+# The same, with pmc and the loops that use it in a shared library.
+add_library(contenders-shared SHARED overhead/meter.c overhead/pmc.c overhead/syscall.c
+    overhead/implementation.c)
+target_link_libraries(contenders-shared PUBLIC pmc::pmc)
+add_executable(overhead-shared overhead/main.c)
+target_link_libraries(overhead-shared PRIVATE contenders-shared)
+
+add_executable(first-region startup/first_region.c)
+target_link_libraries(first-region PRIVATE pmc::pmc)
+
 add_executable(pollution pollution/main.c)
 target_link_libraries(pollution PRIVATE contenders pmc_with_hwloc)
 target_compile_definitions(pollution PRIVATE PMC_HWLOC)

@@ -9,6 +9,7 @@ demo) ;;
 tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
         libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
+        git dpkg-dev file mandoc python3-jsonschema
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
         gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)
     ;;

@@ -13,7 +13,7 @@ tidy() {
 }
 
 { sources '*.[ch]' && sources '*.cpp'; } | xargs clang-format --dry-run --Werror
-shellcheck .ci/run scripts/*.sh tests/*/*.sh bench/*/*.sh
+shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh tests/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
 
 # clang-tidy reports clang's own warnings too. libperf's headers are not installed.
 flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_FOLDER='"."' -DSOURCE_FOLDER='"."')

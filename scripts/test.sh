@@ -1,6 +1,7 @@
 #!/bin/bash
 # Installs what is missing, then runs the linters and every suite. With CI=true, a suite that needs
-# no real PMU may not skip.
+# no real PMU may not skip. `test.sh native` leaves out the linters and the arm64 guest, which need
+# an x86-64 machine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -17,8 +18,9 @@ run_tests() {
 
 scripts/install.sh tests
 build build/host
-scripts/lint.sh
 run_tests build/host
+[ "${1:-}" != native ] || exit 0
+scripts/lint.sh
 
 if scripts/guest-root.sh >/dev/null; then
     build build/guest -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/guest-toolchain.cmake"

@@ -110,7 +110,12 @@ static bool run_hardware_workloads(void)
              events[3].name);
     good = run_workload((struct workload){events[0].name, events, 1});
     good &= run_workload((struct workload){list, events, MOST_EVENTS});
-    return run_workload((struct workload){"time,instructions,cycles", NULL, 0}) && good;
+    /* The default list, or as much of it as an emulated PMU has. */
+    return run_workload((struct workload){is_emulated
+                                              ? "time,instructions,cycles"
+                                              : "time,instructions,cycles,l2-misses,llc-misses",
+                                          NULL, 0}) &&
+           good;
 }
 
 int main(void)

@@ -108,6 +108,12 @@ PMC_BENCH(opaque)
     }
 }
 
+PMC_BENCH_RANGE(many, 1, UINT64_C(1) << 62, 2)
+{
+    PMC_LOOP(bench)
+        NOPS(10);
+}
+
 PMC_BENCH(odd_vanished)
 {
     unsigned unused = 0;

@@ -57,6 +57,14 @@ Test(runner, names_each_mistake_and_measures_the_rest)
     cr_expect_gt(total_of("hundred", "time"), 0);
 }
 
+Test(runner, uses_one_set_of_counters_for_all)
+{
+    expect_success("ulimit -n 16;" BENCH
+                   "--events page-faults --filter many --iterations 1 --output r.json");
+    expect_equal(json_array_size(json_object_get(saved(), "regions")), 63);
+    expect_equal(total_of("many/4611686018427387904", "page-faults"), 0);
+}
+
 Test(runner, writes_the_json_of_google_benchmark)
 {
     json_t *first;

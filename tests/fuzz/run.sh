@@ -1,28 +1,34 @@
 #!/bin/bash
-# Builds each libFuzzer target and runs it with the given flags, such as -max_total_time=300.
+# Builds each libFuzzer target and runs it with the given flags, such as -max_total_time=300 -fork=1.
+# An input that fails is kept in the current folder. Put it in corpus/, which is run first.
 set -euo pipefail
-top=$(realpath "$(dirname "$0")/../..")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source "$(dirname "$0")/../support/script.sh"
+flags=(-artifact_prefix="$PWD/" -close_fd_mask=2 -detect_leaks=0 -timeout=20 "$@")
+compile=(clang -g -O1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
+    -I"$top/include" -I"$top/tests" -DSOURCE_FOLDER="\"$top\"")
+export ASAN_OPTIONS=detect_leaks=0
 cd "$work"
 
-if ! echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
-    clang -fsanitize=fuzzer -x c - 2>/dev/null; then
-    echo "SKIPPED: clang or its libFuzzer is missing"
-    [ "${CI:-}" != true ] && exit 77
-    exit 1
-fi
+echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | clang -fsanitize=fuzzer -x c - 2>/dev/null ||
+    skip "clang or its libFuzzer is missing"
 
-# fuzz NAME [COMPILER ARGUMENT...]
+# fuzz NAME SEEDS [COMPILER ARGUMENT...]
 fuzz() {
-    clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-        -I"$top/include" -I"$top/tests" "$top/tests/fuzz/$1.c" "${@:2}" -o "$1"
-    if ! "./$1" -dict="$top/tests/fuzz/$1.dict" -close_fd_mask=2 "${flags[@]}" >log 2>&1; then
+    "${compile[@]}" "$top/tests/fuzz/$1.c" "${@:3}" -o "$1"
+    mkdir "$1-corpus"
+    if ! "./$1" -dict="$top/tests/fuzz/$1.dict" "${flags[@]}" "$1-corpus" "$top/tests/fuzz/corpus" \
+        "$top/tests/$2" >log 2>&1; then
         tail -n 60 log
-        exit 1
+        fail "the reader of $1"
     fi
-    echo "$1: $(tail -n 1 log)"
+    echo "$1: $(grep -E '^(#[0-9]+|Done)' log | tail -n 1)"
 }
 
-flags=("$@")
-fuzz events "$top/tests/support/fake_kernel.c" -Wl,--wrap=syscall,--wrap=mmap
+fuzz events fuzz/corpus "$top/tests/support/fake_kernel.c" -Wl,--wrap=syscall,--wrap=mmap
+
+readers=(cli culprits folded hotspots judge layout load model remarks rules store verdict_data verdict_text)
+for name in "${readers[@]}"; do
+    "${compile[@]}" -D_GNU_SOURCE -c "$top/tools/pmc/$name.c"
+done
+fuzz rules gate -D_GNU_SOURCE "${readers[@]/%/.o}" -Wl,--wrap=exit -ljansson
+fuzz reports formats/v1 -D_GNU_SOURCE "${readers[@]/%/.o}" -Wl,--wrap=exit -ljansson

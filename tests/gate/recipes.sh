@@ -2,26 +2,11 @@
 # Runs the commands of the CI recipes, and pmc_add_gate(), on a small project: before and after a
 # regression. The recipes' own installing of pmc is left out, and the build in $1 used instead.
 set -euo pipefail
-top=$(realpath "$(dirname "$0")/../..")
+source "$(dirname "$0")/../support/script.sh"
 export PATH=$1/bin:$PATH
-if [ ! -e "$1/libexec/pmc/vpmu-amd64-linux" ]; then
-    echo "SKIPPED: the simulator was not built"
-    [ "${CI:-}-$(uname -m)" != true-x86_64 ] && exit 77
-    exit 1
-fi
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+has_simulator "$1" || exit 77
 mkdir -p "$work/project/third_party"
 cd "$work/project"
-
-expect() {
-    local status=0
-    "${@:2}" >"$work/log" 2>&1 || status=$?
-    [ "$status" = "$1" ] && return
-    cat "$work/log"
-    echo "FAILED: ${*:2} gave $status, not $1"
-    exit 1
-}
 
 github_step() {
     sed -n "/- name: $1/,/- name:/s/^ \{10\}//p" "$top/examples/ci/github.yml" | bash -e

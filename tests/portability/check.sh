@@ -1,19 +1,12 @@
 #!/bin/bash
 # Builds the header, without a warning, in every way that is promised, and runs what it can.
 set -euo pipefail
-cd "$(dirname "$0")"
-top=$(realpath ../..)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source "$(dirname "$0")/../support/script.sh"
+cd "$top/tests/portability"
 strict=(-I"$top/include" -Wall -Wextra -Wconversion -Wshadow -Wundef -Werror -pedantic-errors)
 program=(main.c library.c implementation.c)
 unset PMC_EVENTS PMC_REGIONS
 export PMC_OUTPUT=/dev/null
-
-fail() {
-    echo "FAILED: $*"
-    exit 1
-}
 
 have() {
     command -v "$1" >/dev/null && return
@@ -86,19 +79,6 @@ check_headers_stand_alone() {
     done
 }
 
-check_install() {
-    cmake -S "$top" -B "$work/build" -DCMAKE_INSTALL_PREFIX="$work/prefix" >/dev/null
-    cmake --install "$work/build" >/dev/null
-    mkdir "$work/user"
-    cp "${program[@]}" "$work/user"
-    printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(user C)' \
-        'find_package(pmc REQUIRED)' "add_executable(program ${program[*]})" \
-        'target_link_libraries(program pmc::pmc)' >"$work/user/CMakeLists.txt"
-    cmake -S "$work/user" -B "$work/user" -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
-    cmake --build "$work/user" >/dev/null
-    mv "$work/user/program" "$work/program" && run
-}
-
 check_languages gcc g++
 if have clang; then
     check_languages clang clang++
@@ -107,7 +87,6 @@ if have clang; then
 fi
 check_linking
 check_headers_stand_alone
-check_install
 check_other musl-gcc env
 check_other i686-linux-gnu-gcc qemu-i386
 check_other i686-linux-gnu-gcc qemu-i386 -O0 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64

@@ -5,12 +5,15 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <locale.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -183,6 +186,40 @@ static void loads_plugins(void)
     job(NULL);
 }
 
+/* As a container's policy does. */
+static void in_a_sandbox(void)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (strcmp(argument, "EPERM") ? ENOSYS : EPERM)),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    struct sock_fprog filter = {PMCI_LENGTH(steps), steps};
+
+    require(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 &&
+            prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter) == 0);
+    plain();
+}
+
+static void *job_and_wait(void *barrier)
+{
+    job(NULL);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void crowd(void)
+{
+    pthread_t threads[64];
+    pthread_barrier_t barrier;
+
+    require(!pthread_barrier_init(&barrier, NULL, PMCI_LENGTH(threads)));
+    for (size_t i = 0; i < PMCI_LENGTH(threads); i++)
+        require(!pthread_create(&threads[i], NULL, job_and_wait, &barrier));
+    for (size_t i = 0; i < PMCI_LENGTH(threads); i++)
+        require(!pthread_join(threads[i], NULL));
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -200,6 +237,8 @@ int main(int argc, char **argv)
         {"calls-after-shutdown", calls_after_shutdown},
         {"exits-from-a-handler", exits_from_a_handler},
         {"loads-plugins", loads_plugins},
+        {"in-a-sandbox", in_a_sandbox},
+        {"crowd", crowd},
     };
 
     program = argv[0];

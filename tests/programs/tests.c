@@ -84,6 +84,26 @@ Test(programs, fall_back_on_stderr_when_the_file_fails)
     expect_equal(run("PMC_OUTPUT=missing/r.json" SCENARIO "plain"), 0);
     expect_contains(file_text("err"), "missing/r.json: the report cannot be written (No such file");
     expect_contains(file_text("err"), "1,235");
+    expect_equal(run("PMC_OUTPUT=/dev/full" SCENARIO "plain"), 0);
+    expect_contains(file_text("err"), "No space left");
+    expect_contains(file_text("err"), "1,235");
+}
+
+Test(programs, tell_a_sandbox_from_absent_hardware)
+{
+    expect_equal(run("PMC_EVENTS=time,cycles" SCENARIO "in-a-sandbox EPERM"), 0);
+    expect_contains(file_text("err"), "--cap-add PERFMON");
+    expect_equal(run("PMC_EVENTS=time,cycles" SCENARIO "in-a-sandbox ENOSYS"), 0);
+    expect_contains(file_text("err"), "allow it in the sandbox");
+    expect_contains(file_text("err"), "1,235");
+}
+
+Test(programs, with_few_descriptors_count_every_call_and_say_who_went_without)
+{
+    expect_equal(run("ulimit -n 32; PMC_OUTPUT=r.json" SCENARIO "crowd"), 0);
+    expect_equal(calls_in("r.json", "job"), 64);
+    expect_between(problem_count(parse_report(file_text("r.json")), "unmeasured-threads", "EMFILE"),
+                   32, 63);
 }
 
 Test(programs, can_append_the_table_to_their_own_output)

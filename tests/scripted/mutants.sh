@@ -1,9 +1,8 @@
 #!/bin/bash
 # Breaks each guard of the fast paths in a copy of the header, and checks that the scripted suite notices.
 set -euo pipefail
-cd "$(dirname "$0")/../.."
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source "$(dirname "$0")/../support/script.sh"
+cd "$top"
 
 suite_passes() {
     "${CC:-cc}" -O2 -I"$work/include" -Itests tests/scripted/*.c tests/support/*.c \
@@ -16,14 +15,12 @@ expect_caught() {
     cp -r include "$work/"
     sed -i "$edit" "$work/include/$file"
     if cmp -s "include/$file" "$work/include/$file"; then
-        echo "FAILED: the edit that removes $guard no longer applies"
-        exit 1
+        fail "the edit that removes $guard no longer applies"
     fi
     if suite_passes "$test" && grep -q 'Passing: 0' "$work/log"; then
         echo "SKIPPED: rdpmc cannot be scripted here"
     elif grep -q 'Failing: 0 | Crashing: 0' "$work/log"; then
-        echo "FAILED: no test notices the loss of $guard"
-        exit 1
+        fail "no test notices the loss of $guard"
     else
         echo "caught: the loss of $guard"
     fi

@@ -14,4 +14,3 @@ target_compile_definitions(pmc-command PRIVATE _GNU_SOURCE PMC_HWLOC PMC_LIBPFM)
 target_compile_options(pmc-command PRIVATE -Wno-unused-function)
 set_target_properties(pmc-command PROPERTIES
     OUTPUT_NAME pmc EXPORT_NAME command RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-install(TARGETS pmc-command EXPORT pmc DESTINATION bin)

@@ -7,4 +7,3 @@ target_link_options(pmc-strings PRIVATE LINKER:-Bsymbolic)
 set_target_properties(pmc-strings PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/pmc)
 add_dependencies(pmc-command pmc-strings)
-install(TARGETS pmc-strings DESTINATION libexec/pmc)

@@ -36,4 +36,4 @@ set_target_properties(vpmu PROPERTIES OUTPUT_NAME vpmu-amd64-linux RUNTIME_OUTPU
 file(MAKE_DIRECTORY ${folder})
 file(CREATE_LINK ${PMC_VALGRIND} ${folder}/valgrind SYMBOLIC)
 file(CREATE_LINK ${PMC_VALGRIND_PRELOAD} ${folder}/vgpreload_core-amd64-linux.so SYMBOLIC)
-install(DIRECTORY ${folder} DESTINATION libexec USE_SOURCE_PERMISSIONS)
+add_dependencies(pmc-command vpmu)

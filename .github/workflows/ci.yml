@@ -1,0 +1,21 @@
+name: CI
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {runner: ubuntu-24.04, suites: all}
+          - {runner: ubuntu-24.04-arm, suites: native}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 30
+    # The tests open perf events and turn ASLR off, which a container's default policy forbids.
+    container:
+      image: debian:12
+      options: --cap-add PERFMON --cap-add SYS_ADMIN --security-opt seccomp=unconfined
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/run ${{ matrix.suites }}

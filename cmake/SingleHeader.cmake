@@ -1,0 +1,30 @@
+# Writes pmc.h with all that it includes in one file: cmake -DFROM=pmc.h -DTO=file -P this.
+# A header goes where it is first included, so none that others need may first come under an #if.
+cmake_minimum_required(VERSION 3.16)
+
+function(append_header path)
+    get_filename_component(path "${path}" ABSOLUTE)
+    get_filename_component(folder "${path}" DIRECTORY)
+    get_property(is_included GLOBAL PROPERTY "included ${path}")
+    if(is_included)
+        return()
+    endif()
+    set_property(GLOBAL PROPERTY "included ${path}" TRUE)
+
+    file(READ "${path}" rest)
+    while(rest MATCHES "\n#include \"([^\"]+)\"[^\n]*")
+        set(name "${CMAKE_MATCH_1}")
+        string(FIND "${rest}" "${CMAKE_MATCH_0}" start)
+        string(LENGTH "${CMAKE_MATCH_0}" length)
+        math(EXPR end "${start} + ${length}")
+        string(SUBSTRING "${rest}" 0 ${start} before)
+        string(SUBSTRING "${rest}" ${end} -1 rest)
+        file(APPEND "${TO}.draft" "${before}\n")
+        append_header("${folder}/${name}")
+    endwhile()
+    file(APPEND "${TO}.draft" "${rest}")
+endfunction()
+
+file(WRITE "${TO}.draft" "")
+append_header("${FROM}")
+file(RENAME "${TO}.draft" "${TO}")
