@@ -10,7 +10,7 @@ struct particle {
 
 PMC_BENCH_SIZES(array_of_structs, 256, 1 << 20)
 {
-    struct particle *particles = malloc(bench->size * sizeof *particles);
+    struct particle *particles = calloc(bench->size, sizeof *particles);
 
     for (size_t i = 0; i < bench->size; i++)
         particles[i].mass = (unsigned)i;
@@ -27,7 +27,7 @@ PMC_BENCH_SIZES(array_of_structs, 256, 1 << 20)
 
 PMC_BENCH_SIZES(struct_of_arrays, 256, 1 << 20)
 {
-    unsigned *masses = malloc(bench->size * sizeof *masses);
+    unsigned *masses = calloc(bench->size, sizeof *masses);
 
     for (size_t i = 0; i < bench->size; i++)
         masses[i] = (unsigned)i;

@@ -7,8 +7,10 @@ sources() {
     find include examples bench tests tools -name "$1" | sort
 }
 
+# The analyser would otherwise spend minutes on the header again in each file that includes it.
 tidy() {
-    xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |
+    xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" \
+        -Xclang -analyzer-config -Xclang max-nodes=75000 2>&1 |
         { grep -v 'warnings\? generated' || true; }
 }
 
@@ -20,7 +22,7 @@ flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_F
 read -r valgrind_headers _ <<<"$(pkg-config --cflags-only-I valgrind)"
 tool_flags=(-D_GNU_SOURCE -DPMC_HWLOC -DPMC_LIBPFM -Wno-unused-function -isystem "${valgrind_headers#-I}"
     -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla)
-sources '*.c' | grep -v -e ^tools -e libperf.c | tidy "${flags[@]}"
-sources '*.c' | grep ^tools | tidy "${flags[@]}" "${tool_flags[@]}"
+sources '*.c' | grep -v -e ^tools -e fuzz/r -e libperf.c | tidy "${flags[@]}" -DPMC_OVERFLOW -DPMC_FUNCTIONS
+sources '*.c' | grep -e ^tools -e fuzz/r | tidy "${flags[@]}" "${tool_flags[@]}"
 sources '*.cpp' | tidy -std=c++11 -Iinclude
 echo "lint: passed"

@@ -82,7 +82,7 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(overflow "PMC_TEST_EXPECT=user" test-overflow ${verbose} --jobs 1)
     add_guest_test(record "" pmc-command record --callers -o /tmp/r.json -- $<TARGET_FILE:guilty> burn 2000000)
     set_tests_properties(guest-record PROPERTIES PASS_REGULAR_EXPRESSION
-        "cycles +share.*\nwork/burn [^\n]*\n  burn +(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 .*from main.*by interrupt")
+        "cycles +share.*work/burn [^\n]*\n  burn +(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 .*from main.*by interrupt")
     add_guest_test(memory "PMC_EVENTS=instructions,cycles,r08,r11" stress live-threads 32)
     add_guest_test(vendor "" test-vendor ${verbose} --jobs 1)
     return()

@@ -43,8 +43,13 @@ static void print_harm(const struct contender *contender, size_t size, size_t ro
 {
     static double laps[2][FIGURES][ROUNDS];
     struct arena arena = arena_new(size);
-    void **ring = ring_new(arena.start, size);
+    void **ring;
 
+    if (!arena.start) {
+        printf(" not measured: out of memory");
+        return;
+    }
+    ring = ring_new(arena.start, size);
     for (size_t lap = 0; lap < 2 * rounds; lap++) {
         double figures[FIGURES];
 

@@ -3,7 +3,7 @@
 #ifndef FUZZ_COMMAND_H
 #define FUZZ_COMMAND_H
 
-#include "../../tools/pmc/gate.h"
+#include "../../tools/pmc/judging/judging.h"
 
 #include <pmc_impl/output.h>
 #include <setjmp.h>

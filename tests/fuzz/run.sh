@@ -26,9 +26,8 @@ fuzz() {
 
 fuzz events fuzz/corpus "$top/tests/support/fake_kernel.c" -Wl,--wrap=syscall,--wrap=mmap
 
-readers=(cli culprits folded hotspots judge layout load model remarks rules store verdict_data verdict_text)
-for name in "${readers[@]}"; do
-    "${compile[@]}" -D_GNU_SOURCE -c "$top/tools/pmc/$name.c"
+for source in "$top"/tools/pmc/{cli,folded,hotspots,layout,load,model,store,judging/*}.c; do
+    "${compile[@]}" -D_GNU_SOURCE -c "$source"
 done
-fuzz rules gate -D_GNU_SOURCE "${readers[@]/%/.o}" -Wl,--wrap=exit -ljansson
-fuzz reports formats/v1 -D_GNU_SOURCE "${readers[@]/%/.o}" -Wl,--wrap=exit -ljansson
+fuzz rules gate -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lm
+fuzz reports formats/v1 -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lm

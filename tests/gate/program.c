@@ -39,7 +39,8 @@ static void wait_on_the_clock(void)
 static void be_touchy(void)
 {
     char text[4096] = "";
-    char *copy = text + 2048 + (getenv("SHIFT") ? atoi(getenv("SHIFT")) : 0);
+    const char *shift = getenv("SHIFT");
+    char *copy = text + 2048 + (shift ? atoi(shift) : 0);
     PMC_SCOPE("touchy");
 
     pmci_arch_spin(1 + (uintptr_t)text / 16 % 4096);

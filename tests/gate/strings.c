@@ -51,7 +51,7 @@ Test(strings, search_and_compare_as_libc_does)
         size_t other;
         char *a = random_text(pages[0], &length);
         char *b = random_text(pages[1], &other);
-        int byte = "ab\xff\0z"[next_random() % 5];
+        int byte = (const int[]){'a', 'b', -1, 0, 'z'}[next_random() % 5];
         size_t limit = next_random() % 50;
 
         expect_alike(strlen, a);

@@ -158,10 +158,9 @@ static void add_profile(struct results *sum, const struct results *part)
 /* Rounds up, so that no place vanishes. */
 static void divide_places(struct region *region, unsigned events, uint64_t runs)
 {
-    for (size_t i = 0; i < region->place_count * events; i++) {
-        uint64_t *count = &region->places[i / events]->counts[i % events];
-
-        *count = (*count + runs - 1) / runs;
+    for (size_t i = 0; i < region->place_count; i++) {
+        for (unsigned event = 0; event < events; event++)
+            region->places[i]->counts[event] = (region->places[i]->counts[event] + runs - 1) / runs;
     }
     for (size_t i = 0; i < region->child_count; i++)
         divide_places(region->children[i], events, runs);
@@ -324,7 +323,7 @@ struct results *results_median(struct results **runs, size_t count)
         if (run > 0 && median->is_profile)
             add_profile(median, runs[run]);
     }
-    if (median->is_profile)
+    if (median->is_profile && count > 1)
         divide_places(median->root, median->report.event_count, count);
     median->root = NEW(struct region, 0);
     median->report.runs = count;

@@ -1,5 +1,5 @@
 /* pmc compare, and the options and output that it shares with pmc gate. */
-#include "gate.h"
+#include "judging/judging.h"
 
 #include <pmc_impl/output.h>
 

@@ -1,5 +1,5 @@
 /* pmc gate */
-#include "gate.h"
+#include "judging/judging.h"
 #include "measure.h"
 
 #include <pmc_impl/event_list.h>

@@ -162,7 +162,7 @@ static void charge_run(const struct follower *follower, struct place *place)
 static void charge_cause(struct core *core, const ULong *entry, const ULong *end)
 {
     const struct follower *follower = core->follower;
-    ULong before[PMCI_SIM_EVENTS];
+    ULong before[PMCI_SIM_EVENTS] = {0};
 
     for (UInt i = 0; i < event_count; i++)
         before[i] = counts[events[i]];

@@ -41,7 +41,7 @@ static const HChar *name_at(Addr address)
     static HChar name[LONGEST_NAME + 1];
     SizeT length = 0;
 
-    for (; length < LONGEST_NAME && is_readable(address + length, 1); length++) {
+    for (; address && length < LONGEST_NAME && is_readable(address + length, 1); length++) {
         name[length] = ((const HChar *)address)[length];
         if (!name[length])
             break;

@@ -119,8 +119,8 @@ struct records {
     size_t queued;
 };
 
-/* For ring_drain(). */
-void records_take(const struct perf_event_header *record, void *records);
+/* For ring_drain(); `context` is a struct records. */
+void records_take(const struct perf_event_header *record, void *context);
 
 /* Works off those up to `horizon`, in the order of their times. */
 void records_settle(struct records *records, uint64_t horizon);

@@ -1,5 +1,5 @@
 /* Makes results into a baseline, or takes some of their regions into one. */
-#include "gate.h"
+#include "judging.h"
 
 /* A function with less than this share of each of its region's counts explains nothing. */
 #define LEAST_SHARE 1e-5

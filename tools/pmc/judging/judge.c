@@ -1,5 +1,5 @@
 /* Sets each region's new figures beside its old ones, and applies the rules. */
-#include "gate.h"
+#include "judging.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* What a verdict says besides its figures: what stands in its way, and what deserves a look. */
-#include "gate.h"
+#include "judging.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* A verdict for people: on a terminal, or in Markdown. */
-#include "gate.h"
+#include "judging.h"
 
 #include <math.h>
 #include <pmc_impl/grid.h>
@@ -178,12 +178,12 @@ static void write_for(struct pmci_sink *sink, const struct verdict *verdict,
         put_item(sink, "- ", verdict->notes.list[i], escape);
 }
 
-void write_verdict_text(struct pmci_sink *sink, const void *verdict)
+void write_verdict_text(struct pmci_sink *sink, const void *content)
 {
-    write_for(sink, verdict, PMCI_FOR_TERMINAL);
+    write_for(sink, content, PMCI_FOR_TERMINAL);
 }
 
-void write_verdict_markdown(struct pmci_sink *sink, const void *verdict)
+void write_verdict_markdown(struct pmci_sink *sink, const void *content)
 {
-    write_for(sink, verdict, PMCI_FOR_MARKDOWN);
+    write_for(sink, content, PMCI_FOR_MARKDOWN);
 }

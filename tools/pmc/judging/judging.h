@@ -1,8 +1,8 @@
 /* Judging new figures against old ones, for `gate` and `compare`. */
-#ifndef GATE_H
-#define GATE_H
+#ifndef JUDGING_H
+#define JUDGING_H
 
-#include "model.h"
+#include "../model.h"
 
 /* ---- rules.c ---- */
 
@@ -141,13 +141,13 @@ const char *outcome_word(enum outcome outcome);
 const char *finding_text(const struct finding *finding);
 const char *culprit_text(const struct culprit *culprit);
 
-void write_verdict_text(struct pmci_sink *sink, const void *verdict);
-void write_verdict_markdown(struct pmci_sink *sink, const void *verdict);
-void write_verdict_junit(struct pmci_sink *sink, const void *verdict);
-void write_verdict_json(struct pmci_sink *sink, const void *verdict);
-void write_verdict_bencher(struct pmci_sink *sink, const void *verdict);
+void write_verdict_text(struct pmci_sink *sink, const void *content);
+void write_verdict_markdown(struct pmci_sink *sink, const void *content);
+void write_verdict_junit(struct pmci_sink *sink, const void *content);
+void write_verdict_json(struct pmci_sink *sink, const void *content);
+void write_verdict_bencher(struct pmci_sink *sink, const void *content);
 
-/* ---- compare.c ---- */
+/* ---- ../compare.c ---- */
 
 struct judging_options {
     struct rules rules;

@@ -1,5 +1,5 @@
 /* The functions inside a region whose counts changed most. */
-#include "gate.h"
+#include "judging.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The limits: their syntax, and which of them applies. */
-#include "gate.h"
+#include "judging.h"
 
 #include <pmc_impl/metrics.h>
 #include <strings.h>
@@ -129,7 +129,7 @@ void rules_add_file(struct rules *rules, const char *path)
 {
     FILE *file = fopen(path, "r");
     size_t before = rules->count;
-    char line[LONGEST_LINE + 1];
+    char line[LONGEST_LINE + 1] = "";
 
     if (!file)
         die("cannot read %s: %s", path, strerror(errno));
