@@ -21,9 +21,8 @@ add_custom_command(OUTPUT ${single_header} DEPENDS ${headers} cmake/SingleHeader
         -P ${PROJECT_SOURCE_DIR}/cmake/SingleHeader.cmake)
 add_custom_target(pmc-single-header ALL DEPENDS ${single_header})
 install(FILES ${single_header} DESTINATION ${CMAKE_INSTALL_DATADIR}/pmc OPTIONAL)
-install(FILES docs/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/pmc)
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
+install(DIRECTORY docs examples TYPE DOC)
 
 # The command finds its helpers in libexec/pmc, beside its own folder.
 if(TARGET pmc-command)
@@ -34,7 +33,7 @@ if(TARGET pmc-command)
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 if(TARGET vpmu)
-    install(FILES tools/vpmu/COPYING RENAME COPYING.simulator TYPE DOC)
+    install(FILES tools/vpmu/COPYING DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools/vpmu)
 endif()
 
 set(CPACK_GENERATOR TGZ DEB)

@@ -206,14 +206,15 @@ PMCI_API void pmc_counters_close(struct pmc_counters *set);
 
 /* ---- Overflow --------------------------------------------------------------------------------
  *
- *     static struct pmc_overflow overflow = {"instructions", 1000000, tick};
+ *     struct pmc_overflow overflow = {.event = "cycles", .period = 1000000, .function = tick};
  *
  *     if (pmc_overflow_start(&overflow) < 0)
  *         return fail(overflow.error);
  *     work();
  *     pmc_overflow_stop(&overflow);
  *
- * The event takes a counter of its own, and leaves regions and sets as they are.
+ * This needs -DPMC_OVERFLOW. The event takes a counter of its own, and leaves regions and sets as
+ * they are.
  */
 struct pmc_overflow {
     const char *event;
@@ -224,7 +225,7 @@ struct pmc_overflow {
     int signal;      /* a real-time signal that has no other handler; 0 means SIGRTMIN + 4 */
     char error[512]; /* after a failed start: why, and the cure */
     struct {
-        struct pmc_overflow *next;
+        struct pmc_overflow *self, *next;
         long thread;
         unsigned kinds;
         int signal, descriptors[4];
@@ -232,7 +233,8 @@ struct pmc_overflow {
 };
 
 /* Calls the function on this thread after each `period` of its events. Until it is stopped, the
- * struct must stay where it is, and the signal has pmc's handler. */
+ * struct must stay where it is, and the signal has pmc's handler. -EBUSY: it is running already;
+ * each thread needs a struct of its own. */
 PMCI_API int pmc_overflow_start(struct pmc_overflow *overflow);
 
 /* For the same thread, before it ends; the function itself may call this.

@@ -239,7 +239,7 @@ static int pmci_overflow_start(struct pmc_overflow *overflow)
 
     if (!list)
         return pmci_overflow_refuse(overflow, -ENOMEM, "out of memory");
-    memset(&overflow->pmci, 0, sizeof overflow->pmci);
+    overflow->pmci.kinds = 0;
     overflow->pmci.thread = pmci_sys_thread_id();
     overflow->pmci.signal = overflow->signal ? overflow->signal : SIGRTMIN + 4;
     error = pmci_overflow_open_all(overflow, list);
@@ -255,13 +255,19 @@ static int pmci_overflow_start(struct pmc_overflow *overflow)
 
 int pmc_overflow_start(struct pmc_overflow *overflow)
 {
+    static const char is_running[] =
+        "it is running already; stop it first, or give each thread its own";
     int saved_errno = errno;
     int error;
 
+    if (__atomic_exchange_n(&overflow->pmci.self, overflow, __ATOMIC_ACQUIRE) == overflow) {
+        memcpy(overflow->error, is_running, sizeof is_running);
+        return -EBUSY;
+    }
     overflow->error[0] = '\0';
-    error = *pmci_overflow_link(overflow)
-                ? pmci_overflow_refuse(overflow, -EBUSY, "it is running already; stop it first")
-                : pmci_overflow_start(overflow);
+    error = pmci_overflow_start(overflow);
+    if (error)
+        PMCI_PUBLISH(overflow->pmci.self, (struct pmc_overflow *)NULL);
     errno = saved_errno;
     return error;
 }
@@ -280,6 +286,7 @@ int pmc_overflow_stop(struct pmc_overflow *overflow)
         pmci_sys_perf_switch(overflow->pmci.descriptors[kind], 0);
     pmci_overflow_close(overflow);
     pmci_handler_remove(overflow->pmci.signal);
+    PMCI_PUBLISH(overflow->pmci.self, (struct pmc_overflow *)NULL);
     pmci_handlers_unlock(&mask);
     errno = saved_errno;
     return 0;

@@ -80,6 +80,8 @@ enum pmci_simulator_request {
 struct pmci_watch {
     unsigned long busy, node, pauses;           /* the addresses of these words */
     unsigned long name_in_node, parent_in_node; /* offsets; the root has no parent */
+    unsigned long state_in_node,
+        hidden_state; /* this word has that value if PMC_REGIONS omits it */
 };
 
 enum pmci_simulated_event {

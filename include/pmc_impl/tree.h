@@ -277,9 +277,13 @@ PMCI_INLINE void pmci_node_finish_call(struct pmci_node *node)
 static void pmci_show_to_simulator(const void *busy, struct pmci_node *const *node,
                                    const void *pauses)
 {
-    const struct pmci_watch watch = {(uintptr_t)busy, (uintptr_t)node, (uintptr_t)pauses,
+    const struct pmci_watch watch = {(uintptr_t)busy,
+                                     (uintptr_t)node,
+                                     (uintptr_t)pauses,
                                      offsetof(struct pmci_node, name),
-                                     offsetof(struct pmci_node, parent)};
+                                     offsetof(struct pmci_node, parent),
+                                     offsetof(struct pmci_node, key),
+                                     PMCI_HIDDEN};
 
     if (pmci_sys_pmu() == PMCI_SIMULATED_PMU)
         pmci_sys_simulate(PMCI_SIM_WATCH, (long)(uintptr_t)&watch, 0, 0);

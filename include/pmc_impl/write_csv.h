@@ -1,4 +1,4 @@
-/* The CSV report: a line for each event of each region, for each ratio, and for each problem. */
+/* The CSV report: a line for each value, ratio, encoding and problem. */
 #ifndef PMCI_WRITE_CSV_H
 #define PMCI_WRITE_CSV_H
 

@@ -13,6 +13,7 @@ example() {
 expect_squares() {
     expect 0 "$@"
     grep -Eq '^squares +100 ' log || fail "$* printed: $(cat log)"
+    ! grep ERROR log || fail "$* printed an error"
 }
 
 # with_cmake LINES [ARGUMENT...]
@@ -77,7 +78,7 @@ for tool in git dpkg-deb dpkg-shlibdeps mandoc; do
 done
 example README.md >squares.c
 mkdir source
-cp -r "$top"/{CMakeLists.txt,LICENSE,README.md,cmake,docs,include,tools} source
+cp -r "$top"/{CMakeLists.txt,LICENSE,README.md,cmake,docs,examples,include,tools} source
 git -C source init -q && git -C source add .
 git -C source -c user.name=test -c user.email=test@example.invalid commit -qm release
 

@@ -49,6 +49,22 @@ Test(simulated_functions, are_counted_recorded_and_gated)
     expect_contains(file_text("out"), "passed: 4 of 4");
 }
 
+Test(functions, of_cplusplus_match_as_printed_or_bare)
+{
+    expect_success(
+        "echo '#include <string>\n template <class T> T twice(T x) { return x; }"
+        "std::string name(int) { return {}; } int two(int, int) { return twice(1); }"
+        "struct V { int operator/(int) const; }; int V::operator/(int) const { return 0; }"
+        "void back(int (*)(int)) {}' >more.cpp");
+    expect_success(BUILD("c++ more.cpp -x c++", HOOKS "-o plus"));
+    expect_success(RUN "'twice,name,two(int, int),V::operator/,back' --dry-run ./plus");
+    cr_expect_str_eq(file_text("out"),
+                     "V::operator/(int) const\nback(int (*)(int))\nint twice<int>(int)\n"
+                     "name[abi:cxx11](int)\ntwo(int, int)\n");
+    expect_success(RUN "twice,main ./plus");
+    expect_equal(problem_count(saved(), "no-function-ran", ""), 1);
+}
+
 Test(functions, that_cannot_be_had_get_a_cure)
 {
     static const char *const cases[][2] = {

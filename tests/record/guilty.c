@@ -114,10 +114,14 @@ static void family(void)
     pthread_t threads[2];
 
     fault_as("parent");
+    PMC_BEGIN("fork");
     if (fork() == 0) {
+        fault(500);
+        PMC_END("fork");
         fault_as("child");
         execl("/proc/self/exe", "guilty", "faults", "300", NULL);
     }
+    PMC_END("fork");
     pthread_create(&threads[0], NULL, fault_as, "(process)");
     pthread_create(&threads[1], NULL, fault_as, "bad \xff;name");
     pthread_join(threads[0], NULL);

@@ -93,6 +93,7 @@ static void *overflow_on_own_thread(void *unused)
     struct pmc_overflow own = {.event = "page-faults", .period = 50, .function = count_call};
 
     expect_equal(pmc_overflow_stop(&faults), -EPERM);
+    expect_equal(pmc_overflow_start(&faults), -EBUSY);
     expect_equal(pmc_overflow_start(&own), 0);
     fault(510);
     pmc_overflow_stop(&own);

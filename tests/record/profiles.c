@@ -120,6 +120,8 @@ Test(sampled, threads_forks_and_execs_keep_their_own_regions)
     for (size_t i = 0; i < LENGTH(paths); i++)
         expect_equal(faults_in(paths[i]), 1000);
     expect_equal(faults_in("load/pages"), 300);
+    expect_equal(faults_in("fork"), 500);
+    expect_equal(problem_count(saved(), "unreported-calls", "\"child\""), 1);
     expect_equal(number_at(find_region(saved(), "bad \\xff;name"), "calls"), 1);
     expect_success(PMC "report -f folded r.json");
     expect_contains(file_text("out"), "\npage-faults;bad \\xff\\x3bname;fault;touch 1000\n");
@@ -168,8 +170,9 @@ Test(sampled, generated_code_and_the_vdso_have_names)
 static void expect_callers(const char *event, uint64_t each)
 {
     expect_within(
-        count_at("(process)", event, "callers",
-                 "\"main\", \"call_both\", \"left\", \"descend\", \"descend\", \"fault\"]"),
+        count_at(
+            "(process)", event, "callers",
+            "\"main\", \"call_both\", \"left\", \"descend\", \"descend\", \"descend\", \"fault\"]"),
         2 * each, 20);
     expect_within(
         count_at("(process)", event, "callers", "\"main\", \"call_both\", \"right\", \"fault\"]"),
@@ -206,6 +209,13 @@ Test(sampled, lost_samples_are_counted_and_shown)
     expect_equal(problem_count(saved(), "lost-samples", ""), lost);
     expect_within(lost + number_at(sampling_of("page-faults"), "samples"),
                   total_of("(process)", "page-faults"), 5);
+}
+
+Test(sampled, time_that_no_sample_stands_for_is_pointed_out)
+{
+    expect_success(RECORD "-e task-clock dd if=/dev/zero of=/dev/null bs=1M count=10000");
+    expect_equal(problem_count(saved(), "unsampled", ":uk"), 1);
+    expect_equal(run(RECORD "-e task-clock -c 9999 true"), 125);
 }
 
 Test(sampled, take_the_most_precise_mechanism_that_opens)
@@ -277,6 +287,17 @@ Test(simulated, has_callers_libraries_and_generated_code_too)
     expect_libraries("dtlb-misses");
     expect_success("rm $(" RECORD "--pmu sim" GUILTY "generated 100000)");
     expect_generated_code("instructions");
+}
+
+Test(simulated, keeps_unreported_regions_and_gives_no_names_from_a_changed_file)
+{
+    expect_success(RECORD "--pmu sim -e dtlb-misses" GUILTY "family");
+    expect_within(guilt("child", "dtlb-misses", "guilty of page-faults"), 1000, 2);
+    expect_success("PMC_REGIONS=load" RECORD "--pmu sim -e dtlb-misses" GUILTY "faults");
+    expect_within(guilt("load", "dtlb-misses", "guilty of page-faults"), 1010, 2);
+    expect_success("cp" GUILTY "copy &&" RECORD
+                   "--pmu sim -e dtlb-misses sh -c './copy faults; touch copy'");
+    expect_within(count_at("load/pages", "dtlb-misses", "function", "(no symbol)"), 1000, 20);
 }
 
 Test(simulated, ctrl_c_keeps_the_open_region)

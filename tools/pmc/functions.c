@@ -21,17 +21,57 @@ struct matches {
     struct pmci_globs globs;
 };
 
-/* A C++ function matches with or without its parameters. */
+/* Cuts off the last pair of brackets, and all after it. Returns false if there is none. */
+static bool cut_brackets(char *name, char opening, char closing)
+{
+    int depth = 0;
+
+    for (char *at = strrchr(name, closing); at && at > name; at--) {
+        depth += (*at == closing) - (*at == opening);
+        if (depth == 0) {
+            *at = '\0';
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A C++ function also matches without its parameters, and then without its template's arguments
+ * and the return type that comes with those. */
 static bool is_wanted(struct pmci_globs *globs, const char *name)
 {
     struct pmci_node root = {.name = ""};
-    const char *parameters = strrchr(name, '(');
-    char *bare = checked(strndup(name, parameters ? (size_t)(parameters - name) : strlen(name)));
+    char *bare = checked(strdup(name));
     bool matches = pmci_globs_select(globs, &root, name);
 
-    matches |= pmci_globs_select(globs, &root, bare);
+    if (cut_brackets(bare, '(', ')')) {
+        matches |= pmci_globs_select(globs, &root, bare);
+        if (bare[strlen(bare) - 1] == '>')
+            cut_brackets(bare, '<', '>');
+        if (strstr(bare, "[abi:") && bare[strlen(bare) - 1] == ']')
+            cut_brackets(bare, '[', ']');
+        matches |= pmci_globs_select(globs, &root, bare);
+        if (strchr(bare, ' ') && !strstr(bare, "operator "))
+            matches |= pmci_globs_select(globs, &root, strrchr(bare, ' ') + 1);
+    }
     free(bare);
     return matches;
+}
+
+/* Functions have no paths, and a comma among parameters ends no glob. */
+static bool parse_globs(struct pmci_globs *globs, const char *list)
+{
+    char *quoted = NEW(char, 2 * strlen(list));
+    char *end = quoted;
+    int depth = 0;
+
+    for (const char *at = list; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if ((*at == '/' || (*at == ',' && depth > 0)) && (at == list || at[-1] != '\\'))
+            *end++ = '\\';
+        *end++ = *at;
+    }
+    return pmci_globs_parse(globs, quoted) == 0 && globs->size > 0;
 }
 
 /* The hooks are given the address of a function itself, and never that of a part split off it. */
@@ -122,7 +162,7 @@ static const struct matches *matches_of(const struct plan *plan)
         return matches;
     matches = NEW(struct matches, 0);
     matches->program = plan->command[0];
-    if (pmci_globs_parse(&matches->globs, plan->functions) < 0 || matches->globs.size == 0)
+    if (!parse_globs(&matches->globs, plan->functions))
         die("--functions takes from 1 to %d globs, in %d bytes", PMCI_MAX_GLOBS,
             PMCI_MAX_GLOB_TEXT);
     read_program(matches);
@@ -178,24 +218,28 @@ void functions_hand_over(const struct plan *plan, const char *folder)
         die("cannot write %s: %s; set TMPDIR to a folder with room", path, strerror(errno));
 }
 
-static bool has_a_match(const struct matches *matches, const struct region *region)
+static void match_regions(struct pmci_globs *globs, const struct region *region)
 {
-    struct function key = {.name = region->name};
-
-    if (region->parent && bsearch(&key, matches->list, matches->count, sizeof key, by_name))
-        return true;
     for (size_t i = 0; i < region->child_count; i++) {
-        if (has_a_match(matches, region->children[i]))
-            return true;
+        if (!region_is_process(region->children[i]))
+            is_wanted(globs, region->children[i]->name);
+        match_regions(globs, region->children[i]);
     }
-    return false;
 }
 
 void functions_check_results(const struct plan *plan, struct results *results)
 {
-    if (!has_a_match(matches_of(plan), results->root))
-        results_add_problem(results, "no-function-ran",
-                            "none of the functions that match was entered; if any ran, build its "
-                            "file with " BUILD_FLAGS,
-                            1);
+    struct pmci_globs *globs = NEW(struct pmci_globs, 0);
+
+    parse_globs(globs, plan->functions);
+    match_regions(globs, results->root);
+    for (unsigned i = 0; i < globs->size; i++) {
+        if (!globs->matched[i])
+            results_add_problem(results, "no-function-ran",
+                                text_of("no function that matches \"%s\" was entered; if one ran, "
+                                        "build its file with " BUILD_FLAGS,
+                                        globs->list[i]),
+                                1);
+    }
+    free(globs);
 }

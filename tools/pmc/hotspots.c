@@ -154,15 +154,6 @@ static void add_region(struct table *table, struct entry region)
     free(places);
 }
 
-static uint64_t count_below(const struct region *region, unsigned event)
-{
-    uint64_t count = region_own_count(region, event);
-
-    for (size_t i = 0; i < region->child_count; i++)
-        count += count_below(region->children[i], event);
-    return count;
-}
-
 static int regions_in_order(const void *first, const void *second)
 {
     const struct entry *a = first;
@@ -178,7 +169,7 @@ static void fill(struct table *table)
     struct entry *regions = NEW(struct entry, section->size);
     size_t count = 0;
 
-    table->total = count_below(root, table->event);
+    table->total = region_count_below(root, table->event);
     for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
         const struct region *region = row->origin;
 

@@ -131,6 +131,12 @@ static void write_results(struct pmci_sink *sink, const void *argument)
     const struct printing *printing = argument;
     const struct pmci_report *report = &printing->results->report;
 
+    if (printing->format == FORMAT_FOLDED && printing->results->is_profile &&
+        printing->options.event < 0) {
+        for (unsigned event = 0; event < report->event_count; event++)
+            write_folded(sink, printing->results, (int)event);
+        return;
+    }
     if (printing->format == FORMAT_FOLDED)
         write_folded(sink, printing->results, event_to_fold(report, printing->options.event));
     else if (printing->format == FORMAT_GOOGLE)
@@ -165,7 +171,7 @@ int results_save(struct results *results, struct view_options options, int forma
 
     lay_out(results, options);
     results->report.colour = 0;
-    if (format == FORMAT_FOLDED)
+    if (format == FORMAT_FOLDED && !results->is_profile)
         printing.options.event = event_to_fold(&results->report, options.event);
     return error ? error : pmci_output_to_path(write_results, &printing, expanded);
 }

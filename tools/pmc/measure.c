@@ -102,7 +102,7 @@ static void make_folder(const struct plan *plan)
 }
 
 /* The reports come first, as they say which regions there are. */
-static void gather(const struct plan *plan, int wait_status, struct results *results)
+static void gather(const struct plan *plan, struct results *results)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, versionsort);
@@ -113,8 +113,7 @@ static void gather(const struct plan *plan, int wait_status, struct results *res
     }
     for (int i = 0; i < count; i++) {
         if (pmci_after_name(entries[i]->d_name, "counts.profile."))
-            profile_load(plan, text_of("%s/%s", folder, entries[i]->d_name),
-                         WIFSIGNALED(wait_status), results);
+            profile_load(plan, text_of("%s/%s", folder, entries[i]->d_name), results);
         free(entries[i]);
     }
     free(entries);
@@ -133,7 +132,7 @@ static int run_simulated(const struct plan *plan, struct results *results)
     if (status < 0)
         return status;
     simulator_collect(plan, folder, results);
-    gather(plan, status, results);
+    gather(plan, results);
     for (unsigned i = 0; plan->records && i < plan->event_count; i++)
         results->sampling[i].mechanism = plan->events[i].error ? NULL : BY_SIMULATOR;
     return status;
@@ -150,7 +149,7 @@ static int run_counted(const struct plan *plan, struct results *results)
     if (status < 0)
         return status;
     meters_collect(&meters, results);
-    gather(plan, status, results);
+    gather(plan, results);
     return status;
 }
 
@@ -162,7 +161,7 @@ static int run_sampled(const struct plan *plan, struct results *results)
     if (status < 0)
         return status;
     sampler_collect(sampler);
-    gather(plan, status, results);
+    gather(plan, results);
     estimate_regions(results);
     return status;
 }
@@ -182,6 +181,18 @@ static void note_failure(const struct plan *plan, int wait_status, struct result
                             1);
 }
 
+static void note_regions_without_calls(struct results *results, const struct region *region)
+{
+    if (region->place_count > 0 && region->calls == 0)
+        results_add_problem(results, "unreported-calls",
+                            text_of("\"%s\" has its events but no calls, as it never ended or its "
+                                    "process left by _exit or exec",
+                                    region->name),
+                            1);
+    for (size_t i = 0; i < region->child_count; i++)
+        note_regions_without_calls(results, region->children[i]);
+}
+
 struct results *measure(const struct plan *plan, int *wait_status)
 {
     struct results *results = results_of_plan(plan);
@@ -198,6 +209,8 @@ struct results *measure(const struct plan *plan, int *wait_status)
     if (*wait_status < 0)
         return NULL;
     note_failure(plan, *wait_status, results);
+    if (plan->records && !WIFSIGNALED(*wait_status))
+        note_regions_without_calls(results, results->root);
     if (plan->functions && *wait_status == 0)
         functions_check_results(plan, results);
     return results;

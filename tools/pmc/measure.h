@@ -204,8 +204,7 @@ void estimate_regions(struct results *results);
 /* ---- profile.c ---- */
 
 /* Gives regions their places from the simulator's file. */
-void profile_load(const struct plan *plan, const char *path, bool was_killed,
-                  struct results *results);
+void profile_load(const struct plan *plan, const char *path, struct results *results);
 
 /* ---- launch.c ---- */
 

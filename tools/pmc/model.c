@@ -119,6 +119,15 @@ uint64_t region_own_count(const struct region *region, unsigned event)
     return count;
 }
 
+uint64_t region_count_below(const struct region *region, unsigned event)
+{
+    uint64_t count = region_own_count(region, event);
+
+    for (size_t i = 0; i < region->child_count; i++)
+        count += region_count_below(region->children[i], event);
+    return count;
+}
+
 void region_take_benchmark(struct region *to, const struct region *from)
 {
     to->operations = from->operations;

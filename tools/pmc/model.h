@@ -101,7 +101,8 @@ const char *region_path(const struct region *region); /* its names, joined by sl
 
 /* Its total, or if it is only a step in paths, that of the regions below. */
 uint64_t region_total(const struct region *region, int event);
-uint64_t region_own_count(const struct region *region, unsigned event); /* in its places */
+uint64_t region_own_count(const struct region *region, unsigned event);   /* in its places */
+uint64_t region_count_below(const struct region *region, unsigned event); /* and in those below */
 
 /* The counts of the place that is like `key`, which is made if need be. */
 uint64_t *region_place(struct region *region, struct place key, unsigned events);

@@ -1,10 +1,12 @@
 /* Reads the simulator's profile of one process. tools/vpmu/profile.c has the format. */
 #include "measure.h"
 
+#include <sys/stat.h>
+
 /* A region, or a chain of calls. */
 struct context {
-    struct region *region; /* the nearest that is in the report */
-    struct region *step;   /* NULL if not even its path is */
+    struct region *region; /* the nearest that is shown */
+    struct region *step;   /* on its path */
     const char *callers;
 };
 
@@ -12,7 +14,6 @@ struct profile {
     const struct plan *plan;
     struct results *results;
     pid_t process;
-    bool lacks_reports; /* so a region that is in none may not have been left out on purpose */
     struct code *files;
     struct context *contexts;
     size_t file_count, context_count;
@@ -55,23 +56,27 @@ static struct code take_code(const struct profile *profile, char **rest)
     return profile->files[file - 1];
 }
 
+/* A file that was rebuilt meanwhile would give wrong names. */
 static void add_file(struct profile *profile, char *rest)
 {
-    const char *path = checked(strdup(take_text(rest)));
+    uint64_t modified = take_number(&rest);
+    struct code file = {.path = checked(strdup(take_text(rest)))};
+    struct stat now;
 
-    *APPEND(profile->files, profile->file_count) =
-        (struct code){.path = path, .object = object_of(path, profile->plan->detail)};
+    if (stat(file.path, &now) == 0 &&
+        (uint64_t)now.st_mtim.tv_sec * 1000000000 + (uint64_t)now.st_mtim.tv_nsec == modified)
+        file.object = object_of(file.path, profile->plan->detail);
+    *APPEND(profile->files, profile->file_count) = file;
 }
 
+/* `pmc record` also keeps a region that is in no report, as its process was killed. */
 static void add_region(struct profile *profile, char *rest)
 {
     struct context context = take_context(profile, &rest);
-    const char *name = context.step ? reported_name(context.step, take_text(rest)) : "";
+    bool is_hidden = take_number(&rest);
 
-    if (profile->lacks_reports)
-        region_with_values(region_child(context.step, name), profile->results);
-    context.step = region_find(context.step, name);
-    if (context.step && context.step->values)
+    context.step = region_child(context.step, reported_name(context.step, take_text(rest)));
+    if (context.step->values || (profile->plan->records && !is_hidden))
         context.region = context.step;
     *APPEND(profile->contexts, profile->context_count) = context;
 }
@@ -87,7 +92,8 @@ static void add_call(struct profile *profile, char *rest)
 static void add_cost(const struct profile *profile, char *rest)
 {
     const struct plan *plan = profile->plan;
-    struct region *region = take_context(profile, &rest).region;
+    struct region *region =
+        region_with_values(take_context(profile, &rest).region, profile->results);
     const char *callers = take_context(profile, &rest).callers;
     struct code code = take_code(profile, &rest);
     uint64_t *counts = counts_at(profile->results, region, code, callers, plan->detail);
@@ -101,14 +107,11 @@ static void add_cost(const struct profile *profile, char *rest)
     }
 }
 
-void profile_load(const struct plan *plan, const char *path, bool was_killed,
-                  struct results *results)
+void profile_load(const struct plan *plan, const char *path, struct results *results)
 {
     struct profile profile = {.plan = plan,
                               .results = results,
-                              .process = (pid_t)strtol(strrchr(path, '.') + 1, NULL, 10),
-                              .lacks_reports =
-                                  plan->records && (was_killed || results->report.threads == 0)};
+                              .process = (pid_t)strtol(strrchr(path, '.') + 1, NULL, 10)};
     FILE *file = fopen(path, "r");
     char *line = NULL;
     size_t size = 0;

@@ -3,6 +3,10 @@
 
 #define DEFAULT_OUTPUT "pmc-record.json"
 
+enum {
+    SHORTEST_TIMER_NS = 10000
+};
+
 static const char help[] =
     "Usage: pmc record [OPTION]... -- COMMAND [ARGUMENT]...\n"
     "Runs a command, and prints on stderr the lines where its events happened, in each region.\n"
@@ -67,6 +71,10 @@ static void check_events(struct plan *plan, const char *list)
     for (unsigned i = 0; i < plan->event_count; i++) {
         if (plan->events[i].source == PMCI_CLOCK)
             die("wall time cannot be sampled; use task-clock");
+        if (pmci_event_is_time(&plan->events[i]) && plan->period &&
+            plan->period < SHORTEST_TIMER_NS)
+            die("the period of %s is in nanoseconds, and must be at least %d; use --frequency",
+                plan->events[i].name, SHORTEST_TIMER_NS);
     }
 }
 

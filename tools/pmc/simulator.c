@@ -50,6 +50,15 @@ static char *stack_option(void)
     return text_of("--main-stacksize=%lu", (unsigned long)pmci_min(limit.rlim_cur, 1 << 30));
 }
 
+/* Valgrind preloads from there, and LD_PRELOAD takes no space or colon. */
+static const char *library_folder(const char *folder)
+{
+    const char *link = text_of("%s/lib", folder);
+
+    return strpbrk(helper_file(""), " :") && symlink(helper_file(""), link) == 0 ? link
+                                                                                 : helper_file("");
+}
+
 char **simulator_command(const struct plan *plan, const char *folder)
 {
     const char *const before[] = {
@@ -80,7 +89,7 @@ char **simulator_command(const struct plan *plan, const char *folder)
     memcpy(command, before, sizeof before);
     memcpy(command + PMCI_LENGTH(before), plan->command, words * sizeof *command);
     close(open(text_of("%s/counts", folder), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    setenv("VALGRIND_LIB", helper_file(""), 1);
+    setenv("VALGRIND_LIB", library_folder(folder), 1);
     return command;
 }
 

@@ -96,7 +96,7 @@ static void pad(const struct plan *plan)
         set_padding(i, "");
     size = size_of(environ, &count) + size_of(plan->command, &count);
     if (plan->simulates) /* Valgrind adds its own preload, and gives the path as it was typed */
-        size += strlen(helper_file("")) + strlen(plan->command[0]);
+        size += strlen(checked(getenv("VALGRIND_LIB"))) + strlen(plan->command[0]);
     else
         size += strlen(file ? file : "");
     size = SIZE_STEP - size % SIZE_STEP;

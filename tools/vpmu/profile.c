@@ -3,8 +3,8 @@
  * Gathers the profile from the trace's markers, and writes it for the `pmc` command as lines:
  *
  *     begin                       earlier numbers no longer hold
- *     file PATH                   files are numbered from 1, in order; text is in hexadecimal
- *     region PARENT NAME          regions and calls are numbered together from 1; 0 is the root
+ *     file MTIME PATH             files are numbered from 1, in order; text is in hexadecimal
+ *     region PARENT HIDDEN NAME   regions and calls are numbered together from 1; 0 is the root
  *     call PARENT FILE OFFSET
  *     cost REGION CALL FILE OFFSET COUNT...     a count for each profiled event
  */
@@ -12,11 +12,17 @@
 
 #include <pub_tool_aspacemgr.h>
 #include <pub_tool_libcbase.h>
+#include <pub_tool_libcfile.h>
 #include <pub_tool_libcprint.h>
 #include <pub_tool_libcproc.h>
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_vki.h>
 #include <pub_tool_xarray.h>
+
+struct file {
+    const HChar *path;
+    ULong modified; /* in nanoseconds, when its code first ran */
+};
 
 UInt profiled_events;
 Bool profiles_calls;
@@ -32,7 +38,7 @@ static void prepare(void)
     places = VG_(HT_construct)("vpmu.places");
     contexts = VG_(HT_construct)("vpmu.contexts");
     cells = VG_(HT_construct)("vpmu.cells");
-    files = VG_(newXA)(VG_(malloc), "vpmu.files", VG_(free), sizeof(HChar *));
+    files = VG_(newXA)(VG_(malloc), "vpmu.files", VG_(free), sizeof(struct file));
     contexts_in_order = VG_(newXA)(VG_(malloc), "vpmu.order", VG_(free), sizeof(void *));
     for (UInt event = 0; event < PMCI_SIM_EVENTS; event++) {
         if (profiled_events >> event & 1)
@@ -43,13 +49,17 @@ static void prepare(void)
 static UInt file_number(const HChar *path)
 {
     Word count = VG_(sizeXA)(files);
+    struct vg_stat status = {0};
+    struct file file;
 
     for (Word i = 0; i < count; i++) {
-        if (VG_(strcmp)(*(HChar **)VG_(indexXA)(files, i), path) == 0)
+        if (VG_(strcmp)(((struct file *)VG_(indexXA)(files, i))->path, path) == 0)
             return (UInt)i + 1;
     }
-    path = VG_(strdup)("vpmu.file", path);
-    return (UInt)VG_(addToXA)(files, &path) + 1;
+    VG_(stat)(path, &status);
+    file = (struct file){VG_(strdup)("vpmu.file", path),
+                         status.mtime * 1000000000 + status.mtime_nsec};
+    return (UInt)VG_(addToXA)(files, &file) + 1;
 }
 
 struct place *place_of(const Addr *instructions, UInt length)
@@ -87,10 +97,11 @@ static Word contexts_differ(const void *first, const void *second)
            (!a->call && VG_(strcmp)(a->name, b->name) != 0);
 }
 
-/* A call that is already on its chain leads back there, so recursion adds no chains. */
+/* A call that is twice on its chain is not added again, so that recursion has few chains. */
 static const struct context *context_like(struct context wanted)
 {
     struct context *context;
+    UInt repeats = 0;
 
     prepare();
     wanted.key = (UWord)wanted.parent * 31 + (UWord)wanted.call;
@@ -104,16 +115,18 @@ static const struct context *context_like(struct context wanted)
     context->name = wanted.name ? VG_(strdup)("vpmu.name", wanted.name) : NULL;
     context->same_as = context;
     for (const struct context *outer = wanted.parent; wanted.call && outer; outer = outer->parent)
-        context->same_as = outer->call == wanted.call ? outer : context->same_as;
-    if (context->same_as == context)
+        repeats += outer->call == wanted.call;
+    if (repeats == 2)
+        context->same_as = wanted.parent;
+    else
         context->id = (UInt)VG_(addToXA)(contexts_in_order, &context) + 1;
     VG_(HT_add_node)(contexts, context);
     return context->same_as;
 }
 
-const struct context *region_named(const struct context *parent, const HChar *name)
+const struct context *region_named(const struct context *parent, const HChar *name, Bool is_hidden)
 {
-    return context_like((struct context){.parent = parent, .name = name});
+    return context_like((struct context){.parent = parent, .name = name, .is_hidden = is_hidden});
 }
 
 static const struct context *chain_of(const struct follower *follower)
@@ -237,8 +250,10 @@ static void write_names(VgFile *out)
 {
     VG_(fprintf)(out, "begin\n");
     for (Word i = 0; i < VG_(sizeXA)(files); i++) {
-        VG_(fprintf)(out, "file ");
-        end_line_with(out, *(HChar **)VG_(indexXA)(files, i));
+        const struct file *file = VG_(indexXA)(files, i);
+
+        VG_(fprintf)(out, "file %llu ", file->modified);
+        end_line_with(out, file->path);
     }
     for (Word i = 0; i < VG_(sizeXA)(contexts_in_order); i++) {
         const struct context *context = *(void **)VG_(indexXA)(contexts_in_order, i);
@@ -246,6 +261,8 @@ static void write_names(VgFile *out)
         VG_(fprintf)(out, "%s %u ", context->call ? "call" : "region", id_of(context->parent));
         if (context->call)
             VG_(fprintf)(out, "%u %llu", context->call->file, context->call->offset);
+        else
+            VG_(fprintf)(out, "%d ", context->is_hidden);
         end_line_with(out, context->call ? "" : context->name);
     }
 }

@@ -30,6 +30,7 @@ struct context {
     const struct place *call; /* or else */
     const struct context *same_as;
     UInt id;
+    Bool is_hidden; /* a region that PMC_REGIONS leaves out */
 };
 
 /* Instructions that run one after the other. */
@@ -71,7 +72,7 @@ extern UInt profiled_events;
 extern Bool profiles_calls;
 
 struct place *place_of(const Addr *instructions, UInt length);
-const struct context *region_named(const struct context *parent, const HChar *name);
+const struct context *region_named(const struct context *parent, const HChar *name, Bool is_hidden);
 void profile_work_off(struct core *core, const ULong *entry, const ULong *end);
 
 /* Appends all that was gathered since the last call to the process's file; NULL discards it. */

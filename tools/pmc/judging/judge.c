@@ -222,9 +222,13 @@ static int worst_first(const void *first, const void *second)
     return order ? order : text_order(a->rule ? a->rule->text : "", b->rule ? b->rule->text : "");
 }
 
-static bool has_regions(const struct results *results)
+static bool has_regions(const struct region *region)
 {
-    return results->root->child_count > (region_find(results->root, PROCESS_REGION) ? 1 : 0);
+    for (size_t i = 0; i < region->child_count; i++) {
+        if (has_regions(region->children[i]))
+            return true;
+    }
+    return region->values && !region_is_process(region);
 }
 
 static void conclude(struct judging *judging)
@@ -235,7 +239,7 @@ static void conclude(struct judging *judging)
     if (verdict->count > 1)
         qsort(verdict->findings, verdict->count, sizeof *verdict->findings, worst_first);
     verdict->outcome = verdict->count ? verdict->findings[0].outcome : SHOWN;
-    if (judging->is_comparable && !has_regions(judging->new) && verdict->outcome != PASSED &&
+    if (judging->is_comparable && !has_regions(judging->new->root) && verdict->outcome != PASSED &&
         verdict->outcome != REGRESSED) {
         texts_add(&verdict->obstacles,
                   "no regions were recorded; build without PMC_DISABLE and end by exit(), or gate "

@@ -56,7 +56,7 @@ static void set_rate(struct perf_event_attr *attr, const struct plan *plan,
     bool is_rare = event->source == PMCI_SOFTWARE && !pmci_event_is_time(event);
     uint64_t frequency = has_callers ? FREQUENCY_WITH_CALLERS : DEFAULT_FREQUENCY;
 
-    if (plan->period || (is_rare && !has_callers && !plan->frequency)) {
+    if (plan->period || (is_rare && !plan->frequency)) {
         attr->sample_period = plan->period ? plan->period : 1;
         return;
     }

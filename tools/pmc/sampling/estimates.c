@@ -1,6 +1,13 @@
 /* The regions' figures, from their samples. */
 #include "../measure.h"
 
+#define ENOUGH_SHARE 0.75
+
+enum {
+    LEAST_NS = 20000000,
+    LEAST_EVENTS = 1000
+};
+
 /* `like` is the figure of a region with no samples. Returns the sum of their periods. */
 static uint64_t estimate(struct region *region, unsigned event, struct pmc_stats like)
 {
@@ -28,7 +35,7 @@ static void note_gaps(struct results *results)
 {
     if (results->lost_samples)
         results_add_problem(results, "lost-samples",
-                            "a sample was lost because pmc fell behind, so the shares may be "
+                            "a sample was lost as they came too fast, so the shares may be "
                             "skewed; lower --frequency, or raise --period",
                             results->lost_samples);
     if (results->throttlings)
@@ -36,6 +43,25 @@ static void note_gaps(struct results *results)
                             "the kernel stopped an event for a while because samples came too "
                             "fast; lower --frequency, or raise --period",
                             results->throttlings);
+}
+
+/* Too few events may make no sample at all, and that is no surprise. */
+static void note_shortfall(struct results *results, unsigned index, const struct pmc_stats *whole)
+{
+    const struct pmci_report_event *event = &results->report.events[index];
+    double share =
+        (double)region_count_below(results->root, index) / (double)pmci_max(whole->raw, 1);
+
+    if (!pmci_has_value(whole) || whole->raw < (event->is_time ? LEAST_NS : LEAST_EVENTS) ||
+        share >= ENOUGH_SHARE || results->lost_samples)
+        return;
+    results_add_problem(
+        results, "unsampled",
+        text_of("the samples stand for only %.0f%% of %s; %sa thread that ends within one period "
+                "gives none, so lower --period",
+                100 * share, event->name,
+                event->is_time ? "time in the kernel is sampled only with :uk, and " : ""),
+        1);
 }
 
 void estimate_regions(struct results *results)
@@ -53,6 +79,7 @@ void estimate_regions(struct results *results)
             like.reason = "this is an estimate from samples; `pmc run` counts it";
         }
         estimate(results->root, event, like);
+        note_shortfall(results, event, whole);
     }
     results->view_count = 0;
     note_gaps(results);

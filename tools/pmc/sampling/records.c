@@ -28,7 +28,7 @@ struct mapping_record {
 
 struct task_record {
     struct perf_event_header header;
-    uint32_t process, parent, thread;
+    uint32_t process, parent, thread, parent_thread;
 };
 
 struct lost_record {
@@ -113,6 +113,8 @@ static void act_on(const struct records *records, struct queued queued)
         break;
     case PERF_RECORD_FORK:
         space_fork((pid_t)task->parent, (pid_t)task->process);
+        if (task->process != task->parent)
+            trails_fork((pid_t)task->parent_thread, (pid_t)task->thread, queued.time);
         break;
     case PERF_RECORD_EXIT:
         trails_end_thread((pid_t)task->thread, queued.time);

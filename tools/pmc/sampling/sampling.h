@@ -82,6 +82,7 @@ uint64_t trails_start_round(void);
 
 /* NULL inside pmc. In a round, times must not go back. */
 struct region *trails_region_at(pid_t thread, uint64_t time);
+void trails_fork(pid_t parent_thread, pid_t child, uint64_t time);
 void trails_end_thread(pid_t thread, uint64_t time);
 void trails_end_round(void);
 void trails_close(void);

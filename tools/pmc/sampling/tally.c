@@ -44,16 +44,15 @@ static int cell_order(const void *first, const void *second)
     return order ? order : ORDER(a->event, b->event);
 }
 
-/* A call that is already on its chain leads back there, so recursion adds no chains. */
+/* A call that is twice on its chain is not added again, so that recursion has few chains. */
 static struct call *call_inside(struct call *outer, struct spot spot)
 {
     struct call key = {outer, spot, NULL};
+    unsigned repeats = 0;
 
-    for (struct call *each = outer; each->outer; each = each->outer) {
-        if (spot_order(each->spot, spot) == 0)
-            return each;
-    }
-    return kept_like(&key, sizeof key, &calls, call_order);
+    for (const struct call *each = outer; each->outer; each = each->outer)
+        repeats += spot_order(each->spot, spot) == 0;
+    return repeats == 2 ? outer : kept_like(&key, sizeof key, &calls, call_order);
 }
 
 void tally_add(struct sample sample, const struct callers *callers)

@@ -18,12 +18,19 @@ struct trail {
     uint64_t current; /* a node's address, or an enum pmci_trail_region */
 };
 
+/* A forked child is in its parent's region until it has a trail of its own. */
+struct heir {
+    pid_t thread;
+    struct region *region;
+};
+
 static struct {
     const char *folder;
     struct results *results;
     int bell;
     struct trail *list;
     size_t count;
+    void *heirs;                /* for tsearch() */
     struct pmci_clock from, to; /* the round lies between these two points */
 } trails;
 
@@ -159,10 +166,26 @@ static void advance(struct trail *trail, uint64_t time)
     }
 }
 
+static int by_thread(const void *a, const void *b)
+{
+    return ORDER(((const struct heir *)a)->thread, ((const struct heir *)b)->thread);
+}
+
+static void forget_heir(pid_t thread)
+{
+    struct heir key = {thread, NULL};
+    struct heir **found = tfind(&key, &trails.heirs, by_thread);
+    struct heir *heir = found ? *found : NULL;
+
+    tdelete(&key, &trails.heirs, by_thread);
+    free(heir);
+}
+
 /* A thread has a trail for each copy of pmc in its process. */
 struct region *trails_region_at(pid_t thread, uint64_t time)
 {
-    struct region *region = region_child(trails.results->root, PROCESS_REGION);
+    struct region *region = NULL;
+    struct heir **heir;
 
     for (struct trail *trail = trails.list; trail < trails.list + trails.count; trail++) {
         if (trail->thread != thread)
@@ -170,10 +193,22 @@ struct region *trails_region_at(pid_t thread, uint64_t time)
         advance(trail, time);
         if (trail->current == PMCI_TRAIL_INSIDE_PMC)
             return NULL;
-        if (region_is_process(region))
+        if (trail->has_started && (!region || region_is_process(region)))
             region = node_at(trail, trail->current).region;
     }
-    return region;
+    heir = region ? NULL : tfind(&(struct heir){thread, NULL}, &trails.heirs, by_thread);
+    if (heir)
+        return (*heir)->region;
+    return region ? region : region_child(trails.results->root, PROCESS_REGION);
+}
+
+void trails_fork(pid_t parent_thread, pid_t child, uint64_t time)
+{
+    struct heir heir = {child, trails_region_at(parent_thread, time)};
+
+    forget_heir(child);
+    if (heir.region)
+        kept_like(&heir, sizeof heir, &trails.heirs, by_thread);
 }
 
 static void drop(size_t index)
@@ -186,6 +221,7 @@ static void drop(size_t index)
 /* One that has not started by then belongs to the next program, or thread, with this id. */
 void trails_end_thread(pid_t thread, uint64_t time)
 {
+    forget_heir(thread);
     for (size_t i = trails.count; i-- > 0;) {
         if (trails.list[i].thread != thread)
             continue;
@@ -210,5 +246,7 @@ void trails_close(void)
 {
     while (trails.count > 0)
         drop(0);
+    tdestroy(trails.heirs, free);
+    trails.heirs = NULL;
     close(trails.bell);
 }
