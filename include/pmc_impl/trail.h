@@ -7,7 +7,8 @@
 #include "settings.h"
 
 enum {
-    PMCI_NAPS_BETWEEN_BELLS = 200
+    PMCI_NAPS_BETWEEN_BELLS = 200,
+    PMCI_MOST_NAPS = 50000 /* some seconds */
 };
 
 /* Wakes the command. Fails if it has gone. No descriptor is kept, as the program may close them. */
@@ -72,7 +73,7 @@ static PMCI_NOINLINE struct pmci_trail *pmci_trail_open(void)
 }
 
 /* Waits for the command if the ring is full, so that no change is lost. Returns 0 if it has gone,
- * or cannot be reached. */
+ * cannot be reached, or takes nothing for too long. */
 static int pmci_trail_make_room(struct pmci_trail *trail, unsigned words)
 {
     const unsigned half = PMCI_TRAIL_WORDS / 2;
@@ -81,7 +82,8 @@ static int pmci_trail_make_room(struct pmci_trail *trail, unsigned words)
         pmci_trail_ring_bell(0);
     for (unsigned naps = 1; trail->head + words - PMCI_RECEIVE(trail->tail) > PMCI_TRAIL_WORDS;
          naps++) {
-        if (naps % PMCI_NAPS_BETWEEN_BELLS == 0 && pmci_trail_ring_bell(0) < 0)
+        if (naps == PMCI_MOST_NAPS ||
+            (naps % PMCI_NAPS_BETWEEN_BELLS == 0 && pmci_trail_ring_bell(0) < 0))
             return 0;
         pmci_sys_nap();
     }

@@ -213,6 +213,13 @@ static void overrun(void)
     kill(getppid(), SIGCONT);
 }
 
+static void outlast(void)
+{
+    kill(getppid(), SIGSTOP);
+    alternate();
+    kill(getppid(), SIGCONT);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -222,7 +229,7 @@ int main(int argc, char **argv)
         {"faults", fault_in_regions},      {"burn", burn_in_regions}, {"misses", miss_in_regions},
         {"alternate", alternate},          {"family", family},        {"libraries", load_libraries},
         {"generated", run_generated_code}, {"vdso", ask_the_time},    {"callers", call_both},
-        {"interrupt", interrupt},          {"overrun", overrun}};
+        {"interrupt", interrupt},          {"overrun", overrun},      {"outlast", outlast}};
 
     count = argc > 2 ? strtoul(argv[2], NULL, 10) : 1000;
     for (size_t i = 0; argc > 1 && i < PMCI_LENGTH(modes); i++) {

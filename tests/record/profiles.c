@@ -211,6 +211,13 @@ Test(sampled, lost_samples_are_counted_and_shown)
                   total_of("(process)", "page-faults"), 5);
 }
 
+Test(sampled, a_program_does_not_wait_for_pmc_for_ever)
+{
+    expect_success(FAULTS GUILTY "outlast 10000");
+    expect_equal(problem_count(saved(), "untraced-thread", ""), 1);
+    expect_equal(number_at(find_region(saved(), "one"), "calls"), 10000);
+}
+
 Test(sampled, time_that_no_sample_stands_for_is_pointed_out)
 {
     expect_success(RECORD "-e task-clock dd if=/dev/zero of=/dev/null bs=1M count=10000");

@@ -60,7 +60,7 @@ static void note_lost_trail(void)
 {
     results_add_problem(trails.results, "untraced-thread",
                         "pmc lost track of a thread's regions, so its later samples are outside "
-                        "regions; raise `ulimit -n`",
+                        "regions; pmc was held up for seconds, or a process had no free descriptor",
                         1);
 }
 
