@@ -29,7 +29,9 @@ copy_libraries_of() {
     local name
     for name in $(readelf -d "$1" 2>/dev/null | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
         [ ! -e "$image/lib/$name" ] || continue
-        cp "$packages/usr/lib/aarch64-linux-gnu/$name" "$image/lib/" || fail "the guest has no $name"
+        cp "${1%/*}/$name" "$image/lib/" 2>/dev/null ||
+            cp "$packages/usr/lib/aarch64-linux-gnu/$name" "$image/lib/" ||
+            fail "the guest has no $name"
         copy_libraries_of "$image/lib/$name"
     done
 }

@@ -24,4 +24,4 @@ for compiler in "gcc c" "g++ c++" "clang c"; do
         echo "${words[0]}, $header: $(($(median compile "${words[@]}" -include "$header") - empty)) us more"
     done
 done
-echo "to the end of the first region: $(median "$build/bench/first-region" 2>/dev/null) us"
+echo "to the end of the first region: $(median "$build/bench/first-region")"
