@@ -3,6 +3,7 @@
 #define PMCI_BENCH_REPORT_H
 
 #include "bench_case.h"
+#include "metrics.h"
 #include "report_machine.h"
 #include "report_problems.h"
 

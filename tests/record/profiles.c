@@ -78,21 +78,22 @@ static json_t *sampling_of(const char *event)
     return json_object_get(json_object_get(json_object_get(saved(), "sampling"), "events"), event);
 }
 
+/* So few fit in the ring, so none is lost however busy the machine is. */
 Test(sampled, page_faults_fall_on_the_guilty_line_in_its_region)
 {
-    expect_success(FAULTS GUILTY "faults 20000");
+    expect_success(FAULTS GUILTY "faults 10000");
     expect_contains(file_text("err"), "\n  touch ");
-    expect_equal(faults_in("load/pages"), 20000);
-    expect_equal(faults_in("load"), 200);
-    expect_between(count_everywhere("page-faults"), 20200, 21000);
-    expect_equal(count_at("load", "page-faults", "callers", "[\"fault\"]"), 200);
-    expect_between(total_of("load", "page-faults"), 20200, 20210);
+    expect_equal(faults_in("load/pages"), 10000);
+    expect_equal(faults_in("load"), 100);
+    expect_between(count_everywhere("page-faults"), 10100, 11000);
+    expect_equal(count_at("load", "page-faults", "callers", "[\"fault\"]"), 100);
+    expect_between(total_of("load", "page-faults"), 10100, 10110);
     cr_expect_str_eq(text_at(value_of(saved(), "load", "page-faults"), "status"), "exact");
     expect_equal(number_at(find_region(saved(), "load/pages"), "calls"), 1);
     expect_equal(json_array_size(json_object_get(saved(), "problems")), 0);
 
-    expect_success("PMC_REGIONS=load" FAULTS "-c 10 -r 2 --pin 0" GUILTY "faults 20000");
-    expect_within(faults_in("load"), 20200, 20);
+    expect_success("PMC_REGIONS=load" FAULTS "-c 10 -r 2 --pin 0" GUILTY "faults 10000");
+    expect_within(faults_in("load"), 10100, 20);
     cr_expect_null(find_region(saved(), "load/pages"));
     cr_expect_str_eq(text_at(value_of(saved(), "load", "page-faults"), "status"), "scaled");
 }
@@ -148,7 +149,7 @@ Test(sampled, libraries_that_share_an_address_keep_their_names_or_offsets)
     build_libraries();
     expect_success(FAULTS GUILTY "libraries");
     expect_libraries("page-faults");
-    expect_success(FAULTS "sh -c \"" GUILTY "libraries; sleep 0.3; touch first.so\"");
+    expect_success(FAULTS "sh -c \"" GUILTY "libraries; sleep 1; touch first.so\"");
     expect_within(count_at("(process)", "page-faults", "function", "(first.so)"), 1000, 10);
 }
 

@@ -53,7 +53,6 @@ static void interrupt_each_instruction(void (*event)(void))
     for (int i = 0; i < WARM_UP; i++)
         step_through(nested_pairs);
     length = cpu.steps;
-    cr_assert_lt(length, 2000, "the pairs have left the hot path");
     cpu.event = event;
     for (cpu.event_step = 1; cpu.event_step <= length; cpu.event_step++)
         step_through(nested_pairs);

@@ -5,7 +5,7 @@
 set -euo pipefail
 
 "$1" | while read -r name size; do
-    events=time
+    events="time"
     # Four events, and descriptors to leak, where those matter.
     [[ $name = *threads || $name = forks ]] && events=time,page-faults,minor-faults,task-clock
     for factor in "${@:2}"; do
