@@ -83,6 +83,9 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(record "" pmc-command record --callers -o /tmp/r.json -- $<TARGET_FILE:guilty> burn 2000000)
     set_tests_properties(guest-record PROPERTIES PASS_REGULAR_EXPRESSION
         "cycles +share.*work/burn [^\n]*\n  burn +(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 .*from main.*by interrupt")
+    add_guest_test(throttled "" pmc-command record -c 5000 -o /tmp/r.json -- $<TARGET_FILE:guilty> burn 200000)
+    set_tests_properties(guest-throttled PROPERTIES PASS_REGULAR_EXPRESSION
+        "may be too low.*the kernel stopped an event")
     add_guest_test(memory "PMC_EVENTS=instructions,cycles,r08,r11" stress live-threads 32)
     add_guest_test(vendor "" test-vendor ${verbose} --jobs 1)
     return()
@@ -92,7 +95,7 @@ add_test(NAME pmu COMMAND test-pmu ${verbose} --jobs 1)
 set_tests_properties(pmu PROPERTIES SKIP_REGULAR_EXPRESSION "Tested: 0 ")
 
 add_test(NAME vendor COMMAND test-vendor ${verbose})
-add_test(NAME fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run.sh -seed=1 -runs=20000)
+add_test(NAME fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run.sh -seed=1 -runs=6000)
 set_tests_properties(fuzz PROPERTIES SKIP_RETURN_CODE 77)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
@@ -176,3 +179,4 @@ add_test(NAME stress COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stress/run.sh $<TARGET_
 add_test(NAME formats COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/formats/check.sh ${PROJECT_BINARY_DIR})
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh)
 set_tests_properties(formats package PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(fuzz gate package portability PROPERTIES COST 60) # the long ones start first

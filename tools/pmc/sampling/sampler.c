@@ -180,6 +180,10 @@ static struct pmc_count count_of(const struct sampler *sampler, unsigned event, 
         (running == 0 || running < enabled - enabled / 1000))
         pmci_count_scale(&count, &sampler->plan->events[event],
                          (struct pmci_times){enabled, enabled - running});
+    if (count.status == PMC_EXACT && records->results->throttlings) {
+        count.status = PMC_SCALED;
+        count.reason = "this may be too low, as an event does not count while it is throttled";
+    }
     return count;
 }
 
