@@ -184,8 +184,9 @@ static void announce_events(const struct plan *plan, const struct plan_options *
     }
     if (!options->tolerates_no_events &&
         (counted == 0 || (options->pmu == PMU_HARDWARE && hardware > 0 && hardware_counted == 0)))
-        die("there is nothing to count %s, so the command was not run",
-            plan->simulates ? "in the simulator" : "on hardware");
+        die("there is nothing to count %s, so the command was not run%s",
+            plan->simulates ? "in the simulator" : "on hardware",
+            plan->records && !plan->simulates ? "; task-clock can be sampled with no PMU" : "");
     if (!plan->simulates)
         say("%s", hardware_counted ? "using the hardware counters" : "using no PMU");
     if (plan->groups > 1 && plan->passes)
