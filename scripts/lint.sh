@@ -7,10 +7,8 @@ sources() {
     find include examples bench tests tools -name "$1" | sort
 }
 
-# The analyser would otherwise spend minutes on the header again in each file that includes it.
 tidy() {
-    xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" \
-        -Xclang -analyzer-config -Xclang max-nodes=75000 2>&1 |
+    xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "$@" 2>&1 |
         { grep -v 'warnings\? generated' || true; }
 }
 

@@ -95,7 +95,7 @@ add_test(NAME pmu COMMAND test-pmu ${verbose} --jobs 1)
 set_tests_properties(pmu PROPERTIES SKIP_REGULAR_EXPRESSION "Tested: 0 ")
 
 add_test(NAME vendor COMMAND test-vendor ${verbose})
-add_test(NAME fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run.sh -seed=1 -runs=6000)
+add_test(NAME fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run.sh -seed=1 -runs=20000)
 set_tests_properties(fuzz PROPERTIES SKIP_RETURN_CODE 77)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)

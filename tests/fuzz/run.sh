@@ -3,10 +3,9 @@
 # An input that fails is kept in the current folder. Put it in corpus/, which is run first.
 set -euo pipefail
 source "$(dirname "$0")/../support/script.sh"
-flags=(-artifact_prefix="$PWD/" -close_fd_mask=2 -detect_leaks=0 -timeout=20 "$@")
+flags=(-artifact_prefix="$PWD/" -close_fd_mask=2 -timeout=20 "$@")
 compile=(clang -g -O1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
     -I"$top/include" -I"$top/tests" -DSOURCE_FOLDER="\"$top\"")
-export ASAN_OPTIONS=detect_leaks=0
 cd "$work"
 
 echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | clang -fsanitize=fuzzer -x c - 2>/dev/null ||
@@ -26,6 +25,9 @@ fuzz() {
 
 fuzz events fuzz/corpus "$top/tests/support/fake_kernel.c" -Wl,--wrap=syscall,--wrap=mmap
 
+# The command frees only what grows, and a refusal leaves by exit().
+export ASAN_OPTIONS=detect_leaks=0
+flags+=(-detect_leaks=0)
 for source in "$top"/tools/pmc/{cli,folded,hotspots,layout,load,model,store,judging/*}.c; do
     "${compile[@]}" -D_GNU_SOURCE -c "$source"
 done

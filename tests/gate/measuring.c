@@ -48,7 +48,7 @@ Test(measuring, accepts_chosen_regions_and_leaves_the_rest)
     expect_contains(file_text("out"), "main/write is new");
     expect_success(PMC "gate --save r.json --accept parse ./new");
     expect_within(total_of("main/parse", "instructions"), 120000, 20);
-    expect_within(total_of("main", "instructions"), 500000, 100);
+    expect_within(total_of("main", "instructions"), 500050, 50); /* with calls and returns */
     expect_success(PMC "gate --save r.json --accept main --accept write ./new");
     expect_verdict(CHECK "./new", 3, "vanished");
     expect_success(PMC "gate --save r.json --accept emit ./new &&" CHECK "./new");

@@ -74,7 +74,9 @@ check_other() {
 
 check_headers_stand_alone() {
     for header in "$top"/include/pmc_impl/*.h; do
-        gcc -std=c99 -D_POSIX_C_SOURCE=200809L -fsyntax-only -Werror=implicit-function-declaration -x c "$header" ||
+        local flags=(-std=c99 -fsyntax-only -Werror=implicit-function-declaration)
+        [[ $header != */overflow.h ]] || flags+=(-D_POSIX_C_SOURCE=200809L) # it needs sigaction
+        gcc "${flags[@]}" -x c "$header" ||
             fail "$header does not include all that it uses"
     done
 }
