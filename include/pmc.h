@@ -219,7 +219,7 @@ PMCI_API void pmc_counters_close(struct pmc_counters *set);
 struct pmc_overflow {
     const char *event;
     uint64_t period; /* in events, or in nanoseconds for task-clock */
-    /* Runs as a signal handler, and gets its ucontext_t. What it does is not counted. */
+    /* Runs as a signal handler, and gets its ucontext_t. Its work is left out of the period. */
     void (*function)(struct pmc_overflow *overflow, void *context);
     void *data;      /* the caller's */
     int signal;      /* a real-time signal that has no other handler; 0 means SIGRTMIN + 4 */
