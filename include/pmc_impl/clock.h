@@ -68,9 +68,7 @@ static void pmci_clock_redraw(struct pmci_clock *clock, uint64_t skipped)
 
 static void pmci_clock_start(struct pmci_clock *clock)
 {
-    static int steady;
-
-    clock->has_ticks = pmci_sys_remember(&steady, pmci_sys_ticks_are_steady);
+    clock->has_ticks = pmci_sys_ticks_are_steady();
     if (clock->has_ticks) {
         pmci_clock_take_point(clock);
         pmci_clock_move_origin(clock);

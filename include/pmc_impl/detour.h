@@ -100,7 +100,8 @@ static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work 
     else
         pmci_thread_start(thread);
     if (thread->trail)
-        pmci_trail_note(&thread->trail, thread->pauses ? 0 : (uintptr_t)thread->node);
+        pmci_trail_note(&thread->trail,
+                        thread->pauses ? (uintptr_t)PMCI_TRAIL_OUTSIDE : (uintptr_t)thread->node);
     errno = saved_errno;
     return result;
 }

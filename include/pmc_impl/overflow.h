@@ -158,8 +158,7 @@ static const char *pmci_overflow_mistake(const struct pmc_overflow *overflow,
                                                            : 1) ||
         overflow->period > INT64_MAX)
         return "the period must be at least 1,000 for a hardware event, 10,000 ns for a clock and "
-               "1 "
-               "for the rest, and less than 2^63";
+               "1 for the rest, and less than 2^63";
     if (overflow->pmci.signal < SIGRTMIN || overflow->pmci.signal > SIGRTMAX)
         return "the signal must be from SIGRTMIN to SIGRTMAX, or 0 for the default";
     return NULL;

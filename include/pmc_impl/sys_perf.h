@@ -40,12 +40,18 @@ struct pmci_group_data {
     uint64_t values[PMC_MAX_EVENTS];
 };
 
-/* For the calling thread, on any CPU. `leader` is -1 to start a group. */
+/* `attr` states its own size. `cpu` is -1 for any, and `leader` is -1 to start a group. */
+static int pmci_sys_perf_open_for(void *attr, long process, long cpu, long leader)
+{
+    return (int)PMCI_SYSCALL(SYS_perf_event_open, attr, process, cpu, leader,
+                             (long)PMCI_OPEN_CLOEXEC);
+}
+
+/* For the calling thread, on any CPU. */
 static int pmci_sys_perf_open(struct pmci_attr *attr, int leader)
 {
     attr->size = sizeof *attr;
-    return (int)PMCI_SYSCALL(SYS_perf_event_open, attr, 0L, -1L, (long)leader,
-                             (long)PMCI_OPEN_CLOEXEC);
+    return pmci_sys_perf_open_for(attr, 0, -1, leader);
 }
 
 static int pmci_sys_perf_switch(int leader, int on)
@@ -116,8 +122,7 @@ static int pmci_sys_paranoid_level(void)
     return (int)strtol(text, NULL, 10);
 }
 
-/* Whether the kernel trusts the CPU's ticks enough to keep its own time by them. */
-static int pmci_sys_ticks_are_steady(void)
+static int pmci_sys_clocksource_is_ticks(void)
 {
     char name[32];
 
@@ -136,6 +141,14 @@ static int pmci_sys_remember(int *answer, int (*ask)(void))
         PMCI_PUBLISH(*answer, known);
     }
     return known > 0;
+}
+
+/* Whether the kernel trusts the CPU's ticks enough to keep its own time by them. */
+static int pmci_sys_ticks_are_steady(void)
+{
+    static int answer;
+
+    return pmci_sys_remember(&answer, pmci_sys_clocksource_is_ticks);
 }
 
 #endif

@@ -3,8 +3,9 @@
 #define PMC_IMPLEMENTATION
 #include <pmc.h>
 
+#include "support/descriptors.h"
+
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <locale.h>
@@ -155,18 +156,9 @@ static void *outlive_plugin(void *unused)
     return unused;
 }
 
-static int descriptors(void)
-{
-    int count = 0;
-
-    for (int i = 0; i < 100; i++)
-        count += fcntl(i, F_GETFD) >= 0;
-    return count;
-}
-
 static void loads_plugins(void)
 {
-    int at_start = descriptors();
+    int at_start = open_descriptors();
 
     for (int i = 0; i < 3; i++) {
         void *plugin = dlopen(argument, RTLD_NOW);
@@ -177,7 +169,7 @@ static void loads_plugins(void)
         plugin_work(NULL);
         require(!pthread_create(&thread, NULL, outlive_plugin, NULL) && !sem_wait(&has_worked));
         require(!dlclose(plugin) && !dlopen(argument, RTLD_NOW | RTLD_NOLOAD));
-        require(descriptors() == at_start);
+        require(open_descriptors() == at_start);
         require(!sem_post(&may_end) && !pthread_join(thread, NULL));
     }
     if (fork() == 0) /* the plugin's fork handlers must be gone too */

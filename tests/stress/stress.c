@@ -4,7 +4,8 @@
 #define PMC_IMPLEMENTATION
 #include <pmc.h>
 
-#include <dirent.h>
+#include "support/descriptors.h"
+
 #include <stdbool.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -58,17 +59,6 @@ static bool report_has(const char *part)
     return has;
 }
 
-static long descriptors(void)
-{
-    DIR *folder = opendir("/proc/self/fd");
-    long count = 0;
-
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
 /* From /proc/self/statm: 0 is the address space, and 1 what is resident. */
 static long kibibytes(int field)
 {
@@ -100,11 +90,11 @@ static void short_threads(void)
     long mapped_before;
 
     on_a_thread(one_job);
-    descriptors_before = descriptors();
+    descriptors_before = open_descriptors();
     mapped_before = kibibytes(0);
     for (unsigned long i = 1; i < size; i++)
         on_a_thread(one_job);
-    REQUIRE(descriptors() == descriptors_before && kibibytes(0) < mapped_before + 2048);
+    REQUIRE(open_descriptors() == descriptors_before && kibibytes(0) < mapped_before + 2048);
     REQUIRE(calls_of("job") == size);
 }
 

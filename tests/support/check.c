@@ -1,7 +1,6 @@
 #define _GNU_SOURCE
 #include "check.h"
 
-#include <dirent.h>
 #include <ftw.h>
 #include <pthread.h>
 #include <sys/wait.h>
@@ -181,17 +180,6 @@ void expect_success(const char *command)
     int status = run(command);
 
     cr_expect_eq(status, 0, "%s gave %d and said: %s", command, status, file_text("err"));
-}
-
-int open_descriptors(void)
-{
-    DIR *folder = opendir("/proc/self/fd");
-    int count = 0;
-
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
 }
 
 int perf_mappings(void)

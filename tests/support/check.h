@@ -2,6 +2,8 @@
 #ifndef CHECK_H
 #define CHECK_H
 
+#include "descriptors.h"
+
 #include <criterion/criterion.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -65,7 +67,6 @@ void leave_scratch_folder(void);
 int run(const char *command);
 void expect_success(const char *command);
 
-int open_descriptors(void);
 int perf_mappings(void);
 
 /* Runs `work` on that many threads at once, and waits for them. */

@@ -127,7 +127,7 @@ static void add_place(struct table *table, struct entry entry)
     entry.name = grouping == GROUP_BY_OBJECT && place->object ? place->object : place->function;
     entry.object = grouping == GROUP_BY_OBJECT ? NULL : place->object;
     if (grouping == GROUP_BY_LINE && place->line)
-        entry.line = strrchr(place->line, '/') ? strrchr(place->line, '/') + 1 : place->line;
+        entry.line = basename(place->line);
     *APPEND(table->entries, table->count) = entry;
     count = table->options.shows_callers ? split(table, entry, by_callers, &chains) : 0;
     for (size_t i = 0; i < count && i < TOP_CHAINS; i++)
@@ -172,13 +172,14 @@ static void fill(struct table *table)
     table->total = region_count_below(root, table->event);
     for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
         const struct region *region = row->origin;
+        uint64_t own = region ? region_own_count(region, table->event) : 0;
 
-        if (!region || region_own_count(region, table->event) == 0)
+        if (own == 0)
             continue;
         regions[count++] = (struct entry){.name = region_is_process(region) && root->child_count > 1
                                                       ? OUTSIDE_REGIONS
                                                       : region_path(region),
-                                          .count = region_own_count(region, table->event),
+                                          .count = own,
                                           .members = region->places,
                                           .member_count = region->place_count};
     }

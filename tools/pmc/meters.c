@@ -32,8 +32,7 @@ static void open_meter(struct meters *meters, unsigned index, pid_t child)
         attr.size = sizeof attr;
         attr.flags |= ATTR_INHERIT | ATTR_ENABLE_ON_EXEC;
         attr.read_format = 1 | 2; /* both times, and no group */
-        meters->descriptors[index][kind] = (int)PMCI_SYSCALL(
-            SYS_perf_event_open, &attr, (long)child, -1L, (long)leader, (long)PMCI_OPEN_CLOEXEC);
+        meters->descriptors[index][kind] = pmci_sys_perf_open_for(&attr, child, -1, leader);
     }
     meters->leads[index] = leader < 0;
 }

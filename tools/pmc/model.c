@@ -181,15 +181,14 @@ int place_order(const void *first, const void *second)
 
 uint64_t *region_place(struct region *region, struct place key, unsigned events)
 {
-    struct place **found = tfind(&key, &region->places_by_key, place_order);
     struct place *place;
 
-    if (found)
-        return (*found)->counts;
-    place = memcpy(NEW(struct place, 0), &key, sizeof key);
-    place->counts = NEW(uint64_t, events);
-    checked(tsearch(place, &region->places_by_key, place_order));
-    *APPEND(region->places, region->place_count) = place;
+    key.counts = NULL;
+    place = kept_like(&key, sizeof key, &region->places_by_key, place_order);
+    if (!place->counts) {
+        place->counts = NEW(uint64_t, events);
+        *APPEND(region->places, region->place_count) = place;
+    }
     return place->counts;
 }
 

@@ -28,7 +28,7 @@ static const char *file_name(struct code code)
 {
     if (!code.path)
         return code.symbol ? "[jit]" : "[anonymous]";
-    return strrchr(code.path, '/') ? strrchr(code.path, '/') + 1 : code.path;
+    return basename(code.path);
 }
 
 /* Code with no symbol goes by its library, less the version. A program may be renamed. */

@@ -276,9 +276,8 @@ const struct location *object_locate(struct object *object, uint64_t offset)
 
     if (found)
         return &(*found)->location;
-    answer = NEW(struct answer, 0);
-    *answer = (struct answer){offset, locate(object, offset)};
-    checked(tsearch(answer, &object->answers, by_offset));
+    key.location = locate(object, offset);
+    answer = kept_like(&key, sizeof key, &object->answers, by_offset);
     return &answer->location;
 }
 

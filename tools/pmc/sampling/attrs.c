@@ -8,15 +8,11 @@
 enum {
     DEFAULT_FREQUENCY = 4000,
     FREQUENCY_WITH_CALLERS = 1000, /* each of those samples is large */
+    SAMPLED_STACK = 16384,         /* bytes of each sample's stack, for its callers */
+    READ_LOST_SAMPLES = 16,        /* PERF_FORMAT_LOST, which older headers lack */
     IBS_PERIOD_STEP = 16,
     IBS_SOFTWARE_FILTER = 1
 };
-
-int open_on_cpu(struct perf_event_attr *attr, pid_t process, int cpu)
-{
-    return (int)PMCI_SYSCALL(SYS_perf_event_open, attr, (long)process, (long)cpu, -1L,
-                             (long)PMCI_OPEN_CLOEXEC);
-}
 
 /* Events that share a ring must share a clock, and the threads' trails go by this one. */
 static void follow_command(struct perf_event_attr *attr)
@@ -68,7 +64,7 @@ static void set_rate(struct perf_event_attr *attr, const struct plan *plan,
 
 static int try_attr(struct perf_event_attr *attr)
 {
-    int descriptor = open_on_cpu(attr, 0, -1);
+    int descriptor = pmci_sys_perf_open_for(attr, 0, -1, -1);
 
     return descriptor < 0 ? descriptor : close(descriptor);
 }

@@ -55,7 +55,7 @@ static bool open_rings(struct sampler *sampler, pid_t child, size_t size)
     attr.wakeup_watermark = (uint32_t)size / 4;
     sampler->mapped_size = pmci_sys_page_size() + size;
     for (int number = 0; number < sysconf(_SC_NPROCESSORS_CONF); number++) {
-        struct cpu cpu = {number, open_on_cpu(&attr, child, number), NULL};
+        struct cpu cpu = {number, pmci_sys_perf_open_for(&attr, child, number, -1), NULL};
 
         if (cpu.tracker == -ENODEV) /* it is offline */
             continue;
@@ -84,7 +84,7 @@ static void open_sources(struct sampler *sampler, pid_t child, unsigned index, u
     records->results->sampling[index].mechanism = mechanism_of(event, &source.attr);
     records->results->sampling[index].precision = source.attr.precise_ip;
     for (const struct cpu *cpu = sampler->cpus; cpu < sampler->cpus + sampler->cpu_count; cpu++) {
-        source.descriptor = open_on_cpu(&source.attr, child, cpu->number);
+        source.descriptor = pmci_sys_perf_open_for(&source.attr, child, cpu->number, -1);
         if (source.descriptor < 0 && event->traits & PMCI_ON_MIXED_CORES &&
             (source.descriptor == -ENOENT || source.descriptor == -EINVAL))
             continue;

@@ -10,11 +10,6 @@
 
 /* ---- attrs.c ---- */
 
-enum {
-    SAMPLED_STACK = 16384, /* bytes of each sample's stack, for its callers */
-    READ_LOST_SAMPLES = 16 /* PERF_FORMAT_LOST, which older headers lack */
-};
-
 /* Finds by trial the most precise attr that opens. Returns 0 or a negative errno. */
 int sampling_attr(const struct plan *plan, const struct pmci_event *event, unsigned kind,
                   struct perf_event_attr *attr);
@@ -23,7 +18,6 @@ int sampling_attr(const struct plan *plan, const struct pmci_event *event, unsig
 struct perf_event_attr tracking_attr(void);
 
 const char *mechanism_of(const struct pmci_event *event, const struct perf_event_attr *attr);
-int open_on_cpu(struct perf_event_attr *attr, pid_t process, int cpu);
 
 /* ---- spaces.c ---- */
 
