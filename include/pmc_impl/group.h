@@ -3,6 +3,7 @@
 #define PMCI_GROUP_H
 
 #include "explain.h"
+#include "status.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `column` is being declared */
 #define PMCI_EACH_MEMBER(column, group) \

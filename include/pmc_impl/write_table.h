@@ -2,8 +2,8 @@
 #ifndef PMCI_WRITE_TABLE_H
 #define PMCI_WRITE_TABLE_H
 
-#include "explain.h"
 #include "grid.h"
+#include "status.h"
 #include "write_operations.h"
 
 /* After the name and the calls come the fields of a value, but for `raw`, and then the spread of

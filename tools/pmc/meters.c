@@ -1,8 +1,8 @@
 /* The kernel's counters of a command and all its descendants. */
 #include "measure.h"
 
-#include <pmc_impl/explain.h>
 #include <pmc_impl/schedule.h>
+#include <pmc_impl/status.h>
 
 /* Events are left free to take turns one by one, in whatever room the command's regions leave.
  * Only those that must stay together get a leader. */

@@ -3,6 +3,7 @@
 #include "sampling.h"
 
 #include <pmc_impl/explain.h>
+#include <pmc_impl/status.h>
 #include <poll.h>
 #include <sys/resource.h>
 

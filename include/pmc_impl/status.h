@@ -1,0 +1,63 @@
+/* Why the value of an event that did open is not exact, and the cure. */
+#ifndef PMCI_STATUS_H
+#define PMCI_STATUS_H
+
+#include "events.h"
+
+#define PMCI_WHY_SHARED                                                                           \
+    "the counters were shared with other events, so this is an estimate; count fewer at a time, " \
+    "or use `pmc run --passes`"
+#define PMCI_WHY_NEVER_RAN                                                                     \
+    "the counters were taken the whole time; ask for fewer events or a smaller {group}, stop " \
+    "other profilers, or free one with `sudo sysctl kernel.nmi_watchdog=0`"
+#define PMCI_WHY_OTHER_CORES                                                                 \
+    "only some kinds of core have this event, and the time on others is not filled in; pin " \
+    "the thread to such a core"
+
+static const char *pmci_why_never_ran(const struct pmci_event *event)
+{
+    return event->traits & PMCI_ON_SOME_KINDS ? PMCI_WHY_OTHER_CORES : PMCI_WHY_NEVER_RAN;
+}
+
+static void pmci_count_withhold(struct pmc_count *count, enum pmc_status status, const char *why)
+{
+    count->status = status;
+    count->reason = why;
+    count->value = count->raw = 0;
+    count->coverage = 0;
+}
+
+/* Counts and times are subtracted first and scaled afterwards, so a result is never negative. */
+static void pmci_count_scale(struct pmc_count *count, const struct pmci_event *event,
+                             struct pmci_times span)
+{
+    uint64_t running = pmci_at_least_zero(span.enabled - span.missed);
+    int is_filled_in = !(event->traits & PMCI_ON_SOME_KINDS);
+
+    if (running == 0) {
+        pmci_count_withhold(count, PMC_NOT_COUNTED, pmci_why_never_ran(event));
+        return;
+    }
+    count->status = PMC_SCALED;
+    count->reason = is_filled_in ? PMCI_WHY_SHARED : PMCI_WHY_OTHER_CORES;
+    count->value = is_filled_in ? pmci_scale(count->raw, span.enabled, running) : count->raw;
+    count->coverage = (double)running / (double)span.enabled;
+}
+
+#define PMCI_WHY_UNREADABLE \
+    "the counters could not be read; their descriptors must stay open, and do not survive a fork"
+
+#define PMCI_WHY_DEAD                                                                              \
+    "the counters open but count nothing in a loop of known length, as in some virtual machines; " \
+    "run on bare metal, or turn on the hypervisor's virtual PMU"
+static const char pmci_why_miscounted[] =
+    "a loop of known length was miscounted, so this machine's counters cannot be trusted; run on "
+    "bare metal, and not under a debugger or emulator";
+
+/* `expected` is 0 where the loop's length is not known. */
+static int pmci_loop_is_miscounted(uint64_t counted, uint64_t expected)
+{
+    return expected && (counted < expected * 95 / 100 || counted > expected * 105 / 100);
+}
+
+#endif
