@@ -1,4 +1,4 @@
-# Builds for the arm64 guest. scripts/guest-root.sh provides the libraries, and ctest runs each
+# Builds for the arm64 guest. scripts/guest-arm64.sh provides the libraries, and ctest runs each
 # test through scripts/run-guest.sh.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
@@ -6,7 +6,7 @@ set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 get_filename_component(scripts ${CMAKE_CURRENT_LIST_DIR}/../scripts ABSOLUTE)
 set(CMAKE_CROSSCOMPILING_EMULATOR ${scripts}/run-guest.sh)
 
-execute_process(COMMAND ${scripts}/guest-root.sh
+execute_process(COMMAND ${scripts}/guest-arm64.sh
     OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed)
 if(failed)
     message(FATAL_ERROR "The guest's packages could not be fetched")

@@ -10,6 +10,7 @@ tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
         libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
         git dpkg-dev file mandoc python3-jsonschema
+        meson ninja-build xz-utils zstd libfdt-dev libglib2.0-dev libpixman-1-dev
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
         gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)
     ;;

@@ -13,14 +13,14 @@ tidy() {
 }
 
 { sources '*.[ch]' && sources '*.cpp'; } | xargs clang-format --dry-run --Werror
-shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh tests/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
+shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh tests/*/*.sh tools/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
 
-# clang-tidy reports clang's own warnings too. libperf's headers are not installed.
+# clang-tidy reports clang's own warnings too. The headers of libperf and QEMU are not installed.
 flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_FOLDER='"."' -DSOURCE_FOLDER='"."')
 read -r valgrind_headers _ <<<"$(pkg-config --cflags-only-I valgrind)"
 tool_flags=(-D_GNU_SOURCE -DPMC_HWLOC -DPMC_LIBPFM -Wno-unused-function -isystem "${valgrind_headers#-I}"
     -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla)
 sources '*.c' | grep -v -e ^tools -e fuzz/r -e libperf.c | tidy "${flags[@]}" -DPMC_OVERFLOW -DPMC_FUNCTIONS
-sources '*.c' | grep -e ^tools -e fuzz/r | tidy "${flags[@]}" "${tool_flags[@]}"
+sources '*.c' | grep -e ^tools -e fuzz/r | grep -v x86-pmu | tidy "${flags[@]}" "${tool_flags[@]}"
 sources '*.cpp' | tidy -std=c++11 -Iinclude
 echo "lint: passed"

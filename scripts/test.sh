@@ -22,7 +22,7 @@ run_tests build/host
 [ "${1:-}" != native ] || exit 0
 scripts/lint.sh
 
-if scripts/guest-root.sh >/dev/null; then
+if scripts/guest-arm64.sh >/dev/null; then
     build build/guest -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/guest-toolchain.cmake"
     run_tests build/guest
 else
