@@ -11,8 +11,6 @@
 #define PMCI_ARCH_CLOCKSOURCE "arch_sys_counter"
 #define PMCI_ARCH_SPIN_LENGTH 2
 #define PMCI_ARCH_CAN_FLUSH 1
-#define PMCI_ARCH_READ_COUNTER(selector, is_sole) \
-    ((is_sole) ? pmci_arch_read_sole_counter(selector) : pmci_arch_read_counter(selector))
 /* gcc would load the pointer into another register, and then move it. */
 #define PMCI_ARCH_JUMP(function, ...)                                          \
     do {                                                                       \
@@ -71,11 +69,21 @@ PMCI_INLINE uint64_t pmci_arch_read_sole_counter(uintptr_t selector)
 {
     register uint64_t stub_then_raw __asm__("x16") = selector;
 
-    __asm__ __volatile__("mov x17, x30\n blr %0\n mov x30, x17"
+    __asm__ __volatile__("mov x17, x30\n isb\n blr %0\n mov x30, x17"
                          : "+r"(stub_then_raw)
                          :
                          : "x17", "memory");
     return stub_then_raw;
+}
+
+PMCI_INLINE uint64_t pmci_arch_read_first_counter(uintptr_t selector, int is_sole)
+{
+    register uint64_t raw __asm__("x16");
+
+    if (is_sole)
+        return pmci_arch_read_sole_counter(selector);
+    __asm__ __volatile__("isb\n blr %1" : "=r"(raw) : "r"(selector) : "x30", "memory");
+    return raw;
 }
 
 PMCI_INLINE void pmci_arch_fence(void)

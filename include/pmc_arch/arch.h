@@ -3,6 +3,7 @@
  * PMCI_ARCH_NAME          as uname -m prints it
  * PMCI_ARCH_CONFIG1       the attr.config1 bits that ask for user-space reads
  * PMCI_ARCH_CLOCKSOURCE   the kernel's name for the clock behind pmci_arch_ticks()
+ * PMCI_ARCH_TICKS_DIFFER  whether those ticks can differ from one CPU to the next
  * PMCI_ARCH_SPIN_LENGTH   instructions in one turn of pmci_arch_spin(); 0 if not known
  * PMCI_ARCH_SPARE_REGISTERS   whether it pays to hold values across a read, or to load them again
  * PMCI_ARCH_PAIR(a, b)    asks that two variables, just set from adjacent words, be loaded as one
@@ -15,8 +16,9 @@
  *     Turns such an index into what pmci_arch_read_counter() takes. Its cost is constant.
  * pmci_arch_read_counter(selector)
  *     The raw counter; bits above its width are junk. A compiler barrier, but no hardware one.
- * PMCI_ARCH_READ_COUNTER(selector, is_sole)
- *     The same, with a hint that the function reads only once and calls nothing.
+ * pmci_arch_read_first_counter(selector, is_sole)
+ *     A fence and then the same, in one piece, so that the compiler can put nothing between.
+ *     `is_sole` hints that the function reads only once and calls nothing.
  * pmci_arch_fence()
  *     Earlier instructions finish before later ones start. Stores may still be in flight.
  * pmci_arch_order_stores()
@@ -49,13 +51,15 @@
 #define pmci_arch_await_flushes() ((void)0)
 #endif
 
+#ifndef PMCI_ARCH_TICKS_DIFFER
+#define PMCI_ARCH_TICKS_DIFFER 0
+#endif
+
 /* These are only hints to the compiler, which most architectures do without. */
 #ifndef PMCI_ARCH_PAIR
 #define PMCI_ARCH_SPARE_REGISTERS 0
 #define PMCI_ARCH_PAIR(a, b) ((void)0)
 #define PMCI_ARCH_JUMP(function, ...) (function)(__VA_ARGS__)
-#define PMCI_ARCH_READ_COUNTER(selector, is_sole) \
-    ((void)(is_sole), pmci_arch_read_counter(selector))
 #endif
 
 /* Kernel constants that strict C modes hide, and that a few old architectures number differently.

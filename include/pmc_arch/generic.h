@@ -28,6 +28,12 @@ PMCI_INLINE uint64_t pmci_arch_read_counter(uintptr_t selector)
     return 0;
 }
 
+PMCI_INLINE uint64_t pmci_arch_read_first_counter(uintptr_t selector, int is_sole)
+{
+    (void)is_sole;
+    return pmci_arch_read_counter(selector);
+}
+
 PMCI_INLINE void pmci_arch_fence(void)
 {
     PMCI_COMPILER_BARRIER();

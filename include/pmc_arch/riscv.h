@@ -46,6 +46,18 @@ PMCI_INLINE uint64_t pmci_arch_read_counter(uintptr_t selector)
     return stub_then_raw;
 }
 
+PMCI_INLINE uint64_t pmci_arch_read_first_counter(uintptr_t selector, int is_sole)
+{
+    register uint64_t stub_then_raw __asm__("t2") = selector;
+
+    (void)is_sole;
+    __asm__ __volatile__("fence iorw, iorw\n jalr t0, %0, 0"
+                         : "+r"(stub_then_raw)
+                         :
+                         : "t0", "memory");
+    return stub_then_raw;
+}
+
 /* The strongest order on offer: a CSR read counts as device input. */
 PMCI_INLINE void pmci_arch_fence(void)
 {

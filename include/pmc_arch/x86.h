@@ -18,6 +18,7 @@ typedef uint32_t pmci_x86_register;
 
 #define PMCI_ARCH_CONFIG1 0
 #define PMCI_ARCH_CLOCKSOURCE "tsc"
+#define PMCI_ARCH_TICKS_DIFFER 1
 #define PMCI_ARCH_SPIN_LENGTH 2
 #define PMCI_ARCH_CAN_FLUSH 1
 
@@ -43,6 +44,16 @@ PMCI_INLINE uint64_t pmci_arch_read_counter(uintptr_t selector)
     pmci_x86_register high;
 
     __asm__ __volatile__("rdpmc" : "=a"(low), "=d"(high) : "c"(selector) : "memory");
+    return (uint64_t)high << 32 | low;
+}
+
+PMCI_INLINE uint64_t pmci_arch_read_first_counter(uintptr_t selector, int is_sole)
+{
+    pmci_x86_register low;
+    pmci_x86_register high;
+
+    (void)is_sole;
+    __asm__ __volatile__("lfence; rdpmc" : "=a"(low), "=d"(high) : "c"(selector) : "memory");
     return (uint64_t)high << 32 | low;
 }
 

@@ -10,6 +10,9 @@
 
 #define PMCI_CACHE_LINE 64
 #define PMCI_NOINLINE PMCI_UNINSTRUMENTED __attribute__((noinline))
+/* For what runs once, or only for a report. With all that only it calls, it is compiled for size.
+ */
+#define PMCI_COLD PMCI_NOINLINE __attribute__((cold))
 #define PMCI_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PMCI_QUOTE(number) PMCI_QUOTE_EXPANDED(number)
 #define PMCI_QUOTE_EXPANDED(number) #number

@@ -26,8 +26,9 @@ static void pmci_pass_open(struct pmci_passes *passes, unsigned pass)
         passes->pass_of[i] = (unsigned char)pass;
         passes->index_of[i] = (unsigned char)set->size;
         set->events[set->size] = passes->events[i];
-        if (pmci_settings.reports_to_command) /* ahead of the whole process's counters */
+        if (pmci_must_pin())
             set->events[set->size].flags |= PMCI_ATTR_PINNED;
+        set->events[set->size].traits &= ~(unsigned)PMCI_TAKES_TURNS;
         set->events[set->size++].group = 0;
     }
     pmci_counters_open_events(set);
@@ -36,7 +37,7 @@ static void pmci_pass_open(struct pmci_passes *passes, unsigned pass)
 /* They start disabled. Returns 0 if memory has run out. */
 static int pmci_passes_open(struct pmci_passes *passes, struct pmci_arena *arena)
 {
-    passes->count = pmci_events_schedule(passes->events, passes->event_count, 1);
+    passes->count = pmci_events_schedule(passes->events, passes->event_count);
     passes->sets = PMCI_TAKE(arena, struct pmc_counters, passes->count + 1);
     if (!passes->sets)
         return 0;

@@ -57,15 +57,41 @@ static PMCI_NOINLINE void pmci_trial_of_loop(void)
     PMCI_COMPILER_BARRIER();
 }
 
-/* Takes one route. Where it read `instructions` shows in the frame that it opened or closed. */
+/* Notes in the root's frame where each column would stand after an empty trial. */
+static const struct pmci_cell *pmci_rehearsal_origin(const struct pmci_rehearsal *rehearsal)
+{
+    const struct pmci_thread *thread = rehearsal->thread;
+    struct pmci_cell *origin = pmci_cells(thread->bottom);
+
+    for (unsigned i = 0; i < thread->set.columns; i++) {
+        origin[i].start =
+            pmci_still_count(thread, i) + rehearsal->result->columns[i].routes[PMCI_CALL].after;
+        origin[i].claimed = thread->set.slots[i].claimed;
+    }
+    return origin;
+}
+
+/* Where a route read a column, as the frame that it opened or closed shows. `frame` was on top. */
+static uint64_t pmci_reading_in_trial(const struct pmci_thread *thread, struct pmci_frame *frame,
+                                      unsigned column)
+{
+    const struct pmci_cell *cell = &pmci_cells(frame)[column];
+
+    if (thread->top > frame)
+        return pmci_cells(thread->top)[column].start;
+    return cell->start + thread->set.slots[column].claimed - cell->claimed;
+}
+
 static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_site *site,
                                 enum pmci_route route)
 {
     struct pmci_thread *thread = rehearsal->thread;
-    struct pmci_cost *cost = &rehearsal->result->routes[route];
+    struct pmci_calibration *result = rehearsal->result;
+    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
     struct pmci_frame *frame = thread->top;
-    uint64_t from = pmci_still_count(thread, 0) + rehearsal->result->detour[0];
+    uint64_t ticks = thread->edges.outside + result->ticks[PMCI_CALL];
     unsigned long detours = thread->detours + (route >= PMCI_EARLY_BEGIN ? 3 : 2);
+    int reads = route != PMCI_HIDDEN_BEGIN && route != PMCI_HIDDEN_END;
 
     if (route == PMCI_EARLY_BEGIN || route == PMCI_EARLY_END)
         site->hash = PMCI_UNUSED_SITE;
@@ -73,24 +99,19 @@ static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_si
     pmci_trial_of_site(site);
     thread->rehearsing_late = 0;
     rehearsal->disturbed |= thread->detours != detours;
-    if (route == PMCI_HIDDEN_BEGIN || route == PMCI_HIDDEN_END)
-        cost->before = 0;
-    else if (thread->top > frame)
-        cost->before = pmci_cells(thread->top)->start - from;
-    else
-        cost->before = pmci_cells(frame)->start + thread->set.slots[0].claimed -
-                       pmci_cells(frame)->claimed - from;
-    cost->after = pmci_still_count(thread, 0) - from - cost->before;
+    result->ticks[route] = thread->edges.outside - ticks;
+    for (unsigned i = 0; i < thread->set.columns; i++) {
+        struct pmci_cost *cost = &result->columns[i].routes[route];
+
+        cost->before = reads ? pmci_reading_in_trial(thread, frame, i) - origin[i].start : 0;
+        cost->after = pmci_still_count(thread, i) - origin[i].start - cost->before;
+    }
 }
 
 static void pmci_rehearse_routes(struct pmci_rehearsal *rehearsal)
 {
-    uint64_t from = pmci_still_count(rehearsal->thread, 0) + rehearsal->result->detour[0];
-    int has_fast_routes = rehearsal->thread->set.group_count == 1;
+    int has_fast_routes = rehearsal->thread->set.group_count <= 1;
 
-    pmci_trial_of_loop();
-    rehearsal->result->known_loop = pmci_still_count(rehearsal->thread, 0) - from;
-    rehearsal->result->routes[PMCI_CALL].after = rehearsal->result->detour[0];
     if (has_fast_routes) {
         pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
         pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_REENTRY_BEGIN);
@@ -107,28 +128,41 @@ static void pmci_rehearse_routes(struct pmci_rehearsal *rehearsal)
     }
 }
 
+static void pmci_rehearse_nothing(struct pmci_rehearsal *rehearsal)
+{
+    struct pmci_thread *thread = rehearsal->thread;
+    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
+    uint64_t ticks = thread->edges.outside;
+
+    pmci_trial_of_nothing();
+    rehearsal->result->ticks[PMCI_CALL] = thread->edges.outside - ticks;
+    for (unsigned i = 0; i < thread->set.columns; i++)
+        rehearsal->result->columns[i].routes[PMCI_CALL].after =
+            pmci_still_count(thread, i) - origin[i].start;
+}
+
+static void pmci_rehearse_loop(struct pmci_rehearsal *rehearsal)
+{
+    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
+
+    pmci_trial_of_loop();
+    rehearsal->result->known_loop = pmci_still_count(rehearsal->thread, 0) - origin->start;
+}
+
 static void pmci_rehearse_pairs(struct pmci_rehearsal *rehearsal)
 {
     struct pmci_thread *thread = rehearsal->thread;
-    struct pmci_cell *outside = pmci_cells(thread->bottom);
+    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
     unsigned long detours =
-        thread->detours + 4 + (thread->set.group_count > 1 ? 2 * PMCI_BURST : 0);
+        thread->detours + 2 + (thread->set.group_count > 1 ? 2 * PMCI_BURST : 0);
 
-    for (unsigned i = 0; i < thread->set.columns; i++)
-        rehearsal->result->detour[i] = pmci_still_count(thread, i);
-    pmci_trial_of_nothing();
-    for (unsigned i = 0; i < thread->set.columns; i++) {
-        rehearsal->result->detour[i] = pmci_still_count(thread, i) - rehearsal->result->detour[i];
-        outside[i].start = pmci_still_count(thread, i) + rehearsal->result->detour[i];
-        outside[i].claimed = thread->set.slots[i].claimed;
-    }
     pmci_trial_of_pairs(&rehearsal->begin, &rehearsal->end);
     for (unsigned i = 0; i < thread->set.columns; i++) {
-        uint64_t gained = pmci_at_least_zero(pmci_still_count(thread, i) - outside[i].start);
-        uint64_t inside = thread->set.slots[i].claimed - outside[i].claimed;
+        uint64_t gained = pmci_at_least_zero(pmci_still_count(thread, i) - origin[i].start);
+        uint64_t inside = thread->set.slots[i].claimed - origin[i].claimed;
 
-        rehearsal->result->inside[i] = inside / PMCI_BURST;
-        rehearsal->result->pair[i] = pmci_max(gained, inside) / PMCI_BURST;
+        rehearsal->result->columns[i].inside = inside / PMCI_BURST;
+        rehearsal->result->columns[i].pair = pmci_max(gained, inside) / PMCI_BURST;
     }
     rehearsal->disturbed |= thread->detours != detours;
 }
@@ -140,20 +174,24 @@ static int pmci_rehearse(struct pmci_rehearsal *rehearsal, struct pmci_calibrati
     struct pmci_group *group = &thread->set.groups[rehearsal->group];
     uint64_t missed = group->latest.missed;
 
+    memset(result, 0, pmci_calibration_size(&thread->set));
     rehearsal->result = result;
     rehearsal->disturbed = 0;
     /* Groups that will take turns are rehearsed on the path that they will then be read by. */
     group->contended_until = thread->set.group_count > 1 ? UINT64_MAX : 0;
+    pmci_rehearse_nothing(rehearsal);
     pmci_rehearse_pairs(rehearsal);
     if (thread->corrects && rehearsal->group == 0)
-        pmci_rehearse_routes(rehearsal);
-    return !rehearsal->disturbed && !thread->failing && group->latest.missed == missed;
+        pmci_rehearse_loop(rehearsal);
+    pmci_rehearse_routes(rehearsal);
+    result->succeeded = !rehearsal->disturbed && !thread->failing && group->latest.missed == missed;
+    return (int)result->succeeded;
 }
 
-/* A calibration is an array of numbers, up to its last field. */
-static void pmci_take_medians(struct pmci_calibration *out, const struct pmci_calibration *rounds)
+static void pmci_take_medians(struct pmci_calibration *out, const struct pmci_calibration *rounds,
+                              size_t size)
 {
-    for (size_t at = 0; at < offsetof(struct pmci_calibration, succeeded); at += sizeof(int64_t)) {
+    for (size_t at = 0; at < size; at += sizeof(int64_t)) {
         int64_t sorted[PMCI_ROUNDS];
 
         for (int i = 0; i < PMCI_ROUNDS; i++) {
@@ -167,7 +205,17 @@ static void pmci_take_medians(struct pmci_calibration *out, const struct pmci_ca
         }
         memcpy((char *)out + at, &sorted[PMCI_ROUNDS / 2], sizeof sorted[0]);
     }
-    out->succeeded = 1;
+}
+
+/* Reports go by a burst of pairs, which varies less than one does. The fast routes are made to add
+ * up to that, so that a slow path's difference from them leaves just its own cost. */
+static void pmci_costs_reconcile(struct pmci_column_costs *costs)
+{
+    const struct pmci_cost *begin = &costs->routes[PMCI_FAST_BEGIN];
+    struct pmci_cost *end = &costs->routes[PMCI_FAST_END];
+
+    end->before = costs->inside - begin->after;
+    end->after = costs->pair - costs->inside - begin->before;
 }
 
 static int pmci_rehearsal_add_node(struct pmci_tree *tree, const char *name,
@@ -230,7 +278,7 @@ static void pmci_calibrate_group(struct pmci_rehearsal *rehearsal, struct pmci_c
         pmci_thread_leave(thread);
     }
     if (good == PMCI_ROUNDS)
-        pmci_take_medians(out, rounds);
+        pmci_take_medians(out, rounds, pmci_calibration_size(&thread->set));
 }
 
 /* The thread must be current, paused and not busy, with a tree that will be thrown away. Groups
@@ -260,12 +308,11 @@ static void pmci_calibrate(struct pmci_thread *thread)
         struct pmci_calibration *later = &rounds[PMCI_ROUNDS];
 
         pmci_calibrate_group(&rehearsal, rounds, later);
-        PMCI_EACH_MEMBER(column, &thread->set.groups[rehearsal.group]) {
-            thread->calibration.inside[column] = later->inside[column];
-            thread->calibration.pair[column] = later->pair[column];
-            thread->calibration.detour[column] = later->detour[column];
-        }
+        PMCI_EACH_MEMBER(column, &thread->set.groups[rehearsal.group])
+            thread->calibration.columns[column] = later->columns[column];
     }
+    for (unsigned i = (unsigned)thread->corrects; i < thread->set.columns; i++)
+        pmci_costs_reconcile(&thread->calibration.columns[i]);
 }
 
 #endif

@@ -6,20 +6,27 @@
 #include "thread.h"
 
 struct pmci_event_census {
-    unsigned long opened, failed;  /* threads */
-    const char *reason;            /* of the first failure */
-    unsigned paths;                /* enum pmci_path, over the threads that have ended */
-    uint64_t inside, pair, detour; /* as in a calibration */
+    unsigned long opened, failed; /* threads */
+    const char *reason;           /* of the first failure */
+    unsigned paths;               /* enum pmci_path, over the threads that have ended */
+    unsigned traits;              /* as it was scheduled */
+    uint64_t inside, pair;        /* as in a calibration */
+    uint64_t hidden_pair;
 };
 
 static struct {
     struct pmci_event_census events[PMC_MAX_EVENTS];
+    uint64_t pair_ns;  /* on the hot path */
     const char *doubt; /* why `instructions` cannot be taken as it stands */
 } pmci_census;
 
 #define PMCI_WHY_UNCALIBRATED                                                                    \
     "pmc's own cost could not be measured, and is not subtracted, because the counters did not " \
     "run undisturbed at the start; stop other profilers"
+
+#define PMCI_WHY_OUT_OF_REACH                                                                     \
+    "other events pushed `instructions` onto a counter that only some cores have, where part of " \
+    "pmc's own cost stays in the count; stop other profilers"
 
 /* Returns whether this call was the one to set it. */
 static int pmci_set_once(const char **place, const char *text)
@@ -35,25 +42,13 @@ static void pmci_census_doubt(const char *doubt)
         pmci_notice(NULL, doubt);
 }
 
-enum {
-    PMCI_SUBJECT_SIZE = 256
-};
-
-/* Lists the events from `first` on that share its reason, and takes them off `reasons`. */
-static void pmci_name_events_alike(const struct pmci_event *events, unsigned count,
-                                   const char **reasons, unsigned first,
-                                   char subject[PMCI_SUBJECT_SIZE])
+static void pmci_census_note_costs(struct pmci_event_census *census,
+                                   const struct pmci_column_costs *costs)
 {
-    const char *reason = reasons[first];
-
-    subject[0] = '\0';
-    for (unsigned i = first; i < count; i++) {
-        if (reasons[i] == reason) {
-            pmci_append(subject, PMCI_SUBJECT_SIZE, i == first ? "cannot count " : ", ");
-            pmci_append(subject, PMCI_SUBJECT_SIZE, events[i].name);
-            reasons[i] = NULL;
-        }
-    }
+    PMCI_STORE(census->inside, costs->inside);
+    PMCI_STORE(census->pair, costs->pair);
+    PMCI_STORE(census->hidden_pair, pmci_at_least_zero(costs->routes[PMCI_HIDDEN_BEGIN].after +
+                                                       costs->routes[PMCI_HIDDEN_END].after));
 }
 
 /* Says why an event is missing, but only for the first thread that misses it. */
@@ -69,11 +64,8 @@ static void pmci_census_enrol(const struct pmci_thread *thread)
             news[i] = pmci_set_once(&census->reason, event->reason) ? event->reason : NULL;
             PMCI_COUNT(census->failed);
         } else if (PMCI_COUNT(census->opened) == 1) {
-            unsigned column = thread->set.column_of[i];
-
-            PMCI_STORE(census->inside, thread->calibration.inside[column]);
-            PMCI_STORE(census->pair, thread->calibration.pair[column]);
-            PMCI_STORE(census->detour, thread->calibration.detour[column]);
+            PMCI_STORE(census->traits, event->traits);
+            pmci_census_note_costs(census, &thread->calibration.columns[thread->set.column_of[i]]);
         }
     }
     for (unsigned i = 0; i < thread->set.size; i++) {

@@ -3,7 +3,11 @@
  * clock_gettime() is no system call, but runs a varying number of instructions, which could not be
  * subtracted from an enclosing region. So it is only used to pin down a line from ticks to
  * nanoseconds. The line is followed no further ahead than it was measured behind, so its error
- * stays near that of one clock_gettime(), and a suspend or a change of rate is soon put right. */
+ * stays near that of one clock_gettime(), and a suspend or a change of rate is soon put right.
+ *
+ * Where the kernel keeps time by another clock, as in most KVM guests, each CPU's ticks may be its
+ * own. A line then holds only until the thread is switched out. Regions see that in a counter's
+ * page, and anchor the line anew; all else calls clock_gettime(). */
 #ifndef PMCI_CLOCK_H
 #define PMCI_CLOCK_H
 
@@ -14,6 +18,16 @@ enum {
     PMCI_CLOCK_LEAST_TICKS = 512,
     PMCI_CLOCK_MOST_NS = 20000000 /* the longest that a line is followed */
 };
+
+PMCI_INLINE uint64_t pmci_fenced_ticks(void)
+{
+    uint64_t ticks;
+
+    pmci_arch_fence();
+    ticks = pmci_arch_ticks();
+    pmci_arch_fence();
+    return ticks;
+}
 
 /* Takes the tightest of three tries, as any one may be interrupted. */
 static void pmci_clock_take_point(struct pmci_clock *clock)
@@ -69,16 +83,26 @@ static void pmci_clock_redraw(struct pmci_clock *clock, uint64_t skipped)
 static void pmci_clock_start(struct pmci_clock *clock)
 {
     clock->has_ticks = pmci_sys_ticks_are_steady();
-    if (clock->has_ticks) {
-        pmci_clock_take_point(clock);
-        pmci_clock_move_origin(clock);
-    }
+    pmci_clock_take_point(clock);
+    pmci_clock_move_origin(clock);
 }
 
-/* Returns 0 if the line has run out. Its cost is constant either way. */
-PMCI_INLINE int pmci_clock_follow(const struct pmci_clock *clock, uint64_t *ns)
+/* For a thread that may be on another CPU now. What was measured of the rate is kept. */
+static void pmci_clock_anchor(struct pmci_clock *clock, uint64_t skipped)
 {
-    uint64_t ticks = pmci_arch_ticks() - clock->tick;
+    uint64_t ticks = clock->tick - clock->origin_tick;
+    uint64_t ns = clock->ns + skipped - clock->origin_ns;
+
+    pmci_clock_take_point(clock);
+    clock->origin_tick = clock->tick - ticks;
+    clock->origin_ns = clock->ns - ns;
+    clock->ns -= skipped;
+}
+
+/* The time at `tick`. Returns 0 if the line does not reach it. Its cost is constant either way. */
+PMCI_INLINE int pmci_clock_follow(const struct pmci_clock *clock, uint64_t tick, uint64_t *ns)
+{
+    uint64_t ticks = tick - clock->tick;
 
     *ns = clock->ns + (ticks * clock->rate >> 32);
     return ticks < clock->reach;
@@ -87,14 +111,17 @@ PMCI_INLINE int pmci_clock_follow(const struct pmci_clock *clock, uint64_t *ns)
 /* Redraws the line when it is half used, so that a reader who only follows it has some left. */
 static uint64_t pmci_clock_read(struct pmci_clock *clock, uint64_t skipped)
 {
+    uint64_t tick;
     uint64_t ns;
 
     if (!clock->has_ticks)
         return pmci_sys_now() - skipped;
-    if (pmci_arch_ticks() - clock->tick >= clock->reach / 2)
+    tick = pmci_fenced_ticks();
+    if (tick - clock->tick >= clock->reach / 2) {
         pmci_clock_redraw(clock, skipped);
-    pmci_arch_fence();
-    return pmci_clock_follow(clock, &ns) ? ns : pmci_sys_now() - skipped;
+        tick = pmci_fenced_ticks();
+    }
+    return pmci_clock_follow(clock, tick, &ns) ? ns : pmci_sys_now() - skipped;
 }
 
 #endif

@@ -45,7 +45,7 @@ static int pmci_counters_start(struct pmc_counters *set, unsigned flags)
     struct pmc_reading first;
     int error;
 
-    pmci_events_schedule(set->events, set->size, 1);
+    pmci_events_schedule(set->events, set->size);
     pmci_counters_open_events(set);
     error = pmci_counters_first_failure(set, 0);
     if (error && (set->columns == 0 || !(flags & PMC_OPEN_PARTIAL)))
@@ -68,6 +68,8 @@ static int pmci_counters_open(struct pmc_counters *set, const char *events, unsi
     if (!events)
         flags |= PMC_OPEN_PARTIAL;
     error = pmci_counters_parse(set, events ? events : PMCI_DEFAULT_EVENTS, flags);
+    if (!error && !events)
+        pmci_events_make_optional(set->events, set->size);
     if (!error)
         error = pmci_counters_start(set, flags);
     if (error)
@@ -121,7 +123,9 @@ static struct pmc_count pmci_count_between(const struct pmc_counters *set, unsig
     if (event->error)
         pmci_count_withhold(&count, PMC_UNAVAILABLE, event->reason);
     else if ((before->failed | after->failed) >> column & 1)
-        pmci_count_withhold(&count, PMC_NOT_COUNTED, PMCI_WHY_UNREADABLE);
+        pmci_count_withhold(&count, PMC_NOT_COUNTED,
+                            event->flags & PMCI_ATTR_PINNED ? PMCI_WHY_UNPINNED
+                                                            : PMCI_WHY_UNREADABLE);
     else if (before->stop && before->stop == after->stop)
         pmci_count_withhold(&count, PMC_NOT_COUNTED, "the set was disabled; enable it first");
     else if (event->source == PMCI_HARDWARE &&

@@ -104,11 +104,14 @@ static int pmci_group_contended(const struct pmci_group *group)
 
 static void pmci_group_note_times(struct pmci_group *group, struct pmci_times times)
 {
-    /* A page's time can be older than that of an earlier read(). */
-    group->latest.enabled = pmci_max(group->latest.enabled, times.enabled);
-    if (times.missed != group->latest.missed)
-        group->contended_until = group->latest.enabled + PMCI_CONTENTION_NS;
-    group->latest.missed = times.missed;
+    if (times.missed != group->latest.missed) {
+        group->contended_until = times.enabled + PMCI_CONTENTION_NS;
+        if (!(group->traits & PMCI_ON_SOME_KINDS))
+            pmci_meters_make_more_room();
+    } else { /* a page's time can be older than that of an earlier reading */
+        times.enabled = pmci_max(group->latest.enabled, times.enabled);
+    }
+    group->latest = times;
 }
 
 /* Returns 0 if the times must be true, and the page cannot give them. After a migration only read()
@@ -192,6 +195,8 @@ static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct p
     PMCI_STORE(set->paths, set->paths | (by_page ? PMCI_BY_PAGE : PMCI_BY_SYSCALL));
     if (!error)
         pmci_group_note_times(group, times.whole);
+    else if (error == -EIO && group->is_pinned && group->is_on)
+        pmci_group_revive(set, group);
     set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
     if (!by_page || pmci_group_contended(group))
         pmci_group_invalidate(set, group);
@@ -206,8 +211,20 @@ static uint64_t pmci_counters_time(const struct pmc_counters *set)
            set->skipped_values[set->columns - 1];
 }
 
-/* For the set's own thread. */
-static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *out)
+/* Whether it is on the PMU, and has stayed there since its pages were last decoded. */
+static int pmci_group_is_unchanged(const struct pmc_counters *set, const struct pmci_group *group)
+{
+    int is_unchanged = group->mapped;
+
+    PMCI_EACH_MEMBER(column, group)
+        is_unchanged =
+            is_unchanged && set->slots[column].page->state.word == set->slots[column].state;
+    return is_unchanged;
+}
+
+/* For the set's own thread. The columns with a bit in `unwanted` need not be given. */
+static int pmci_counters_read_some(struct pmc_counters *set, struct pmc_reading *out,
+                                   uint32_t unwanted)
 {
     struct pmci_group_times unused;
     int error;
@@ -215,7 +232,7 @@ static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *
     out->failed = 0;
     out->stop = set->disabled;
     error = pmci_group_read_into(set, &set->software, out, &unused);
-    if (set->has_clock) {
+    if (set->has_clock && !(unwanted >> (set->columns - 1) & 1)) {
         unsigned last = set->columns - 1;
 
         out->values[last] = set->disabled ? pmci_counters_time(set)
@@ -223,8 +240,12 @@ static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *
     }
     for (unsigned i = 0; i < set->group_count; i++) {
         struct pmci_group *group = &set->groups[i];
+        uint32_t members = UINT32_MAX >> (32 - group->size) << group->first;
+        int is_done = (members & ~unwanted) == 0
+                          ? pmci_group_is_unchanged(set, group)
+                          : group->mapped && pmci_group_read_slots(set, group, out->values);
 
-        if (!group->mapped || !pmci_group_read_slots(set, group, out->values)) {
+        if (!is_done) {
             int group_error = pmci_group_read_anew(set, group, out);
 
             error = group_error ? group_error : error;
@@ -233,6 +254,11 @@ static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *
     }
     out->times[0] = set->times;
     return error;
+}
+
+static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *out)
+{
+    return pmci_counters_read_some(set, out, 0);
 }
 
 /* Changes nothing in the set. For another thread, or a handler that interrupted the set's own. */
@@ -272,31 +298,6 @@ static void pmci_counters_skip(struct pmc_counters *set, const struct pmc_readin
         if (!((from->failed | to->failed) >> i & 1))
             pmci_counters_skip_column(set, i, to->values[i] - from->values[i]);
     }
-}
-
-/* Reads column 0 alone. Whether or not the page has changed since the last read, it takes the same
- * number of instructions before and after the counter. Returns 0 on failure. */
-static PMCI_NOINLINE int pmci_counters_stamp(const struct pmc_counters *set, uint64_t *value)
-{
-    const struct pmci_group *group = &set->groups[0];
-    struct pmci_slot slot;
-    struct pmci_group_times unused;
-    uint64_t values[PMC_MAX_EVENTS];
-
-    slot.page = set->slots[0].page;
-    for (int attempt = 0; group->mapped && attempt < PMCI_READ_ATTEMPTS; attempt++) {
-        if (!pmci_column_decode(set, group, 0, &slot))
-            break;
-        if (pmci_slot_read(&slot, value))
-            return 1;
-    }
-    if (group->mapped && pmci_group_contended(group))
-        return 0; /* it is off the PMU, and a system call would only add to the time missed */
-    values[0] = 0;
-    if (pmci_group_read(set, group, values, &unused) < 0)
-        return 0;
-    *value = values[0];
-    return 1;
 }
 
 #endif

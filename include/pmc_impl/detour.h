@@ -1,9 +1,12 @@
 /* The slow path. It stops the thread's counters, does some work, and starts them again, so the work
- * may cost whatever it likes. `instructions` is read once more at the very start and the very end,
- * where the distance to the caller is fixed. */
+ * may cost whatever it likes. The counters are read at its very start and its very end, where
+ * the distance to the caller is fixed. */
 #ifndef PMCI_DETOUR_H
 #define PMCI_DETOUR_H
 
+#include "census.h"
+#include "edges.h"
+#include "own_time.h"
 #include "stack.h"
 
 typedef int pmci_work(struct pmci_thread *thread, const void *argument);
@@ -36,35 +39,51 @@ static void pmci_thread_attend(struct pmci_thread *thread)
     PMCI_PUBLISH(thread->generation, generation);
 }
 
-/* The first `held` columns of thread->still were read earlier, and are kept. */
-static void pmci_thread_stop(struct pmci_thread *thread, unsigned held, uint64_t cost_so_far)
+/* Completes thread->still, of which the `stamped` columns have been read. */
+static void pmci_thread_stop(struct pmci_thread *thread, enum pmci_route route)
 {
     struct pmc_reading now;
 
-    pmci_counters_read_own(&thread->set, &now);
-    PMCI_ADD(thread->node->edges, 1);
+    if (thread->edges.keeps_times)
+        pmci_times_age(thread, thread->edges.began);
+    now.values[0] = thread->still.values[0] + 1; /* it is not read again if it runs on */
+    pmci_counters_read_some(&thread->set, &now, thread->stamped);
+    if (thread->edges.timed_groups)
+        pmci_times_trim(thread, &now, route);
     if (now.failed || now.times[0].missed != thread->still.times[0].missed)
         pmci_stack_mark(thread, now.failed);
     /* A counter that is off the PMU saw none of pmc's instructions. */
-    if (held > 0 && thread->corrects && now.values[0] != thread->still.values[0])
-        thread->skew += cost_so_far;
-    for (unsigned i = held; i < thread->set.columns; i++)
-        thread->still.values[i] = now.values[i];
+    if (thread->stamped & 1 && thread->corrects && now.values[0] != thread->still.values[0])
+        thread->skew += thread->costs[route].before;
+    for (unsigned i = 0; i < thread->set.columns; i++) {
+        if (!(thread->stamped >> i & 1))
+            thread->still.values[i] = now.values[i];
+    }
     for (unsigned i = 0; i < thread->set.group_count; i++)
         thread->still.times[i] = now.times[i];
     thread->still.failed = now.failed;
     thread->still_skew = thread->skew;
 }
 
-static void pmci_thread_start(struct pmci_thread *thread)
+/* Returns a bit for each group that was off the PMU meanwhile. */
+static uint32_t pmci_thread_start(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     struct pmc_reading now;
+    uint32_t off = 0;
     uint64_t state;
     int hot;
 
-    PMCI_ADD(thread->node->edges, 1);
-    pmci_counters_read_own(set, &now);
+    if (thread->edges.keeps_times)
+        pmci_times_age(thread, pmci_arch_ticks());
+    memcpy(now.values, thread->still.values, set->columns * sizeof now.values[0]);
+    pmci_counters_read_some(set, &now, thread->stamped); /* the last edge takes those */
+    if (thread->edges.keeps_times)
+        pmci_times_note_end(thread, &now);
+    if (thread->corrects && pmci_counter_is_out_of_reach(set))
+        pmci_census_doubt(PMCI_WHY_OUT_OF_REACH);
+    for (unsigned i = 0; i < set->group_count; i++)
+        off |= (uint32_t)(now.times[i].missed != thread->still.times[i].missed) << i;
     pmci_counters_skip(set, &thread->still, &now);
     thread->skew = thread->still_skew;
     thread->failing = now.failed | thread->still.failed;
@@ -77,31 +96,85 @@ static void pmci_thread_start(struct pmci_thread *thread)
     pmci_thread_guard(thread, hot ? state : PMCI_STALE);
     if (thread->rehearsing_late)
         set->slots[0].state = PMCI_STALE;
+    return off;
+}
+
+/* Where a slow path found the thread. */
+struct pmci_arrival {
+    enum pmci_route route;
+    struct pmci_frame *top;
+    struct pmci_node *node;
+    int was_paused;
+};
+
+/* The fast route that a slow path stood in for; PMCI_ROUTES if no call began or ended. */
+static enum pmci_route pmci_route_replaced(const struct pmci_thread *thread,
+                                           const struct pmci_arrival *arrival)
+{
+    int begins = thread->top > arrival->top;
+
+    if (thread->top == arrival->top ||
+        pmci_state_of(begins ? thread->node : arrival->node) == PMCI_HIDDEN)
+        return PMCI_ROUTES;
+    return begins ? PMCI_FAST_BEGIN : PMCI_FAST_END;
+}
+
+/* Reports take every call to have been fast, so this books the difference: that of the first edge
+ * to the region that was open then, and that of the last to the one that is open now. The groups
+ * in `off` saw neither. */
+static void pmci_thread_book_edges(struct pmci_thread *thread, const struct pmci_arrival *arrival,
+                                   uint32_t off)
+{
+    const struct pmc_counters *set = &thread->set;
+    enum pmci_route replaced = pmci_route_replaced(thread, arrival);
+    const struct pmci_cost none = {0, 0};
+
+    if (replaced != PMCI_ROUTES)
+        PMCI_ADD((replaced == PMCI_FAST_BEGIN ? arrival->node : thread->node)->slow_halves, 1);
+    for (unsigned i = (unsigned)thread->corrects; i < set->columns; i++) {
+        const struct pmci_cost *routes = thread->calibration.columns[i].routes;
+        const struct pmci_cost *fast = replaced != PMCI_ROUTES ? &routes[replaced] : &none;
+        int is_seen = i >= set->hardware_columns || !(off >> set->group_of[i] & 1);
+        uint64_t before = is_seen ? routes[arrival->route].before : 0;
+        uint64_t after = is_seen ? routes[PMCI_CALL].after : 0;
+
+        if (!arrival->was_paused)
+            PMCI_ADD(pmci_ledger_of(arrival->node, i)->surcharge, before - fast->before);
+        if (!thread->pauses)
+            PMCI_ADD(pmci_ledger_of(thread->node, i)->surcharge, after - fast->after);
+    }
 }
 
 static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work *work,
-                                          const void *argument, unsigned held, uint64_t cost_so_far)
+                                          const void *argument, enum pmci_route route)
 {
+    const struct pmci_arrival arrival = {route, thread->top, thread->node, thread->pauses > 0};
     int saved_errno = errno;
+    uint32_t off = 0;
     int result;
 
     if (thread->trail)
         pmci_trail_note(&thread->trail, PMCI_TRAIL_INSIDE_PMC);
     thread->detours++;
     pmci_stack_complete(thread);
-    if (!thread->pauses)
-        pmci_thread_stop(thread, held, cost_so_far);
-    else if (thread->pause_floor > thread->top)
+    if (!thread->pauses) {
+        thread->edges.outside += thread->edges.began - thread->edges.ended;
+        pmci_thread_stop(thread, route);
+    } else if (thread->pause_floor > thread->top) {
         thread->pause_floor = thread->top;
+    }
     pmci_thread_attend(thread);
     result = work(thread, argument);
     if (thread->pauses)
         pmci_thread_guard(thread, PMCI_STALE);
     else
-        pmci_thread_start(thread);
+        off = pmci_thread_start(thread);
+    pmci_thread_book_edges(thread, &arrival, off);
     if (thread->trail)
         pmci_trail_note(&thread->trail,
                         thread->pauses ? (uintptr_t)PMCI_TRAIL_OUTSIDE : (uintptr_t)thread->node);
+    if (!thread->pauses)
+        pmci_stamp_last_edge(thread);
     errno = saved_errno;
     return result;
 }
@@ -111,19 +184,21 @@ static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work 
 static PMCI_NOINLINE int pmci_detour(struct pmci_thread *thread, pmci_work *work,
                                      const void *argument, enum pmci_route route, unsigned held)
 {
-    uint64_t stamp;
     int result;
 
     if (PMCI_RECEIVE(thread->attention) & PMCI_STOPPED) {
         pmci_thread_leave(thread);
         return -ESHUTDOWN;
     }
+    thread->edges.began = pmci_fenced_ticks();
     if (held == 0 && thread->corrects && !thread->pauses)
-        held = (unsigned)pmci_counters_stamp(&thread->set, &thread->still.values[0]);
-    result = pmci_detour_work(thread, work, argument, held, thread->costs[route].before);
-    if (thread->corrects && !thread->pauses && !thread->failing &&
-        pmci_counters_stamp(&thread->set, &stamp) && stamp != thread->still.values[0])
-        thread->skew += stamp - thread->still.values[0] + thread->costs[PMCI_CALL].after;
+        held = pmci_stamp_instructions(&thread->set, thread->still.values);
+    if (!thread->pauses)
+        pmci_stamp_first_edge(thread, held);
+    result = pmci_detour_work(thread, work, argument, route);
+    if (thread->corrects && !thread->pauses && !(thread->failing & 1))
+        pmci_stamp_instructions_last(thread);
+    thread->edges.ended = pmci_fenced_ticks();
     pmci_thread_leave(thread);
     return result;
 }

@@ -192,8 +192,8 @@ static void pmci_list_fit_machine(struct pmci_list *list)
 
 /* A wrong name becomes an event with an error, whose reason is in `words`. Returns -E2BIG if
  * events had to be left out. */
-static int pmci_events_parse(const char *text, struct pmci_event *events, unsigned *size,
-                             struct pmci_words *words)
+static PMCI_COLD int pmci_events_parse(const char *text, struct pmci_event *events, unsigned *size,
+                                       struct pmci_words *words)
 {
     struct pmci_list list;
 
@@ -208,6 +208,27 @@ static int pmci_events_parse(const char *text, struct pmci_event *events, unsign
     pmci_list_fit_machine(&list);
     *size = list.size;
     return list.overflowed ? -E2BIG : 0;
+}
+
+enum {
+    PMCI_SUBJECT_SIZE = 256
+};
+
+/* Lists the events from `first` on that share its reason, and takes them off `reasons`. */
+static void pmci_name_events_alike(const struct pmci_event *events, unsigned count,
+                                   const char **reasons, unsigned first,
+                                   char subject[PMCI_SUBJECT_SIZE])
+{
+    const char *reason = reasons[first];
+
+    subject[0] = '\0';
+    for (unsigned i = first; i < count; i++) {
+        if (reasons[i] == reason) {
+            pmci_append(subject, PMCI_SUBJECT_SIZE, i == first ? "cannot count " : ", ");
+            pmci_append(subject, PMCI_SUBJECT_SIZE, events[i].name);
+            reasons[i] = NULL;
+        }
+    }
 }
 
 static int pmci_events_are_alike(const struct pmci_event *a, const struct pmci_event *b)

@@ -30,6 +30,8 @@ enum pmci_trait {
     PMCI_LABELLED = 64,         /* its name alone does not give its code */
     PMCI_ON_SOME_KINDS = 128,   /* of the mixed cores; the others' time is not filled in */
     PMCI_PRECISE = 256,         /* its samples are to be as precise as the CPU allows */
+    PMCI_OPTIONAL = 512,        /* a default event, which is left out rather than take turns */
+    PMCI_TAKES_TURNS = 1024,    /* its list has more than one group */
     PMCI_READ_BY_SYSCALL = PMCI_OFF_CORE | PMCI_TOPDOWN
 };
 
@@ -75,6 +77,12 @@ static int pmci_event_is_software(const struct pmci_event *event, uint64_t confi
 static int pmci_event_is_corrected(const struct pmci_event *event)
 {
     return (event->traits & PMCI_CORRECTED) != 0;
+}
+
+static void pmci_events_make_optional(struct pmci_event *events, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        events[i].traits |= PMCI_OPTIONAL;
 }
 
 static int pmci_event_is_time(const struct pmci_event *event)

@@ -9,64 +9,106 @@
     "calls went unmeasured: their counters could not be opened or read, or they were nested too " \
     "deep"
 
+static void pmci_node_add_to_parent(struct pmci_node *node, unsigned columns)
+{
+    struct pmci_node *parent = node->parent;
+
+    parent->nested += node->nested + pmci_calls(node);
+    parent->slow_halves += node->slow_halves;
+    parent->hidden_calls += node->hidden_calls;
+    for (unsigned i = 0; i < columns; i++)
+        pmci_ledger_of(parent, i)->surcharge += pmci_ledger_of(node, i)->surcharge;
+}
+
 /* Counts the calls below each node. Children follow their parent, so each is added as it is left.
  */
-static void pmci_count_nested_calls(struct pmci_node *root)
+static void pmci_count_nested_calls(struct pmci_node *root, unsigned columns)
 {
     PMCI_EACH_NODE(node, root) {
         for (struct pmci_node *left = node->first_child ? root : node; left != root;
              left = left->parent) {
-            left->parent->nested += left->nested + pmci_calls(left);
-            left->parent->edges += left->edges;
+            pmci_node_add_to_parent(left, columns);
             if (left->next_sibling)
                 break;
         }
     }
 }
 
-/* For `instructions`, what was subtracted. For the others, calibration's figures times the number
- * of pairs, with a surcharge for each slow path that stood in for half a pair. */
-static void pmci_figures_overhead(struct pmc_stats *stats, const struct pmci_node *node,
-                                  unsigned event)
+/* For `instructions`, what was subtracted. For the others, calibration's figures for each pair, as
+ * if all had been fast, and then what the slow paths have booked. */
+static void pmci_figures_overhead(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
 {
     const struct pmci_event_census *census = &pmci_census.events[event];
-    uint64_t pair = PMCI_LOAD(census->pair);
-    uint64_t surcharge = pmci_at_least_zero(PMCI_LOAD(census->detour) - pair / 2);
 
     if (pmci_event_is_corrected(&pmci_settings.events[event])) {
         stats->overhead = pmci_at_least_zero(node->overhead);
         stats->raw = pmci_add_capped(stats->raw, stats->overhead);
         return;
     }
-    stats->overhead = pmci_add_capped(
-        pmci_scale(pmci_calls(node) - node->reentries, PMCI_LOAD(census->inside), 1),
-        pmci_scale(node->nested + node->reentries, pair, 1));
-    stats->overhead = pmci_add_capped(stats->overhead, pmci_scale(node->edges, surcharge, 2));
+    stats->overhead =
+        pmci_at_least_zero((pmci_calls(node) - node->reentries) * PMCI_LOAD(census->inside) +
+                           (node->nested + node->reentries) * PMCI_LOAD(census->pair) +
+                           node->hidden_calls * PMCI_LOAD(census->hidden_pair) +
+                           pmci_ledger_of(node, event)->surcharge);
+}
+
+/* The time of the fast pairs inside a region. That of a few is less than the error of its times. */
+static uint64_t pmci_fast_pairs_ns(const struct pmci_node *node)
+{
+    uint64_t pairs = pmci_at_least_zero(node->nested + node->reentries - node->slow_halves / 2);
+
+    return pairs < PMCI_MANY_CALLS ? 0 : pairs * PMCI_LOAD(pmci_census.pair_ns);
+}
+
+/* What the program would have counted while the event was off the PMU. The time missed has none of
+ * pmc's in it, so the rate must have neither pmc's count nor its time. */
+static uint64_t pmci_figures_fill(const struct pmc_stats *stats, struct pmci_node *node,
+                                  unsigned event)
+{
+    const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
+    uint64_t counted = pmci_max(stats->total, 1);
+    uint64_t overhead = pmci_event_is_corrected(&pmci_settings.events[event]) ? 0 : stats->overhead;
+    uint64_t count = pmci_scale(ledger->timed, pmci_at_least_zero(counted - overhead), counted);
+    uint64_t ns = pmci_at_least_zero(ledger->running -
+                                     pmci_scale(pmci_fast_pairs_ns(node), ledger->timed, counted));
+
+    /* pmc's time is an estimate, and must not make the rate boundless. */
+    return pmci_scale(count, ledger->missed, pmci_max(ns, ledger->running / 64 + 1));
+}
+
+static const char *pmci_why_unmeasured(unsigned event)
+{
+    return pmci_settings.events[event].flags & PMCI_ATTR_PINNED ? PMCI_WHY_UNPINNED
+                                                                : PMCI_WHY_UNMEASURED;
 }
 
 /* Time off the PMU is filled in at the rate of the calls around it. Calls that give no rate are
  * taken to be like the others. */
-static void pmci_figures_scale(struct pmc_stats *stats, const struct pmci_ledger *ledger,
-                               uint64_t outermost, unsigned event)
+static void pmci_figures_scale(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
 {
+    const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
+    unsigned traits = PMCI_LOAD(pmci_census.events[event].traits);
+    uint64_t outermost = pmci_calls(node) - node->reentries;
     uint64_t seen = outermost - ledger->unmeasured;
     uint64_t counted = stats->total;
     double timed_share = 1;
 
     stats->status = PMC_SCALED;
-    stats->reason = ledger->partial ? PMCI_WHY_SHARED : PMCI_WHY_UNMEASURED;
+    stats->reason = ledger->partial ? pmci_why_partial(traits) : pmci_why_unmeasured(event);
     if (ledger->running > 0) {
         timed_share = (double)ledger->running / ((double)ledger->running + (double)ledger->missed);
-        stats->total =
-            pmci_add_capped(counted, pmci_scale(ledger->timed, ledger->missed, ledger->running));
+        stats->total = pmci_add_capped(counted, pmci_figures_fill(stats, node, event));
     }
     if (seen < outermost)
         stats->total = pmci_scale(stats->total, outermost, seen);
-    if (ledger->partial && pmci_settings.events[event].traits & PMCI_ON_SOME_KINDS) {
+    if (ledger->partial && traits & PMCI_ON_SOME_KINDS) {
         stats->coverage = counted ? (double)counted / (double)stats->total : timed_share;
         stats->total = counted;
-        stats->reason = PMCI_WHY_OTHER_CORES;
-    } else if (counted > 0) {
+        return;
+    }
+    if (ledger->partial && !pmci_event_is_corrected(&pmci_settings.events[event]))
+        stats->overhead = pmci_scale(stats->overhead, outermost, seen);
+    if (counted > 0) {
         stats->self = pmci_scale(stats->self, stats->total, counted);
         stats->coverage = (double)counted / (double)stats->total;
     } else {
@@ -126,17 +168,17 @@ static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
     if (outermost == 0)
         return pmci_figures_withheld(pmci_calls(node), PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
     if (ledger->unmeasured >= outermost)
-        return pmci_figures_withheld(pmci_calls(node), PMC_NOT_COUNTED,
-                                     ledger->partial
-                                         ? pmci_why_never_ran(&pmci_settings.events[event])
-                                         : PMCI_WHY_UNMEASURED);
+        return pmci_figures_withheld(
+            pmci_calls(node), PMC_NOT_COUNTED,
+            ledger->partial ? pmci_why_never_ran(PMCI_LOAD(pmci_census.events[event].traits))
+                            : pmci_why_unmeasured(event));
     stats.raw = stats.total = tally->total;
     stats.self = pmci_min(tally->self, tally->total);
     stats.coverage = 1;
     pmci_figures_overhead(&stats, node, event);
     pmci_tally_summarise(tally, &stats);
     if (ledger->partial || ledger->unmeasured)
-        pmci_figures_scale(&stats, ledger, outermost, event);
+        pmci_figures_scale(&stats, node, event);
     else if (pmci_why_doubtful(event))
         pmci_figures_doubt(&stats, pmci_why_doubtful(event));
     if (!pmci_event_is_corrected(&pmci_settings.events[event]))

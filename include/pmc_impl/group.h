@@ -3,6 +3,7 @@
 #define PMCI_GROUP_H
 
 #include "explain.h"
+#include "meters.h"
 #include "status.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `column` is being declared */
@@ -31,6 +32,7 @@ static void pmci_group_add(struct pmc_counters *set, struct pmci_group *group, u
     set->column_of[index] = (unsigned char)set->columns++;
     group->kinds = event->kinds;
     group->traits = event->traits;
+    group->is_pinned = (event->flags & PMCI_ATTR_PINNED) != 0;
     group->size++;
 }
 
@@ -150,12 +152,11 @@ static void pmci_group_settle_lag(const struct pmc_counters *set, struct pmci_gr
         group->lag = times.whole.missed - (times.whole.enabled - times.running);
 }
 
-static int pmci_group_switch(const struct pmc_counters *set, struct pmci_group *group, int on)
+static int pmci_group_switch_copies(const struct pmc_counters *set, struct pmci_group *group,
+                                    int on)
 {
     int error = 0;
 
-    if (group->size == 0 || on == group->is_on)
-        return 0;
     if (on && pmci_several_kinds(group->kinds))
         pmci_group_settle_lag(set, group);
     for (unsigned step = 0; !error && step < PMCI_MAX_KINDS; step++) {
@@ -167,6 +168,60 @@ static int pmci_group_switch(const struct pmc_counters *set, struct pmci_group *
     if (!error)
         group->is_on = on;
     return error;
+}
+
+static uint64_t pmci_group_missed(const struct pmc_counters *set, const struct pmci_group *group)
+{
+    uint64_t values[PMC_MAX_EVENTS];
+    struct pmci_group_times times;
+
+    return pmci_group_read(set, group, values, &times) == 0 ? times.whole.missed
+                                                            : group->latest.missed;
+}
+
+/* Where the command's meters keep it off the PMU, they go, and the wait is left out of its times.
+ */
+static int pmci_group_start_among_meters(const struct pmc_counters *set, struct pmci_group *group)
+{
+    uint64_t before = pmci_group_missed(set, group);
+    int error = pmci_group_switch_copies(set, group, 1);
+    uint64_t missed = pmci_group_missed(set, group);
+
+    while (pmci_meters_remain() && pmci_group_missed(set, group) != missed) {
+        pmci_meters_make_more_room();
+        missed = pmci_group_missed(set, group);
+    }
+    group->latest.missed += missed - before;
+    group->skipped.missed += missed - before;
+    group->skipped.enabled += missed - before;
+    return error;
+}
+
+static int pmci_group_switch(const struct pmc_counters *set, struct pmci_group *group, int on)
+{
+    if (group->size == 0 || on == group->is_on)
+        return 0;
+    if (on && group != &set->software && !(group->traits & PMCI_ON_SOME_KINDS) &&
+        pmci_meters_remain())
+        return pmci_group_start_among_meters(set, group);
+    return pmci_group_switch_copies(set, group, on);
+}
+
+/* The kernel stops a pinned group for good when it loses its counters, and its times with it. So it
+ * is started again, and no span across the gap may have a value: each is made to have missed more
+ * than its whole length. The amount is odd, so that no number of gaps adds up to nothing. */
+static void pmci_group_revive(const struct pmc_counters *set, struct pmci_group *group)
+{
+    int saved_errno = errno;
+
+    group->skipped.missed -= UINT64_C(0x1e3779b97f4a7c15);
+    PMCI_EACH_KIND(kind, group->kinds) {
+        int descriptor = set->handles[group->first][kind].descriptor;
+
+        if (pmci_sys_perf_id(descriptor) == set->handles[group->first][kind].id)
+            pmci_sys_perf_switch(descriptor, 1);
+    }
+    errno = saved_errno;
 }
 
 /* A program may close every descriptor and reuse the numbers, so each is checked to be ours. */

@@ -73,18 +73,29 @@ static PMCI_NOINLINE int pmci_hot_read_other(struct pmc_counters *set, uint64_t 
     int good = set->software.size == 0 || !pmci_group_read(set, &set->software, values, &unused);
 
     if (set->has_clock && set->clock.has_ticks)
-        good &= pmci_clock_follow(&set->clock, &values[set->columns - 1]);
+        good &= pmci_clock_follow(&set->clock, pmci_arch_ticks(), &values[set->columns - 1]);
     else if (set->has_clock)
         values[set->columns - 1] = pmci_counters_time(set);
     return good;
 }
 
+/* What follows the counters. The clock's line may hold for one CPU only, so the guard is checked
+ * again. */
 PMCI_INLINE int pmci_hot_read_rest(struct pmci_thread *thread, struct pmci_shape shape,
                                    uint64_t *values)
 {
-    if (shape.other)
-        return pmci_hot_read_other(&thread->set, values);
-    return !shape.ticks || pmci_clock_follow(&thread->set.clock, &values[shape.columns - 1]);
+    struct pmci_view view;
+
+    if (!shape.other && !shape.ticks)
+        return 1;
+    if (shape.other
+            ? !pmci_hot_read_other(&thread->set, values)
+            : !pmci_clock_follow(&thread->set.clock, pmci_arch_ticks(), &values[shape.columns - 1]))
+        return 0;
+    if (!PMCI_ARCH_TICKS_DIFFER || shape.paged == 0)
+        return 1;
+    view = pmci_view_of(thread);
+    return !pmci_hot_objection(&view);
 }
 
 enum pmci_progress {
@@ -104,18 +115,15 @@ static PMCI_NOINLINE enum pmci_progress pmci_hot_read_by_syscall(struct pmc_coun
     return times.whole.missed == set->groups[0].latest.missed ? PMCI_READ_ALL : PMCI_READ_FIRST;
 }
 
-/* Its page has just been checked, as the guard. Where there are only counters, the first fence
- * waits until the slot is loaded. */
+/* Its page has just been checked, as the guard. */
 PMCI_INLINE int pmci_hot_read_first(const struct pmci_thread *thread, const struct pmci_view *view,
-                                    int is_sole, int fences, uint64_t *value)
+                                    enum pmci_place place, uint64_t *value)
 {
     const struct pmci_slot copy = thread->set.slots[0];
 
-    if (fences)
-        pmci_arch_fence();
     if (PMCI_UNLIKELY(!pmci_page_allows_read(view->page)))
         return 0;
-    *value = pmci_slot_count(PMCI_ARCH_SPARE_REGISTERS ? &copy : thread->set.slots, is_sole);
+    *value = pmci_slot_count(PMCI_ARCH_SPARE_REGISTERS ? &copy : thread->set.slots, place);
     PMCI_COMPILER_BARRIER();
     return pmci_glance(view->page)->state.word == pmci_view_again(thread, view).state;
 }
@@ -126,17 +134,21 @@ PMCI_INLINE enum pmci_progress pmci_hot_read_hardware(struct pmci_thread *thread
                                                       uint64_t *values)
 {
     if (shape.paged == 0) {
+        pmci_arch_fence();
         if (shape.other && thread->set.group_count > 0)
             return pmci_hot_read_by_syscall(&thread->set, values);
         return PMCI_READ_ALL;
     }
     /* A system call may have come since the guard was checked. */
-    if (PMCI_UNLIKELY(shape.other ? !pmci_slot_read(thread->set.slots, values)
-                                  : !pmci_hot_read_first(thread, view, shape.paged == 1,
-                                                         !shape.ticks, values)))
+    if (PMCI_UNLIKELY(
+            shape.other ? !pmci_slot_read(thread->set.slots, PMCI_FIRST_READ, values)
+                        : !pmci_hot_read_first(thread, view,
+                                               shape.paged == 1 ? PMCI_SOLE_READ : PMCI_FIRST_READ,
+                                               values)))
         return PMCI_READ_NOTHING;
     PMCI_EACH_COLUMN(i, shape.paged - 1) {
-        if (PMCI_UNLIKELY(!pmci_slot_read(&thread->set.slots[i + 1], &values[i + 1])))
+        if (PMCI_UNLIKELY(
+                !pmci_slot_read(&thread->set.slots[i + 1], PMCI_LATER_READ, &values[i + 1])))
             return PMCI_READ_FIRST;
     }
     return PMCI_READ_ALL;
@@ -177,21 +189,22 @@ PMCI_INLINE void pmci_hot_open(struct pmci_thread *thread, struct pmci_shape sha
     uint64_t values[PMC_MAX_EVENTS];
     enum pmci_progress progress;
     uint64_t skew;
-    int good;
+    int good = 1;
 
-    if (shape.other)
-        values[0] = 0; /* there may be no column at all */
     pmci_frame_fill(frame, view->node, hash | kind);
     frame->skew = view->skew;
-    if (shape.ticks || shape.other)
+    if (shape.other) { /* its system calls are kept out of the counters */
+        values[0] = 0; /* there may be no column at all */
         pmci_arch_fence();
-    good = pmci_hot_read_rest(thread, shape, values);
+        good = pmci_hot_read_other(&thread->set, values);
+    }
     progress = pmci_hot_read_hardware(thread, shape, view, values);
-    pmci_arch_fence();
-    if (PMCI_UNLIKELY(progress != PMCI_READ_ALL || !good)) {
+    if (PMCI_UNLIKELY(progress != PMCI_READ_ALL ||
+                      !(shape.other ? good : pmci_hot_read_rest(thread, shape, values)))) {
         pmci_hot_abandon_read(thread, 1, progress, values);
         return;
     }
+    pmci_arch_fence();
     skew = pmci_view_again(thread, view).skew;
     thread->top = frame;
     thread->node = node;
@@ -221,6 +234,7 @@ PMCI_INLINE void pmci_hot_begin_aside(struct pmci_site *site, struct pmci_thread
     if (!(unfit | (node->key ^ PMCI_HIDDEN))) {
         pmci_frame_push(thread, node, hash | PMCI_UNSELECTED, shape.columns);
         thread->skew += thread->costs[PMCI_HIDDEN_BEGIN].after;
+        PMCI_ADD(node->hidden_calls, 1);
         pmci_thread_leave(thread);
         return;
     }
@@ -325,8 +339,6 @@ PMCI_INLINE void pmci_hot_close(struct pmci_thread *thread, struct pmci_shape sh
 
     if (shape.other || shape.paged == 0)
         values[0] = 0;
-    if (shape.ticks || shape.other)
-        pmci_arch_fence();
     progress = pmci_hot_read_hardware(thread, shape, view, values);
     if (PMCI_UNLIKELY(progress != PMCI_READ_ALL || !pmci_hot_read_rest(thread, shape, values))) {
         pmci_hot_abandon_read(thread, 0, progress, values);

@@ -40,6 +40,7 @@ static void pmci_column_copy(struct pmci_node_copy *copy, struct pmci_node *node
     copy->ledgers[column].timed = PMCI_LOAD(ledger->timed);
     copy->ledgers[column].running = PMCI_LOAD(ledger->running);
     copy->ledgers[column].missed = PMCI_LOAD(ledger->missed);
+    copy->ledgers[column].surcharge = PMCI_LOAD(ledger->surcharge);
 }
 
 /* Returns whether the copy lies between two calls. */
@@ -110,6 +111,7 @@ static void pmci_column_merge(struct pmci_tree *tree, struct pmci_node *to, unsi
     ledger->timed = pmci_add_capped(ledger->timed, entries->timed);
     ledger->running = pmci_add_capped(ledger->running, entries->running);
     ledger->missed = pmci_add_capped(ledger->missed, entries->missed);
+    ledger->surcharge += entries->surcharge;
     pmci_samples_merge(tree, to, event, from);
 }
 
@@ -124,7 +126,8 @@ static void pmci_node_merge(const struct pmci_merge *merge, struct pmci_node *to
     pmci_problem_add(merge->into, PMCI_UNFINISHED_RECURSION, from->name, "", copy.unfinished);
     to->sequence += 2 * (copy.calls - copy.unfinished);
     to->reentries += copy.reentries - copy.unfinished;
-    to->edges += PMCI_LOAD(from->edges);
+    to->slow_halves += PMCI_LOAD(from->slow_halves);
+    to->hidden_calls += PMCI_LOAD(from->hidden_calls);
     to->overhead = pmci_add_capped(to->overhead, copy.overhead);
     for (unsigned i = 0; i < merge->into->columns; i++) {
         if (set && set->events[i].error)

@@ -13,8 +13,8 @@ enum {
 
 typedef void pmci_writer(struct pmci_sink *sink, const void *content);
 
-static void pmci_write_report(struct pmci_sink *sink, const struct pmci_report *report,
-                              enum pmc_format format)
+static PMCI_COLD void pmci_write_report(struct pmci_sink *sink, const struct pmci_report *report,
+                                        enum pmc_format format)
 {
     if (format == PMC_JSON)
         pmci_write_json(sink, report);

@@ -11,6 +11,19 @@
 #define PMCI_RUN_VARIABLE "PMC_RUN"
 #define PMCI_RUN_REPORT "pmc-run"
 
+/* On hardware the command counts the whole process, with counters that the program may need. So the
+ * folder has a named pipe for each step by which it gives them up: this name and a digit. A process
+ * writes a byte to one, and waits until the command closes it. If it has no reader, that step has
+ * been taken. Older commands have no such pipes. */
+#define PMCI_METERS_PIPE "meters."
+
+enum pmci_meters_step {
+    PMCI_LEAVE_ROOM, /* for the events of PMC_EVENTS */
+    PMCI_KEEP_ONE,
+    PMCI_KEEP_NONE,
+    PMCI_METERS_STEPS
+};
+
 /* `pmc gate` also sets this, so that benchmarks size their batches without the clock. */
 #define PMCI_GATE_VARIABLE "PMC_GATE"
 

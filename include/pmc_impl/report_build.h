@@ -82,7 +82,7 @@ static int pmci_section_fill(struct pmci_section *section, struct pmci_tree *tre
 {
     size_t size = 0;
 
-    pmci_count_nested_calls(root);
+    pmci_count_nested_calls(root, tree->columns);
     pmci_node_arrange_children(root);
     PMCI_EACH_NODE(node, root) {
         if (node->first_child)
@@ -131,7 +131,7 @@ static int pmci_describe_regions(struct pmci_report *report, struct pmci_summary
 }
 
 /* The caller holds the registry's lock. Returns NULL if memory has run out. */
-static struct pmci_report *pmci_report_build(struct pmci_summary *summary)
+static PMCI_COLD struct pmci_report *pmci_report_build(struct pmci_summary *summary)
 {
     struct pmci_report *report = PMCI_TAKE(&summary->tree.arena, struct pmci_report, 1);
 

@@ -76,7 +76,7 @@ static int pmci_path_for(const char *pattern, char path[PMCI_PATH_SIZE])
     return error;
 }
 
-static int pmci_report_save(const struct pmci_report *report, const char *pattern)
+static PMCI_COLD int pmci_report_save(const struct pmci_report *report, const char *pattern)
 {
     struct pmci_printing printing = {report, pmci_format_of(pattern)};
     char path[PMCI_PATH_SIZE];
@@ -152,7 +152,7 @@ static int pmci_summary_query(struct pmci_summary *summary, const struct pmci_re
 
     if (!sum)
         return -ENOMEM;
-    pmci_count_nested_calls(summary->tree.root);
+    pmci_count_nested_calls(summary->tree.root, summary->tree.columns);
     PMCI_EACH_NODE(node, summary->tree.root) {
         if (pmci_state_of(node) != PMCI_HIDDEN && pmci_node_answers_to(node, request->text)) {
             pmci_node_merge(&still, sum, node);

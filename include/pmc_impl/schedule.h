@@ -6,7 +6,8 @@
 #ifndef PMCI_SCHEDULE_H
 #define PMCI_SCHEDULE_H
 
-#include "events.h"
+#include "filtered.h"
+#include "meters.h"
 
 enum {
     PMCI_UNSCHEDULED = PMC_MAX_EVENTS
@@ -84,7 +85,6 @@ static int pmci_events_can_share_group(const struct pmci_event *a, const struct 
 struct pmci_schedule {
     struct pmci_event *events;
     unsigned size;
-    unsigned copies; /* each group must fit this many times over */
 };
 
 /* A bit for `event`, and for each that must go with it. */
@@ -116,23 +116,23 @@ static int pmci_trial_takes(struct pmci_trial *trial, const struct pmci_schedule
     unsigned size = trial->size;
     int fits = 1;
 
-    for (unsigned copy = 0; copy < schedule->copies; copy++) {
-        for (uint32_t left = members; fits && left; left &= left - 1)
-            fits = pmci_trial_add(trial, &schedule->events[__builtin_ctz(left)]);
-    }
+    for (; fits && members; members &= members - 1)
+        fits = pmci_trial_add(trial, &schedule->events[__builtin_ctz(members)]);
     if (fits && (trial->size == size || pmci_trial_runs(trial)))
         return 1;
     pmci_trial_shrink(trial, size);
     return 0;
 }
 
-/* Starts a group with one event's bundle, which stays alone if it does not run even so. */
-static void pmci_schedule_group(const struct pmci_schedule *schedule,
-                                const struct pmci_event *first, unsigned group)
+/* Starts a group with one event's bundle, which stays alone if it does not run even so. Returns
+ * 0 if that was seen. */
+static int pmci_schedule_group(const struct pmci_schedule *schedule, const struct pmci_event *first,
+                               unsigned group)
 {
     uint32_t founders = pmci_bundle_of(schedule, first);
     struct pmci_trial trial;
     int is_tried = 0;
+    int runs = 1;
 
     trial.size = 0;
     trial.kinds = first->kinds;
@@ -147,7 +147,8 @@ static void pmci_schedule_group(const struct pmci_schedule *schedule,
             continue;
         if (!is_tried && !pmci_trial_takes(&trial, schedule, founders)) {
             trial.is_elsewhere = (first->traits & PMCI_ON_SOME_KINDS) != 0;
-            if (!trial.is_elsewhere || !pmci_trial_takes(&trial, schedule, founders))
+            runs = trial.is_elsewhere && pmci_trial_takes(&trial, schedule, founders);
+            if (!runs)
                 break;
         }
         is_tried = 1;
@@ -156,24 +157,74 @@ static void pmci_schedule_group(const struct pmci_schedule *schedule,
             pmci_schedule_assign(schedule, members, group);
     }
     pmci_trial_shrink(&trial, 0);
+    return runs;
+}
+
+#define PMCI_WHY_NO_ROOM                                                                 \
+    "too few counters are free for all the default events; name those that you need in " \
+    "PMC_EVENTS or -e"
+
+/* Taking turns would make every count an estimate, and every region slow. */
+static void pmci_schedule_drop_optional(const struct pmci_schedule *schedule,
+                                        const struct pmci_event *first)
+{
+    for (unsigned i = 0; i < schedule->size; i++) {
+        struct pmci_event *event = &schedule->events[i];
+
+        if (event->traits & PMCI_OPTIONAL && pmci_event_is_waiting(event) &&
+            pmci_events_can_share_group(event, first) &&
+            pmci_event_try(event, pmci_first_kind(event->kinds)) == 0) {
+            event->error = -ENOSPC;
+            event->reason = PMCI_WHY_NO_ROOM;
+        }
+    }
+}
+
+/* An event that does not open has a group's number too, but takes no turn. */
+static void pmci_schedule_note_turns(const struct pmci_schedule *schedule, uint32_t running_groups)
+{
+    uint32_t groups = 0;
+
+    for (const struct pmci_event *event = schedule->events;
+         event < schedule->events + schedule->size; event++) {
+        if (event->group != PMCI_UNSCHEDULED &&
+            event->codes[pmci_first_kind(event->kinds)].type != PMCI_TYPE_NONE)
+            groups |= 1U << event->group;
+    }
+    for (unsigned i = 0; groups & (groups - 1) && i < schedule->size; i++) {
+        if (schedule->events[i].group != PMCI_UNSCHEDULED &&
+            running_groups >> schedule->events[i].group & 1)
+            schedule->events[i].traits |= PMCI_TAKES_TURNS;
+    }
 }
 
 /* Numbers each hardware event's group, and returns how many there are. `instructions` is in the
- * first. The simulator has room for all. */
-static unsigned pmci_events_schedule(struct pmci_event *events, unsigned size, unsigned copies)
+ * first. The simulator has room for all. An event that is found to be of no use gets its error. */
+static PMCI_COLD unsigned pmci_events_schedule(struct pmci_event *events, unsigned size)
 {
-    const struct pmci_schedule schedule = {events, size, copies};
+    const struct pmci_schedule schedule = {events, size};
+    uint32_t running_groups = 0;
     unsigned groups = 0;
 
-    for (unsigned i = 0; i < size; i++)
+    for (unsigned i = 0; i < size; i++) {
         events[i].group = pmci_sys_is_simulated() ? 0 : (unsigned)PMCI_UNSCHEDULED;
-    for (int corrected = 1; corrected >= 0; corrected--) {
-        for (unsigned i = 0; i < size; i++) {
-            if (pmci_event_is_waiting(&events[i]) &&
-                pmci_event_is_corrected(&events[i]) == corrected)
-                pmci_schedule_group(&schedule, &events[i], groups++);
+        if (pmci_event_is_waiting(&events[i])) {
+            pmci_meters_make_room();
+            pmci_event_refuse_if_filtered(&events[i]);
         }
     }
+    for (int corrected = 1; corrected >= 0; corrected--) {
+        for (unsigned i = 0; i < size; i++) {
+            if (!pmci_event_is_waiting(&events[i]) ||
+                pmci_event_is_corrected(&events[i]) != corrected)
+                continue;
+            running_groups |= (uint32_t)pmci_schedule_group(&schedule, &events[i], groups)
+                              << groups;
+            pmci_schedule_drop_optional(&schedule, &events[i]);
+            groups++;
+        }
+    }
+    pmci_schedule_note_turns(&schedule, running_groups);
     return (unsigned)pmci_max(groups, 1);
 }
 

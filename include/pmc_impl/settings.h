@@ -5,6 +5,7 @@
 #include "destination.h"
 #include "event_list.h"
 #include "glob.h"
+#include "meters.h"
 #include "text.h"
 
 enum pmci_phase {
@@ -93,8 +94,10 @@ static void pmci_settings_take_events(const char *list)
     }
     if (pmci_events_parse(list, events, &parsed, &pmci_settings.words) < 0)
         pmci_settings_complain("the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
-    if (parsed == 0)
+    if (parsed == 0) {
         pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed, &pmci_settings.words);
+        pmci_events_make_optional(events, parsed);
+    }
     if (!pmci_events_drop_repeats(events, &parsed))
         pmci_settings_complain("an event in PMC_EVENTS is left out: " PMCI_SHARED_NAME);
     pmci_settings.event_count = parsed;
@@ -114,12 +117,6 @@ static void pmci_settings_take_threads(const char *value)
     pmci_settings_complain("PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
 }
 
-/* From the value of PMCI_RUN_VARIABLE; NULL if that is unset, or of another version. */
-static const char *pmci_command_folder(const char *value)
-{
-    return value ? pmci_after_name(value, PMCI_QUOTE(PMCI_PROTOCOL_VERSION) ":") : NULL;
-}
-
 /* The report then goes to the command's folder, and the command says what there is to say. */
 static void pmci_settings_take_command(const char *value)
 {
@@ -136,6 +133,12 @@ static void pmci_settings_take_command(const char *value)
     pmci_destination_share(&pmci_settings.destination, folder, PMCI_RUN_REPORT ".json");
 }
 
+/* An older command cannot be asked for its counters. A pinned group goes on the PMU before them. */
+static int pmci_must_pin(void)
+{
+    return pmci_settings.reports_to_command && !PMCI_RECEIVE(pmci_meters.folder);
+}
+
 /* A file in the command's folder. */
 static void pmci_run_path(char path[PMCI_PATH_SIZE], const char *name)
 {
@@ -144,7 +147,7 @@ static void pmci_run_path(char path[PMCI_PATH_SIZE], const char *name)
     pmci_path_append(path, name);
 }
 
-static void pmci_settings_take(const struct pmc_config *config)
+static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)
 {
     const char *output = pmci_setting("PMC_OUTPUT", config->output, NULL);
 

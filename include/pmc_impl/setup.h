@@ -14,7 +14,11 @@ static struct {
     struct pmci_calibration calibration;
     int pmu_is_taken; /* the last thread waited for its turn in vain, so the next only looks */
     int schedule_phase;
-    unsigned char groups[PMC_MAX_EVENTS]; /* by event, as the first thread's trials found them */
+    struct {
+        unsigned group, traits;
+        int error;
+        const char *reason;
+    } outcomes[PMC_MAX_EVENTS]; /* by event, as the first thread's trials found them */
 } pmci_shared_setup;
 
 static uint64_t pmci_thread_shape(const struct pmci_thread *thread)
@@ -31,7 +35,8 @@ static int pmci_calibration_borrow(struct pmci_thread *thread)
     if (PMCI_RECEIVE(pmci_shared_setup.phase) != PMCI_SET ||
         pmci_shared_setup.shape != pmci_thread_shape(thread))
         return 0;
-    thread->calibration = pmci_shared_setup.calibration;
+    memcpy(&thread->calibration, &pmci_shared_setup.calibration,
+           pmci_calibration_size(&thread->set));
     return 1;
 }
 
@@ -40,7 +45,8 @@ static void pmci_calibration_lend(const struct pmci_thread *thread)
     if (!thread->calibration.succeeded || !pmci_phase_claim(&pmci_shared_setup.phase))
         return;
     pmci_shared_setup.shape = pmci_thread_shape(thread);
-    pmci_shared_setup.calibration = thread->calibration;
+    memcpy(&pmci_shared_setup.calibration, &thread->calibration,
+           pmci_calibration_size(&thread->set));
     PMCI_PUBLISH(pmci_shared_setup.phase, PMCI_SET);
 }
 
@@ -54,25 +60,43 @@ static void pmci_events_withdraw(struct pmc_counters *set, int source, int error
     }
 }
 
-/* `pmc run` counts the whole process on the same PMU. One pinned group of regions goes first. */
+static void pmci_schedule_lend(const struct pmc_counters *set)
+{
+    if (!pmci_phase_claim(&pmci_shared_setup.schedule_phase))
+        return;
+    for (unsigned i = 0; i < set->size; i++) {
+        pmci_shared_setup.outcomes[i].group = set->events[i].group;
+        pmci_shared_setup.outcomes[i].traits = set->events[i].traits;
+        pmci_shared_setup.outcomes[i].error = set->events[i].error;
+        pmci_shared_setup.outcomes[i].reason = set->events[i].reason;
+    }
+    PMCI_PUBLISH(pmci_shared_setup.schedule_phase, PMCI_SET);
+}
+
+static int pmci_schedule_borrow(struct pmc_counters *set)
+{
+    if (PMCI_RECEIVE(pmci_shared_setup.schedule_phase) != PMCI_SET)
+        return 0;
+    for (unsigned i = 0; i < set->size; i++) {
+        set->events[i].group = pmci_shared_setup.outcomes[i].group;
+        set->events[i].traits = pmci_shared_setup.outcomes[i].traits;
+        set->events[i].error = pmci_shared_setup.outcomes[i].error;
+        set->events[i].reason = pmci_shared_setup.outcomes[i].reason;
+    }
+    return 1;
+}
+
 static void pmci_thread_schedule(struct pmc_counters *set)
 {
-    int is_known = PMCI_RECEIVE(pmci_shared_setup.schedule_phase) == PMCI_SET;
     int is_split = 0;
 
-    if (!is_known)
-        pmci_events_schedule(set->events, set->size, 1);
-    if (!is_known && pmci_phase_claim(&pmci_shared_setup.schedule_phase)) {
-        for (unsigned i = 0; i < set->size; i++)
-            pmci_shared_setup.groups[i] = (unsigned char)set->events[i].group;
-        PMCI_PUBLISH(pmci_shared_setup.schedule_phase, PMCI_SET);
+    if (!pmci_schedule_borrow(set)) {
+        pmci_events_schedule(set->events, set->size);
+        pmci_schedule_lend(set);
     }
-    for (unsigned i = 0; i < set->size; i++) {
-        if (is_known)
-            set->events[i].group = pmci_shared_setup.groups[i];
+    for (unsigned i = 0; i < set->size; i++)
         is_split |= set->events[i].group != 0 && set->events[i].group != PMCI_UNSCHEDULED;
-    }
-    for (unsigned i = 0; pmci_settings.reports_to_command && !is_split && i < set->size; i++)
+    for (unsigned i = 0; pmci_must_pin() && !is_split && i < set->size; i++)
         set->events[i].flags |= PMCI_ATTR_PINNED;
 }
 
@@ -94,7 +118,9 @@ static int pmci_thread_choose_path(struct pmc_counters *set)
     pmci_counters_run_groups(set, 1);
     running = pmci_counters_await_turn(
         set, 0, PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) ? 0 : PMCI_PATIENCE_NS);
-    readable = group->mapped && running;
+    /* Groups that take turns on mixed cores would come to lie on counters that are out of reach. */
+    readable =
+        group->mapped && running && !(set->group_count > 1 && group->traits & PMCI_ON_MIXED_CORES);
     for (unsigned i = 0; readable && i < group->size; i++)
         readable =
             pmci_column_is_readable(set, i) ||
@@ -105,24 +131,42 @@ static int pmci_thread_choose_path(struct pmc_counters *set)
     return running;
 }
 
+/* A page shows each switch of tasks, so with one the ticks will do where the kernel shuns them. */
+static void pmci_thread_choose_clock(struct pmci_thread *thread)
+{
+    struct pmc_counters *set = &thread->set;
+    struct pmci_edges *edges = &thread->edges;
+
+    memset(edges, 0, sizeof *edges);
+    edges->began = edges->aged = pmci_arch_ticks();
+    edges->keeps_times = set->group_count > 0 && edges->began && !pmci_sys_is_simulated();
+    if (edges->keeps_times && !set->has_clock)
+        pmci_clock_start(&set->clock);
+    edges->line_is_local =
+        PMCI_ARCH_TICKS_DIFFER && set->has_clock && !set->clock.has_ticks && set->groups[0].mapped;
+    set->clock.has_ticks |= edges->line_is_local;
+}
+
 static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is_dead)
 {
     struct pmc_counters *set = &thread->set;
+    int is_running;
 
     memset(set, 0, sizeof *set);
     set->size = pmci_settings.event_count;
     memcpy(set->events, pmci_settings.events, set->size * sizeof set->events[0]);
+    pmci_thread_schedule(set);
     if (hardware_is_dead)
         pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
-    pmci_thread_schedule(set);
     pmci_counters_open_events(set);
     pmci_counters_switch(set, 1); /* if this fails, the counters are found dead */
     thread->corrects = 0;
     for (unsigned i = 0; i < set->size; i++)
         thread->corrects |= !set->events[i].error && pmci_event_is_corrected(&set->events[i]);
-    thread->always_slow =
-        set->group_count > 1 || (thread->corrects && set->has_clock && !set->clock.has_ticks);
-    return set->group_count == 0 || pmci_thread_choose_path(set);
+    thread->always_slow = set->group_count > 1;
+    is_running = set->group_count == 0 || pmci_thread_choose_path(set);
+    pmci_thread_choose_clock(thread);
+    return is_running;
 }
 
 /* Recursion stops at the limit, and a path of the tree may stand on top of it. Besides those, there
@@ -150,7 +194,9 @@ static int pmci_thread_plant(struct pmci_thread *thread)
     thread->bottom->key = PMCI_NO_HASH;
     thread->pauses = 1;
     pmci_hot_choose(thread);
-    pmci_thread_stop(thread, 0, 0);
+    thread->stamped = thread->edges.timed_groups = 0;
+    thread->edges.began = pmci_arch_ticks();
+    pmci_thread_stop(thread, PMCI_CALL);
     return thread->nowhere != NULL;
 }
 
@@ -181,7 +227,7 @@ static int pmci_thread_check_counters(const struct pmci_thread *thread)
         return 1;
     if (!thread->calibration.succeeded)
         pmci_census_doubt(PMCI_WHY_UNCALIBRATED);
-    else if (counted == 0 && thread->calibration.routes[PMCI_CALL].after == 0)
+    else if (counted == 0 && thread->calibration.columns[0].routes[PMCI_CALL].after == 0)
         return 0;
     else if (pmci_loop_is_miscounted(counted, expected))
         pmci_census_doubt(pmci_why_miscounted);
@@ -198,9 +244,12 @@ static int16_t pmci_thread_narrow(struct pmci_thread *thread, uint64_t cost)
  * and spares a fast BEGIN an addition. */
 static void pmci_thread_take_costs(struct pmci_thread *thread)
 {
-    uint64_t shift = thread->calibration.routes[PMCI_FAST_BEGIN].before;
+    const struct pmci_cost *routes = thread->calibration.columns[0].routes;
+    uint64_t shift = routes[PMCI_FAST_BEGIN].before;
 
-    memcpy(thread->costs, thread->calibration.routes, sizeof thread->costs);
+    if (!thread->corrects)
+        return;
+    memcpy(thread->costs, routes, sizeof thread->costs);
     for (int route = 0; route < PMCI_ROUTES; route++) {
         if (route != PMCI_HIDDEN_BEGIN && route != PMCI_HIDDEN_END) {
             thread->costs[route].before -= shift;
@@ -210,6 +259,15 @@ static void pmci_thread_take_costs(struct pmci_thread *thread)
     thread->after_begin = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_BEGIN].after);
     thread->before_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].before);
     thread->after_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].after);
+}
+
+static void pmci_thread_note_pair_time(struct pmci_thread *thread)
+{
+    const uint64_t *ticks = thread->calibration.ticks;
+
+    if (thread->edges.keeps_times && thread->calibration.succeeded)
+        PMCI_STORE(pmci_census.pair_ns,
+                   pmci_ticks_to_ns(thread, ticks[PMCI_FAST_BEGIN] + ticks[PMCI_FAST_END]));
 }
 
 static void pmci_thread_free(struct pmci_thread *thread)
@@ -229,7 +287,7 @@ static void pmci_thread_start_trail(struct pmci_thread *thread)
 }
 
 /* Returns the calling thread's state, entered and paused; NULL if memory has run out. */
-static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
+static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
 {
     size_t size = pmci_whole_lines(sizeof(struct pmci_thread)) +
                   PMCI_FRAMES * (pmci_frame_size(pmci_settings.event_count) +
@@ -259,6 +317,7 @@ static struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
     thread->id = pmci_sys_thread_id();
     pmci_sys_thread_name(thread->name);
     pmci_census_enrol(thread);
+    pmci_thread_note_pair_time(thread);
     pmci_show_to_simulator(&thread->gate.busy, &thread->node, &thread->pauses);
     if (pmci_settings.is_sampled)
         pmci_thread_start_trail(thread);

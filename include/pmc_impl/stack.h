@@ -12,6 +12,12 @@ enum {
     PMCI_HEADROOM = PMCI_CHUNK_SIZE / 2
 };
 
+/* A call this short that was counted in part spent most of its time in the interrupt that took the
+ * counter. With many others to go by, those give the better estimate. */
+enum {
+    PMCI_SHORT_CALL_NS = 250000
+};
+
 /* A column's count while the counters stand still, less pmc's own instructions. */
 static uint64_t pmci_still_count(const struct pmci_thread *thread, unsigned column)
 {
@@ -154,9 +160,11 @@ static void pmci_node_record(struct pmci_tree *tree, struct pmci_node *node, uns
 {
     struct pmci_tally *tally = &pmci_tallies(node)[column];
     struct pmci_ledger *ledger = pmci_ledger_of(node, column);
+    int is_like_others = span.enabled < PMCI_SHORT_CALL_NS &&
+                         pmci_calls(node) - ledger->unmeasured >= PMCI_MANY_CALLS;
 
-    if (span.missed && span.enabled <= span.missed) {
-        PMCI_ADD(ledger->unmeasured, 1); /* its time is mostly pmc's own, if it is short */
+    if (span.missed && (span.enabled <= span.missed || is_like_others)) {
+        PMCI_ADD(ledger->unmeasured, 1);
         PMCI_ADD(ledger->partial, 1);
         return;
     }
@@ -189,6 +197,7 @@ static struct pmci_times pmci_frame_span(const struct pmci_thread *thread,
     if (thread->still.times[group].missed != start.missed ||
         pmci_group_contended(&thread->set.groups[group]))
         span = pmci_times_since(thread->still.times[group], start);
+    span.enabled = pmci_at_least_zero(span.enabled);
     return span;
 }
 

@@ -7,16 +7,40 @@
 #define PMCI_WHY_SHARED                                                                           \
     "the counters were shared with other events, so this is an estimate; count fewer at a time, " \
     "or use `pmc run --passes`"
+#define PMCI_WHY_NO_TURN                                                                        \
+    "the events take turns of 1 to 10 ms on the counters, and this one had none here; measure " \
+    "for longer, count fewer at a time, or use `pmc run --passes`"
+#define PMCI_WHY_TAKEN                                                                    \
+    "the counters were shared for a while with another profiler, another set or the NMI " \
+    "watchdog, so this is an estimate; stop that, or count fewer events"
+#define PMCI_WHY_TAKEN_OR_MOVED                                                              \
+    "the events did not all fit one kind of core, or its counters were shared with another " \
+    "profiler, so this is an estimate; count fewer events, or pin the thread"
 #define PMCI_WHY_NEVER_RAN                                                                     \
     "the counters were taken the whole time; ask for fewer events or a smaller {group}, stop " \
     "other profilers, or free one with `sudo sysctl kernel.nmi_watchdog=0`"
 #define PMCI_WHY_OTHER_CORES                                                                 \
     "only some kinds of core have this event, and the time on others is not filled in; pin " \
     "the thread to such a core"
+#define PMCI_WHY_UNPINNED                                                                          \
+    "the pinned (:D) group lost its counters for a while, and the kernel keeps no time for that; " \
+    "leave :D out to get an estimate"
 
-static const char *pmci_why_never_ran(const struct pmci_event *event)
+/* These two take an event's traits. */
+static const char *pmci_why_partial(unsigned traits)
 {
-    return event->traits & PMCI_ON_SOME_KINDS ? PMCI_WHY_OTHER_CORES : PMCI_WHY_NEVER_RAN;
+    if (traits & PMCI_ON_SOME_KINDS)
+        return PMCI_WHY_OTHER_CORES;
+    if (traits & PMCI_TAKES_TURNS)
+        return PMCI_WHY_SHARED;
+    return traits & PMCI_ON_MIXED_CORES ? PMCI_WHY_TAKEN_OR_MOVED : PMCI_WHY_TAKEN;
+}
+
+static const char *pmci_why_never_ran(unsigned traits)
+{
+    if (traits & PMCI_ON_SOME_KINDS)
+        return PMCI_WHY_OTHER_CORES;
+    return traits & PMCI_TAKES_TURNS ? PMCI_WHY_NO_TURN : PMCI_WHY_NEVER_RAN;
 }
 
 static void pmci_count_withhold(struct pmc_count *count, enum pmc_status status, const char *why)
@@ -31,15 +55,19 @@ static void pmci_count_withhold(struct pmc_count *count, enum pmc_status status,
 static void pmci_count_scale(struct pmc_count *count, const struct pmci_event *event,
                              struct pmci_times span)
 {
-    uint64_t running = pmci_at_least_zero(span.enabled - span.missed);
+    uint64_t running =
+        pmci_at_least_zero(span.enabled) > span.missed ? span.enabled - span.missed : 0;
     int is_filled_in = !(event->traits & PMCI_ON_SOME_KINDS);
 
     if (running == 0) {
-        pmci_count_withhold(count, PMC_NOT_COUNTED, pmci_why_never_ran(event));
+        pmci_count_withhold(count, PMC_NOT_COUNTED,
+                            event->flags & PMCI_ATTR_PINNED && is_filled_in
+                                ? PMCI_WHY_UNPINNED
+                                : pmci_why_never_ran(event->traits));
         return;
     }
     count->status = PMC_SCALED;
-    count->reason = is_filled_in ? PMCI_WHY_SHARED : PMCI_WHY_OTHER_CORES;
+    count->reason = pmci_why_partial(event->traits);
     count->value = is_filled_in ? pmci_scale(count->raw, span.enabled, running) : count->raw;
     count->coverage = (double)running / (double)span.enabled;
 }

@@ -1,7 +1,8 @@
-/* The seam's calls for a report's file. */
+/* The seam's calls for a report's file, and for the command's folder. */
 #ifndef PMCI_SYS_FILES_H
 #define PMCI_SYS_FILES_H
 
+#include <poll.h>
 #include <sys/stat.h>
 
 #include "sys.h"
@@ -36,6 +37,16 @@ static int pmci_sys_lock_is_shared(int descriptor, uint64_t byte)
     if (PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_OFD_GETLK, &lock) < 0)
         return 0;
     return lock.type != F_UNLCK;
+}
+
+/* Waits until a pipe has no reader left, or for that long. */
+static void pmci_sys_await_hang_up(int pipe, long seconds)
+{
+    struct pollfd end = {pipe, 0, 0};
+    long time_left[2] = {seconds, 0};
+
+    while (PMCI_SYSCALL(SYS_ppoll, &end, 1L, time_left, NULL, 0L) == -EINTR)
+        continue;
 }
 
 /* 0 if the descriptor is not open. */

@@ -10,7 +10,8 @@
 enum {
     PMCI_BUCKETS = 496,
     PMCI_ORIGIN_BUCKET = 480, /* cancels the constant in pmci_bucket_of() */
-    PMCI_BUCKET_MARGIN = 8
+    PMCI_BUCKET_MARGIN = 8,
+    PMCI_MANY_CALLS = 64 /* enough to go by their mean */
 };
 
 /* All that the hot path touches. */
@@ -20,13 +21,16 @@ struct pmci_tally {
     uintptr_t origin; /* where PMCI_ORIGIN_BUCKET would be */
 };
 
-/* The rest: which buckets exist, and the calls that were not counted in full. */
+/* The rest: which buckets exist, slow paths, and the calls that were not counted in full. */
 struct pmci_ledger {
     uint32_t first_bucket, end_bucket;
     uint64_t unmeasured;      /* outermost calls with no count at all */
     uint64_t partial;         /* those during which the counter was off the PMU at times */
     uint64_t timed;           /* the count of all calls made while the PMU was contended, */
     uint64_t running, missed; /* and their nanoseconds on and off it */
+    /* What slow paths in the region let through, less the fast ones that they stood in for. It can
+     * be below zero. Reports add that of the regions below. */
+    uint64_t surcharge;
 };
 
 PMCI_INLINE uint64_t pmci_bucket_of(uint64_t value)
@@ -67,6 +71,7 @@ static void pmci_tally_clear(struct pmci_tally *tally, struct pmci_ledger *ledge
     tally->min = UINT64_MAX;
     tally->max = tally->total = tally->self = 0;
     ledger->unmeasured = ledger->partial = ledger->timed = ledger->running = ledger->missed = 0;
+    ledger->surcharge = 0;
 }
 
 /* Each move adds at least half as many buckets again, so those left behind add up to little. */

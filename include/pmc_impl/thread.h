@@ -36,20 +36,32 @@ enum pmci_route {
     PMCI_ROUTES
 };
 
-/* Instructions from the call site to the reading of `instructions`, and from there back. Only sums
- * of the two can be observed, so each may be off by a constant that the other makes up for. */
+/* What an event counts from the call site to its reading, and from there back. Only sums of the two
+ * can be observed, so each may be off by a constant that the other makes up for. */
 struct pmci_cost {
     uint64_t before, after;
 };
 
-struct pmci_calibration {
+struct pmci_column_costs {
     struct pmci_cost routes[PMCI_ROUTES];
-    uint64_t inside[PMC_MAX_EVENTS]; /* what an empty region reads, by column */
-    uint64_t pair[PMC_MAX_EVENTS];   /* what it adds to the region around it */
-    uint64_t detour[PMC_MAX_EVENTS]; /* what the two edges of a slow path let through */
-    uint64_t known_loop;             /* the instructions counted in a loop of known length */
-    int succeeded;
+    uint64_t inside; /* what an empty region reads */
+    uint64_t pair;   /* what it adds to the region around it */
 };
+
+/* All numbers, so that each can be the median of several rounds. */
+struct pmci_calibration {
+    uint64_t succeeded;
+    uint64_t known_loop;         /* the instructions counted in a loop of known length */
+    uint64_t ticks[PMCI_ROUTES]; /* of each route, but for those between a slow path's edges */
+    struct pmci_column_costs columns[PMC_MAX_EVENTS];
+};
+
+/* Of the part that is in use. */
+static size_t pmci_calibration_size(const struct pmc_counters *set)
+{
+    return offsetof(struct pmci_calibration, columns) +
+           set->columns * sizeof(struct pmci_column_costs);
+}
 
 enum pmci_frame_kind {
     PMCI_OUTERMOST,
@@ -85,6 +97,18 @@ enum pmci_attention {
     PMCI_STOPPED = 4
 };
 
+/* When the slow path last began and ended, in ticks; see edges.h. */
+struct pmci_edges {
+    uint64_t began, ended;
+    uint64_t outside;      /* the sum of all spans from an end to the next beginning */
+    uint64_t aged;         /* the groups' times have been brought up to here */
+    uint64_t inner_ns;     /* between the last slow path's two readings, by the kernel's times */
+    uint32_t timed_groups; /* those whose times since the last end are true, and not stale */
+    int keeps_times;
+    int line_is_local;   /* the clock's line holds only while the first page stays */
+    uint64_t line_state; /* in this state */
+};
+
 /* A pair touches the first cache line of this, and its events' slots. */
 struct pmci_thread {
     struct pmci_gate gate;
@@ -98,13 +122,14 @@ struct pmci_thread {
     unsigned attention;
     struct pmci_cost costs[PMCI_ROUTES]; /* shifted, so that none comes before a fast BEGIN */
     struct pmci_frame *last;             /* a frame above it is measured only if it is no trouble */
-    struct pmci_calibration calibration;
-    int corrects;             /* column 0 is `instructions` */
-    int always_slow;          /* for several groups, a clock of varying cost, or a trail */
-    struct pmc_reading still; /* what the counters read while pmc runs, or is paused */
+    int corrects;                        /* column 0 is `instructions` */
+    int always_slow;                     /* for several groups, or a trail */
+    struct pmc_reading still;            /* what the counters read while pmc runs, or is paused */
     uint64_t still_skew;
+    uint32_t stamped; /* the columns of `still` that were read at the slow path's very edge */
     uint32_t failing; /* the columns that the last reading lacked */
     unsigned long pauses;
+    struct pmci_edges edges;
     struct pmci_frame *pause_floor; /* frames above it were opened in this pause */
     uint64_t deep;                  /* entries that are open beyond `last` */
 
@@ -122,6 +147,7 @@ struct pmci_thread {
     unsigned long ordinal;
     long id;
     char name[PMCI_THREAD_NAME_SIZE];
+    struct pmci_calibration calibration; /* last, as most of it is never touched */
 };
 
 static unsigned long pmci_generation;

@@ -40,8 +40,10 @@ struct pmci_node {
     uint32_t crowded;   /* no table has room for every shortcut */
     uint64_t deep_open; /* entries that are open beyond the depth limit */
     uint64_t nested;    /* calls below this node; filled in by reports */
-    uint64_t edges;     /* starts and ends of slow paths inside it; reports add those below */
-    uint64_t reentries; /* calls made while it was open */
+    /* Reports add those of the nodes below to these two. */
+    uint64_t slow_halves;  /* BEGINs and ENDs directly inside it that took the slow path */
+    uint64_t hidden_calls; /* of a hidden node, on the hot path */
+    uint64_t reentries;    /* calls made while it was open */
     /* The latest unbroken run of those: its length, and the calls at its end. While that is the
      * latest call of all, the outermost one around them has not ended. */
     uint64_t run_length, run_end;
@@ -65,7 +67,7 @@ struct pmci_tree {
 
 /* What an empty place in a table of shortcuts points at. It matches no call site. */
 static struct pmci_node pmci_no_node = {
-    "", PMCI_NO_HASH,      NULL,         NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0,
+    "", PMCI_NO_HASH,      NULL,         NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0,
     0,  {NULL, 0, {NULL}}, PMCI_NO_HASH, 0,    0};
 
 static enum pmci_node_state pmci_state_of(const struct pmci_node *node)
@@ -109,7 +111,8 @@ static uint64_t pmci_hash(const char *name)
 
 static void pmci_node_clear(struct pmci_node *node, unsigned columns)
 {
-    node->sequence = node->reentries = node->edges = node->overhead = 0;
+    node->sequence = node->reentries = node->overhead = 0;
+    node->slow_halves = node->hidden_calls = 0;
     node->run_length = node->run_end = node->orphans = 0;
     for (unsigned i = 0; i < columns; i++)
         pmci_tally_clear(&pmci_tallies(node)[i], pmci_ledger_of(node, i));

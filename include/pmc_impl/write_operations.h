@@ -98,8 +98,8 @@ static void pmci_put_operations_heading(struct pmci_sink *sink, const struct pmc
     }
 }
 
-static void pmci_put_operations_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
-                                     size_t line, unsigned column)
+static PMCI_COLD void pmci_put_operations_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
+                                               size_t line, unsigned column)
 {
     const struct pmci_operations *table = (const struct pmci_operations *)grid->content;
     const struct pmci_row *row = line ? &table->report->sections->rows[line - 1] : NULL;

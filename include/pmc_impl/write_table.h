@@ -119,8 +119,8 @@ static void pmci_put_field(struct pmci_sink *sink, const struct pmci_report_even
         pmci_put_grouped(sink, value, ',');
 }
 
-static void pmci_put_event_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
-                                unsigned column)
+static PMCI_COLD void pmci_put_event_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
+                                          size_t line, unsigned column)
 {
     const struct pmci_table *table = (const struct pmci_table *)grid->content;
     const struct pmci_row *row = line ? &table->section->rows[line - 1] : NULL;
@@ -148,8 +148,8 @@ static int pmci_metric_is_available(const struct pmci_report *report, unsigned i
            !report->events[report->metrics[index].denominator].reason;
 }
 
-static void pmci_put_metric_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
-                                 unsigned column)
+static PMCI_COLD void pmci_put_metric_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
+                                           size_t line, unsigned column)
 {
     const struct pmci_table *table = (const struct pmci_table *)grid->content;
     const struct pmci_row *row = line ? &table->section->rows[line - 1] : NULL;
@@ -268,6 +268,12 @@ static int pmci_has_plain_regions(const struct pmci_section *section)
     return 0;
 }
 
+/* Beside benchmarks, the whole process alone gets no table. */
+static int pmci_shows_regions(const struct pmci_report *report, const struct pmci_section *section)
+{
+    return !pmci_has_benchmarks(report) || pmci_has_plain_regions(section);
+}
+
 static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *table)
 {
     const struct pmci_section *section = table->section;
@@ -332,14 +338,16 @@ static void pmci_put_reasons(struct pmci_sink *sink, const struct pmci_report *r
                              enum pmci_escape escape)
 {
     const struct pmci_section *all = &report->sections[0];
+    int shows_regions = pmci_shows_regions(report, all);
     const char *reasons[8];
     size_t count = 0;
 
     for (size_t cell = 0; cell < all->size * report->event_count; cell++) {
-        const struct pmc_stats *stats = all->rows[cell / report->event_count].stats;
+        const struct pmci_row *row = &all->rows[cell / report->event_count];
+        int is_shown = row->stats && (row->operations || shows_regions);
+        const struct pmc_stats *stats = is_shown ? &row->stats[cell % report->event_count] : NULL;
         size_t known = 0;
 
-        stats = stats ? &stats[cell % report->event_count] : NULL;
         if (!stats || !stats->reason || !stats->calls || stats->status == PMC_UNAVAILABLE ||
             (stats->status == PMC_SCALED && stats->coverage >= 1))
             continue;
@@ -385,7 +393,7 @@ static void pmci_write_table(struct pmci_sink *sink, const struct pmci_report *r
         pmci_put_title(sink, &table);
         if (i == 0 && pmci_has_benchmarks(report))
             pmci_put_operations(sink, report, escape);
-        if (!pmci_has_benchmarks(report) || pmci_has_plain_regions(table.section))
+        if (pmci_shows_regions(report, table.section))
             pmci_put_section(sink, &table);
     }
     pmci_put_meanings(sink, report, escape);

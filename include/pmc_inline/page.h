@@ -2,7 +2,14 @@
  *
  * The kernel rewrites the page when it moves the event, and adds to `lock` each time. It does so
  * on this thread's CPU, between two of its instructions, so compiler barriers are order enough.
- * While the lock stands, so does all that was decoded from the page; a slot keeps that decoding. */
+ * While the lock stands, so does all that was decoded from the page; a slot keeps that decoding.
+ *
+ * The CPU, though, may read a counter or its ticks before earlier instructions have finished, and
+ * start later ones before that read. So every reading stands between two fences. The first keeps
+ * the work before it in the count, and the last keeps the work after it out. The first counter is
+ * read by the very next instruction after a fence: any in between might or might not have retired,
+ * and `instructions`, which is read first, would not repeat. Further counters and the ticks need
+ * no fence of their own, as only pmc's few instructions can pass them. */
 #ifndef PMCI_PAGE_H
 #define PMCI_PAGE_H
 
@@ -56,18 +63,27 @@ PMCI_INLINE int pmci_page_allows_read(const volatile struct pmci_page *page)
     return (pmci_glance(page)->capabilities & PMCI_CAP_USER_READ) != 0;
 }
 
+enum pmci_place {
+    PMCI_FIRST_READ, /* of a reading; it brings the first fence */
+    PMCI_SOLE_READ,  /* the same, where no other follows */
+    PMCI_LATER_READ
+};
+
 /* Flipping the top bit, setting those above it and subtracting all of these extends the sign. */
-PMCI_INLINE uint64_t pmci_slot_count(const struct pmci_slot *slot, int is_sole)
+PMCI_INLINE uint64_t pmci_slot_count(const struct pmci_slot *slot, enum pmci_place place)
 {
     uint64_t upper = slot->upper;
-    uint64_t flipped = upper ^ PMCI_ARCH_READ_COUNTER(slot->selector, is_sole);
+    uint64_t flipped =
+        upper ^ (place == PMCI_LATER_READ
+                     ? pmci_arch_read_counter(slot->selector)
+                     : pmci_arch_read_first_counter(slot->selector, place == PMCI_SOLE_READ));
 
     return (flipped | upper << 1) + slot->base;
 }
 
 /* Returns 0 if the page's lock or index has moved since the decoding, or if it forbids the read.
  * The counter is then read only if they moved meanwhile. */
-PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, uint64_t *value)
+PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, enum pmci_place place, uint64_t *value)
 {
     const volatile struct pmci_page *page = slot->page;
     uint64_t state = slot->state;
@@ -78,7 +94,7 @@ PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, uint64_t *value)
     /* A signal handler may decode the slot anew. What is loaded between the barriers is then
      * either of this state, or caught by the last test. */
     PMCI_COMPILER_BARRIER();
-    *value = pmci_slot_count(slot, 0);
+    *value = pmci_slot_count(slot, place);
     PMCI_COMPILER_BARRIER();
     return pmci_glance(page)->state.word == state;
 }

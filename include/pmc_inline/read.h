@@ -49,7 +49,7 @@ struct pmci_event {
 struct pmci_group {
     unsigned first, size;   /* in columns */
     unsigned kinds, traits; /* as its events have them */
-    int mapped, is_on;
+    int mapped, is_on, is_pinned;
     struct pmci_times latest;      /* as the kernel gave them */
     struct pmci_times skipped;     /* subtracted from every reading */
     uint64_t contended_until;      /* enabled time; till then, expect to lose the PMU again */
@@ -106,11 +106,10 @@ PMCI_API int pmci_counters_read_slowly(struct pmc_counters *set, struct pmc_read
 PMCI_INLINE int pmci_slots_read(const struct pmci_slot *slot, const uintptr_t *further,
                                 uint64_t *values)
 {
-    pmci_arch_fence();
-    if (PMCI_UNLIKELY(!pmci_slot_read(slot, values)))
+    if (PMCI_UNLIKELY(!pmci_slot_read(slot, PMCI_FIRST_READ, values)))
         return 0;
     for (uintptr_t left = *further; left > 0; left--) {
-        if (PMCI_UNLIKELY(!pmci_slot_read(++slot, ++values)))
+        if (PMCI_UNLIKELY(!pmci_slot_read(++slot, PMCI_LATER_READ, ++values)))
             return 0;
     }
     pmci_arch_fence();

@@ -60,20 +60,25 @@ static void add_value(struct value *sum, const struct value *part, uint64_t call
 
 /* `columns` gives each of the sum's events in the part, or -1. */
 static void add_regions(struct region *sum, const struct region *part, const int *columns,
-                        unsigned events)
+                        const struct pmci_report *report)
 {
+    unsigned events = report->event_count;
+
     if (part->values && !sum->values)
         sum->values = NEW(struct value, events);
     sum->calls += part->calls;
     sum->operations += part->operations;
     sum->items = pmci_max(sum->items, part->items);
     sum->bytes = pmci_max(sum->bytes, part->bytes);
-    for (unsigned i = 0; part->values && i < events; i++)
+    for (unsigned i = 0; part->values && i < events; i++) {
         add_value(&sum->values[i], columns[i] < 0 ? &missing_value : &part->values[columns[i]],
                   part->calls);
+        if (sum->values[i].stats.status == PMC_UNAVAILABLE && report->events[i].reason)
+            sum->values[i].stats.reason = report->events[i].reason; /* the command knows best */
+    }
     for (size_t i = 0; i < part->child_count; i++)
         add_regions(region_child(sum, reported_name(sum, part->children[i]->name)),
-                    part->children[i], columns, events);
+                    part->children[i], columns, report);
 }
 
 static void add_read_path(struct pmci_report_event *sum, const struct pmci_report_event *part)
@@ -114,11 +119,11 @@ void results_add(struct results *sum, const struct results *part)
     report->threads += part->report.threads;
     report->compiler = report->compiler ? report->compiler : part->report.compiler;
     report->libc = report->libc ? report->libc : part->report.libc;
-    add_regions(sum->root, part->root, columns, report->event_count);
+    add_regions(sum->root, part->root, columns, report);
     for (size_t i = 0; i < part->view_count; i++) {
         struct thread_view view = {part->views[i].name, part->views[i].id, NEW(struct region, 0)};
 
-        add_regions(view.root, part->views[i].root, columns, report->event_count);
+        add_regions(view.root, part->views[i].root, columns, report);
         results_add_view(sum, view);
     }
     results_add_problems(sum, part);

@@ -109,6 +109,7 @@ static void measure_like(struct gate *gate, const struct results *old)
 
     for (unsigned i = 0; !old->conditions[EVENT_LIST] && i < old->report.event_count; i++)
         list = text_of("%s,%s", list ? list : "", old->report.events[i].name);
+    options->is_gates_list = !options->events && list && pmci_after_name(list, PMCI_DEFAULT_EVENTS);
     options->events = text_of("%s,%s", list ? list : "", options->events ? options->events : "");
     if (options->pmu == PMU_AUTO)
         options->pmu = old->report.cache_model ? PMU_SIMULATOR : PMU_HARDWARE;
@@ -140,6 +141,22 @@ static bool is_off_everywhere(const struct rules *rules, const char *event)
     return is_off;
 }
 
+static void note_needs(struct gate *gate)
+{
+    const struct rules *rules = &gate->judging.rules;
+
+    for (unsigned i = 0; i < gate->plan.event_count; i++) {
+        const char *event = gate->plan.events[i].name;
+
+        gate->measuring.region_needs |= (uint32_t)!is_off_everywhere(rules, event) << i;
+        for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
+            if (rule->kind != OFF && text_order(rule->glob, PROCESS_REGION) == 0 &&
+                same_event(rule->event, event))
+                gate->measuring.process_needs |= 1U << i;
+        }
+    }
+}
+
 /* The events that were asked for, and then those that only the rules name. */
 static void choose_events(struct gate *gate)
 {
@@ -155,6 +172,7 @@ static void choose_events(struct gate *gate)
     }
     if (options->pmu == PMU_AUTO)
         options->pmu = can_simulate ? PMU_SIMULATOR : PMU_HARDWARE;
+    options->is_gates_list |= !list;
     if (!list)
         list = options->pmu == PMU_SIMULATOR ? SIMULATED_EVENTS : PMCI_DEFAULT_EVENTS;
     for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
@@ -167,6 +185,7 @@ static void choose_events(struct gate *gate)
     }
     plan_take_events(plan, list);
     options->events = list + strspn(list, ",");
+    note_needs(gate);
 }
 
 static void make_plan(struct gate *gate, char **command)

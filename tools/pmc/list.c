@@ -76,7 +76,7 @@ static void show_if_matched(struct listing *listing, const char *name, const cha
 
     if (!listing->glob || fnmatch(listing->glob, key, 0) == 0) {
         pmci_events_parse(name, events, &count, &words);
-        probe_events(events, count, 1);
+        probe_events(events, count);
         show_event(listing, &events[0], description);
     }
     free(key);

@@ -2,6 +2,7 @@
 #include "measure.h"
 
 #include <hwloc.h>
+#include <sched.h>
 #include <strings.h>
 
 enum {
@@ -149,4 +150,34 @@ void pin_to(const char *cpus)
         die("cannot pin to CPU %s: %s", cpus, strerror(errno));
     hwloc_bitmap_free(set);
     hwloc_topology_destroy(topology);
+}
+
+/* Returns false if pmc may not run on any of them. */
+static bool move_to(const char *cpus)
+{
+    hwloc_bitmap_t list = checked(hwloc_bitmap_alloc());
+    cpu_set_t set;
+
+    CPU_ZERO(&set);
+    hwloc_bitmap_list_sscanf(list, cpus);
+    for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (hwloc_bitmap_isset(list, cpu))
+            CPU_SET(cpu, &set);
+    }
+    hwloc_bitmap_free(list);
+    return sched_setaffinity(0, sizeof set, &set) == 0;
+}
+
+bool holds_on_each(const char *const *cpu_lists, unsigned count,
+                   bool (*test)(unsigned index, void *context), void *context)
+{
+    bool holds = true;
+    cpu_set_t before;
+
+    if (sched_getaffinity(0, sizeof before, &before) != 0)
+        die("cannot tell which CPUs pmc runs on: %s", strerror(errno));
+    for (unsigned i = 0; holds && i < count; i++)
+        holds = !move_to(cpu_lists[i]) || test(i, context);
+    sched_setaffinity(0, sizeof before, &before);
+    return holds;
 }

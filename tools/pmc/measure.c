@@ -96,7 +96,7 @@ static void make_folder(const struct plan *plan)
         die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", name,
             strerror(errno));
     is_removed_at_exit = is_removed_at_exit || atexit(remove_folder) == 0;
-    setenv("PMC_EVENTS", plan_event_list(plan), 1);
+    setenv("PMC_EVENTS", plan->counts_process_only ? "time" : plan_event_list(plan), 1);
     setenv(PMCI_RUN_VARIABLE, text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder), 1);
     unsetenv(PMCI_TRAIL_VARIABLE);
 }
@@ -140,16 +140,17 @@ static int run_simulated(const struct plan *plan, struct results *results)
 
 static int run_counted(const struct plan *plan, struct results *results)
 {
-    struct meters meters = {.plan = plan};
+    struct meters *meters = meters_new(plan, folder);
     int status;
 
     if (plan->is_steady)
         steady_environment(plan, folder);
-    status = launch(plan->command, (struct escort){meters_open, NULL, &meters});
+    status = launch(plan->command, (struct escort){meters_open, meters_wait, meters});
     if (status < 0)
         return status;
-    meters_collect(&meters, results);
+    meters_collect(meters, results);
     gather(plan, results);
+    meters_check(plan, results);
     return status;
 }
 

@@ -30,6 +30,9 @@ struct plan {
     unsigned event_count;
     unsigned groups; /* of hardware events that run together */
     bool simulates, passes;
+    bool is_users_list;
+    uint32_t process_needs;   /* a bit for each event that a gate's rules need of (process) */
+    bool counts_process_only; /* in a pass in which the regions count just time */
     bool is_steady, steadies_strings; /* see steady.c */
     const struct region *old_root;    /* benchmarks take their batches from it; may be NULL */
     uint32_t profiled;                /* a bit for each event whose places the simulator gives */
@@ -59,6 +62,10 @@ struct plan_options {
     unsigned long most_functions;
     bool passes, is_dry_run;
     bool tolerates_no_events; /* the caller reports on that itself */
+    /* A gate's list may be of its own making. Then these have a bit for each event that its rules
+     * need of the regions and of (process); the others may be left out. */
+    bool is_gates_list;
+    uint32_t region_needs, process_needs;
 };
 
 enum {
@@ -105,6 +112,23 @@ void plan_check_events(struct plan *plan);
 /* The value of PMC_EVENTS that gives the plan's events. */
 char *plan_event_list(const struct plan *plan);
 
+/* ---- fitting.c; each mask has a bit for an event of the plan ---- */
+
+/* Those that take one of the core's counters. */
+uint32_t events_on_counters(const struct plan *plan);
+
+/* Leaves out those that are not `needed` and would not fit beside the rest. Returns whether the
+ * needed ones fit. */
+bool fit_default_events(struct plan *plan, uint32_t needed);
+
+/* Groups the events so that each group fits twice, for regions and for the whole process. Returns
+ * how many groups have an event for which the CPU has only one counter. */
+unsigned fit_passes(struct plan *plan);
+
+/* The meters that should be the last to go, and all that fit beside the regions. */
+uint32_t first_meters(const struct plan *plan);
+uint32_t meters_that_fit(const struct plan *plan);
+
 /* ---- series.c ---- */
 
 /* Stops at the first run that fails, which counts only if it is the first. A gate profiles
@@ -127,12 +151,28 @@ struct meters {
     const struct plan *plan;
     int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
     bool leads[PMC_MAX_EVENTS];
+    const char *why_closed[PMC_MAX_EVENTS]; /* NULL while it counts */
+    uint32_t kept[PMCI_METERS_STEPS];       /* the meters that stay after each step */
+    int pipes[PMCI_METERS_STEPS];
     uint64_t start;
 };
 
-/* For launch(); `context` is a struct meters with its plan. */
+/* Makes the pipes in `folder`. The next two are for launch(), with the meters as their context. */
+struct meters *meters_new(const struct plan *plan, const char *folder);
 void meters_open(pid_t child, void *context);
-void meters_collect(const struct meters *meters, struct results *results);
+void meters_wait(int signals, void *context);
+
+/* Frees them. */
+void meters_collect(struct meters *meters, struct results *results);
+
+/* Once the regions are in, withholds each estimate that they have spoilt. */
+void meters_check(const struct plan *plan, struct results *results);
+
+/* Whether the regions took a counter from the whole process. */
+bool meters_gave_way(const struct results *results);
+
+/* Fills those gaps from a run that counted only the process. */
+void meters_fill_in(struct results *results, const struct results *process_run);
 
 /* ---- measure.c ---- */
 
@@ -258,6 +298,11 @@ const char *cache_model_text(const struct cache_model *model);
 /* Binds pmc, and so its command, to a list of CPUs such as "2" or "0-3". */
 void pin_to(const char *cpus);
 
+/* Calls `test` on each of these lists of CPUs that pmc may use, whatever it is pinned to, until one
+ * call returns false. Returns whether none did. */
+bool holds_on_each(const char *const *cpu_lists, unsigned count,
+                   bool (*test)(unsigned index, void *context), void *context);
+
 /* ---- probe.c ---- */
 
 struct probe {
@@ -270,9 +315,9 @@ struct probe {
 /* Checks `instructions` against a loop of known length, on whatever PMU this process has. */
 struct probe probe_counters(void);
 
-/* Opens the events as a thread would, and gives each its group, or its error and reason. Each
- * group fits the PMU `copies` times over. Returns their number. */
-unsigned probe_events(struct pmci_event *events, unsigned count, unsigned copies);
+/* Opens the events as a thread would, and gives each its group, or its error and reason.
+ * Returns the number of groups. */
+unsigned probe_events(struct pmci_event *events, unsigned count);
 
 struct chase_probe {
     const char *reason; /* why there are no figures, or NULL */

@@ -1,11 +1,28 @@
-/* The kernel's counters of a command and all its descendants. */
+/* The kernel's counters of a command and all its descendants. They give way to the command's own.
+ */
 #include "measure.h"
 
+#include <pmc_impl/explain.h>
 #include <pmc_impl/schedule.h>
 #include <pmc_impl/status.h>
+#include <poll.h>
+#include <sys/stat.h>
 
-/* Events are left free to take turns one by one, in whatever room the command's regions leave.
- * Only those that must stay together get a leader. */
+static const char why_given_up[] =
+    PROCESS_REGION " has no count of an event whose counter the program's regions needed; `pmc run "
+                   "--passes` counts both";
+static const char why_given_up_to_sets[] =
+    PROCESS_REGION " has no count of an event whose counter the program needed for a set of its "
+                   "own; count fewer events";
+static const char why_disturbed[] =
+    PROCESS_REGION " has no count of an event that lost its counter for a while, to the program, "
+                   "another profiler or the NMI watchdog; count fewer events";
+static const char why_below_regions[] =
+    PROCESS_REGION " has no count of an event that it had a run of its own for, as that came to "
+                   "less than the regions did in theirs";
+
+/* Events are left free to take turns one by one. Only those that must stay together get a leader.
+ */
 static int leader_of(const struct meters *meters, unsigned event, unsigned kind)
 {
     const struct pmci_event *events = meters->plan->events;
@@ -19,10 +36,27 @@ static int leader_of(const struct meters *meters, unsigned event, unsigned kind)
     return -1;
 }
 
+static bool is_metered(const struct pmci_event *event)
+{
+    return !event->error && event->source != PMCI_CLOCK;
+}
+
+static void close_meter(struct meters *meters, unsigned index, const char *why)
+{
+    if (meters->why_closed[index] || !is_metered(&meters->plan->events[index]))
+        return;
+    PMCI_EACH_KIND(kind, meters->plan->events[index].kinds) {
+        if (meters->descriptors[index][kind] >= 0)
+            close(meters->descriptors[index][kind]);
+    }
+    meters->why_closed[index] = why;
+}
+
 static void open_meter(struct meters *meters, unsigned index, pid_t child)
 {
     const struct pmci_event *event = &meters->plan->events[index];
     int leader = -1;
+    int error = 0;
 
     PMCI_EACH_KIND(kind, event->kinds) {
         struct pmci_attr attr;
@@ -33,27 +67,85 @@ static void open_meter(struct meters *meters, unsigned index, pid_t child)
         attr.flags |= ATTR_INHERIT | ATTR_ENABLE_ON_EXEC;
         attr.read_format = 1 | 2; /* both times, and no group */
         meters->descriptors[index][kind] = pmci_sys_perf_open_for(&attr, child, -1, leader);
+        error = meters->descriptors[index][kind] < 0 ? meters->descriptors[index][kind] : error;
     }
-    meters->leads[index] = leader < 0;
+    meters->leads[index] = leader < 0 && !error;
+    if (error)
+        close_meter(meters, index,
+                    text_of("a counter of " PROCESS_REGION " did not open: %s",
+                            pmci_explain_open(event, error, leader >= 0)));
 }
 
-static bool is_metered(const struct pmci_event *event)
+static void open_meters(struct meters *meters, uint32_t mask, pid_t child)
 {
-    return !event->error && event->source != PMCI_CLOCK;
-}
-
-void meters_open(pid_t child, void *context)
-{
-    struct meters *meters = context;
     const struct plan *plan = meters->plan;
 
     for (int leads = 1; leads >= 0; leads--) {
         for (unsigned i = 0; i < plan->event_count; i++) {
-            if (is_metered(&plan->events[i]) && !!(plan->events[i].traits & PMCI_LEADS) == leads)
+            if (mask >> i & 1 && is_metered(&plan->events[i]) &&
+                !!(plan->events[i].traits & PMCI_LEADS) == leads)
                 open_meter(meters, i, child);
         }
     }
+}
+
+struct meters *meters_new(const struct plan *plan, const char *folder)
+{
+    struct meters *meters = NEW(struct meters, 0);
+    uint32_t open_ones = events_on_counters(plan);
+
+    meters->plan = plan;
+    meters->kept[PMCI_LEAVE_ROOM] = plan->counts_process_only ? open_ones : meters_that_fit(plan);
+    meters->kept[PMCI_KEEP_ONE] = meters->kept[PMCI_LEAVE_ROOM] & first_meters(plan);
+    for (unsigned step = 0; step < PMCI_METERS_STEPS; step++) {
+        char *path = text_of("%s/" PMCI_METERS_PIPE "%u", folder, step);
+        bool frees_some = meters->kept[step] != open_ones;
+
+        if (mkfifo(path, 0600) != 0)
+            die("cannot make the pipe %s: %s; set TMPDIR to another folder", path, strerror(errno));
+        meters->pipes[step] = frees_some ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+        open_ones = meters->kept[step];
+        free(path);
+    }
+    return meters;
+}
+
+/* The kernel gives counters to the earliest first. */
+void meters_open(pid_t child, void *context)
+{
+    struct meters *meters = context;
+    uint32_t first = first_meters(meters->plan);
+
+    open_meters(meters, first, child);
+    open_meters(meters, ~first, child);
     meters->start = pmci_sys_now();
+}
+
+/* Closing its pipe tells the processes that wait. */
+static void take_step(struct meters *meters, unsigned step)
+{
+    uint32_t given_up = events_on_counters(meters->plan) & ~meters->kept[step];
+
+    for (unsigned i = 0; i < meters->plan->event_count; i++) {
+        if (given_up >> i & 1)
+            close_meter(meters, i, step == PMCI_LEAVE_ROOM ? why_given_up : why_disturbed);
+    }
+    close(meters->pipes[step]);
+    meters->pipes[step] = -1;
+}
+
+void meters_wait(int signals, void *context)
+{
+    struct meters *meters = context;
+    struct pollfd watched[PMCI_METERS_STEPS + 1] = {[PMCI_METERS_STEPS] = {signals, POLLIN, 0}};
+
+    for (unsigned step = 0; step < PMCI_METERS_STEPS; step++)
+        watched[step] = (struct pollfd){meters->pipes[step], POLLIN, 0};
+    poll(watched, PMCI_LENGTH(watched), -1);
+    for (unsigned step = 0; step < PMCI_METERS_STEPS; step++) {
+        if (watched[step].revents)
+            take_step(meters, step);
+    }
 }
 
 /* Its copies were all enabled by the same exec, and each ran on its own kind of core. */
@@ -78,17 +170,12 @@ static struct pmc_count read_meter(const int *descriptors, const struct pmci_eve
     return count;
 }
 
-/* With even one counter to take turns on, each event gets its share. Less than that was counted
- * before the regions took them all, and says nothing of the rest. */
-static struct pmc_count unless_shut_out(struct pmc_count count, const struct plan *plan)
+static struct pmc_count withheld(const char *why)
 {
-    if (count.value != count.raw && count.coverage < 0.5 / plan->event_count)
-        pmci_count_withhold(&count, PMC_NOT_COUNTED,
-                            "the regions left no counter for the whole process; use --passes");
-    return count;
+    return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = why};
 }
 
-void meters_collect(const struct meters *meters, struct results *results)
+void meters_collect(struct meters *meters, struct results *results)
 {
     const struct plan *plan = meters->plan;
     uint64_t ns = pmci_sys_now() - meters->start;
@@ -97,13 +184,70 @@ void meters_collect(const struct meters *meters, struct results *results)
         if (plan->events[i].source == PMCI_CLOCK)
             set_process_count(results, i,
                               (struct pmc_count){.value = ns, .raw = ns, .coverage = 1});
+        else if (meters->why_closed[i])
+            set_process_count(results, i, withheld(meters->why_closed[i]));
         else if (is_metered(&plan->events[i]))
-            set_process_count(
-                results, i,
-                unless_shut_out(read_meter(meters->descriptors[i], &plan->events[i]), plan));
+            set_process_count(results, i, read_meter(meters->descriptors[i], &plan->events[i]));
     }
+    for (unsigned i = 0; i < plan->event_count; i++)
+        close_meter(meters, i, "");
+    for (unsigned step = 0; step < PMCI_METERS_STEPS; step++) {
+        if (meters->pipes[step] >= 0)
+            close(meters->pipes[step]);
+    }
+    free(meters);
+}
+
+static const struct pmc_stats *process_stats(const struct results *results, unsigned event)
+{
+    return &region_find(results->root, PROCESS_REGION)->values[event].stats;
+}
+
+static uint64_t regions_total(const struct results *results, unsigned event)
+{
+    return region_total(results->root, (int)event) -
+           region_total(region_find(results->root, PROCESS_REGION), (int)event);
+}
+
+/* A meter that takes turns with regions counts when they do not, so its estimate is no fair one.
+ * Only a long list of the user's own is scaled, as perf would. */
+void meters_check(const struct plan *plan, struct results *results)
+{
+    bool may_scale = plan->is_users_list && !plan->passes && results->report.threads == 0;
+
     for (unsigned i = 0; i < plan->event_count; i++) {
-        PMCI_EACH_KIND(kind, is_metered(&plan->events[i]) ? plan->events[i].kinds : 0)
-            close(meters->descriptors[i][kind]);
+        const struct pmc_stats *stats = process_stats(results, i);
+        bool is_own_count = plan->events[i].traits & PMCI_ON_SOME_KINDS &&
+                            stats->total >= regions_total(results, i);
+
+        if (stats->status == PMC_SCALED && !may_scale && !is_own_count)
+            set_process_count(results, i, withheld(why_disturbed));
+        else if (stats->reason == why_given_up && results->report.threads == 0)
+            set_process_count(results, i, withheld(why_given_up_to_sets));
+    }
+}
+
+bool meters_gave_way(const struct results *results)
+{
+    for (unsigned i = 0; i < results->report.event_count; i++) {
+        if (process_stats(results, i)->reason == why_given_up)
+            return true;
+    }
+    return false;
+}
+
+void meters_fill_in(struct results *results, const struct results *process_run)
+{
+    for (unsigned i = 0; i < results->report.event_count; i++) {
+        const struct pmc_stats *stats = process_stats(process_run, i);
+
+        if (process_stats(results, i)->reason != why_given_up)
+            continue;
+        if (pmci_has_value(stats) && stats->total < regions_total(results, i))
+            set_process_count(results, i, withheld(why_below_regions));
+        else if (stats->reason == why_given_up)
+            set_process_count(results, i, withheld(why_disturbed));
+        else
+            region_find(results->root, PROCESS_REGION)->values[i].stats = *stats;
     }
 }

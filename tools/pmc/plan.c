@@ -62,9 +62,7 @@ void plan_take_events(struct plan *plan, const char *list)
 void plan_check_events(struct plan *plan)
 {
     if (!plan->simulates) {
-        /* The whole process and its regions each need counters of their own. */
-        plan->groups =
-            probe_events(plan->events, plan->event_count, plan->passes && !plan->records ? 2 : 1);
+        plan->groups = probe_events(plan->events, plan->event_count);
         if (plan->records)
             sampling_check_events(plan);
         return;
@@ -78,19 +76,21 @@ void plan_check_events(struct plan *plan)
     }
 }
 
-/* The program may have no libpfm, so what a name does not give is spelt out. */
+/* The program may have no libpfm, so what a name does not give is spelt out. An event that opens
+ * but is not to be counted keeps only its name. */
 static char *event_text(const struct pmci_event *event)
 {
     const struct pmci_code *code = &event->codes[pmci_first_kind(event->kinds)];
     char configs[PMCI_DESCRIPTION_SIZE] = "";
     char modifiers[PMCI_MODIFIERS_SIZE];
 
+    if (event->error == -ENOSPC || event->error == -ENODATA ||
+        (event->traits & PMCI_LABELLED && code->type == PMCI_TYPE_NONE))
+        return text_of("none/name='%s'/", event->name);
     if (!(event->traits & PMCI_LABELLED))
         return text_of("%s", event->name);
     pmci_append_configs(configs, "config", code->config);
     pmci_modifiers_spell(event->flags, modifiers);
-    if (code->type == PMCI_TYPE_NONE)
-        return text_of("none/name='%s'/", event->name);
     return text_of("%u/%s,name='%s'/%s", code->type, configs, event->name, modifiers);
 }
 
@@ -167,6 +167,57 @@ static void choose_pmu(struct plan *plan, const struct plan_options *options)
         die("--cache sets the simulator's caches; add --pmu sim");
 }
 
+/* Of a default list, only `instructions` has to stay. */
+static uint32_t needed_events(const struct plan *plan, const struct plan_options *options)
+{
+    return options->is_gates_list ? options->region_needs : first_meters(plan);
+}
+
+/* Returns how many runs there may be, besides one for each group. */
+static unsigned share_counters(struct plan *plan, const struct plan_options *options)
+{
+    if (plan->simulates || plan->records)
+        return 0;
+    if (!plan->passes && !plan->is_users_list) {
+        plan->passes =
+            !fit_default_events(plan, needed_events(plan, options)) && options->is_gates_list;
+        for (unsigned i = 0; i < plan->event_count; i++)
+            plan->events[i].traits &= ~(unsigned)PMCI_TAKES_TURNS;
+        plan_check_events(plan);
+    }
+    return plan->passes ? fit_passes(plan) : 0;
+}
+
+/* One notice for each reason. */
+static void announce_failures(const struct plan *plan)
+{
+    const char *reasons[PMC_MAX_EVENTS];
+
+    for (unsigned i = 0; i < plan->event_count; i++)
+        reasons[i] = plan->events[i].error ? plan->events[i].reason : NULL;
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        char subject[PMCI_SUBJECT_SIZE];
+
+        if (!reasons[i])
+            continue;
+        pmci_name_events_alike(plan->events, plan->event_count, reasons, i, subject);
+        say("%s: %s", subject, plan->events[i].reason);
+    }
+}
+
+static void announce_runs(const struct plan *plan, unsigned more_runs)
+{
+    if (more_runs > 0)
+        say("the command runs up to %u times: once for each group of events, and again where the "
+            "regions leave no counter for " PROCESS_REGION,
+            plan->groups + more_runs);
+    else if (plan->groups > 1 && plan->passes)
+        say("the command runs %u times, once for each group of events", plan->groups);
+    else if (plan->groups > 1)
+        say("the events form %u groups, which may take turns; --passes gives exact counts",
+            plan->groups);
+}
+
 /* With --pmu hardware, a run in which no hardware event counts would be a waste. */
 static void announce_events(const struct plan *plan, const struct plan_options *options)
 {
@@ -176,12 +227,11 @@ static void announce_events(const struct plan *plan, const struct plan_options *
 
     for (const struct pmci_event *event = plan->events; event < plan->events + plan->event_count;
          event++) {
-        if (event->error)
-            say("cannot count %s: %s", event->name, event->reason);
         counted += !event->error;
         hardware += event->source == PMCI_HARDWARE;
         hardware_counted += event->source == PMCI_HARDWARE && !event->error;
     }
+    announce_failures(plan);
     if (!options->tolerates_no_events &&
         (counted == 0 || (options->pmu == PMU_HARDWARE && hardware > 0 && hardware_counted == 0)))
         die("there is nothing to count %s, so the command was not run%s",
@@ -189,11 +239,6 @@ static void announce_events(const struct plan *plan, const struct plan_options *
             plan->records && !plan->simulates ? "; task-clock can be sampled with no PMU" : "");
     if (!plan->simulates)
         say("%s", hardware_counted ? "using the hardware counters" : "using no PMU");
-    if (plan->groups > 1 && plan->passes)
-        say("the command runs %u times, once for each group of events", plan->groups);
-    else if (plan->groups > 1)
-        say("the events form %u groups, which may take turns; --passes gives exact counts",
-            plan->groups);
 }
 
 static void take_functions(struct plan *plan, const struct plan_options *options)
@@ -212,8 +257,11 @@ static void take_functions(struct plan *plan, const struct plan_options *options
 
 int plan_make(struct plan *plan, const struct plan_options *options, char **command)
 {
+    unsigned more_runs;
     int status;
 
+    plan->is_users_list = options->events && !options->is_gates_list;
+    plan->process_needs = options->process_needs;
     plan->command = command;
     plan->passes = options->passes;
     plan->caches = cache_model_parse(options->cache ? options->cache : "");
@@ -225,6 +273,8 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     if (options->pin)
         pin_to(options->pin);
     choose_pmu(plan, options);
+    more_runs = share_counters(plan, options);
     announce_events(plan, options);
+    announce_runs(plan, more_runs);
     return 0;
 }

@@ -54,9 +54,9 @@ struct probe probe_counters(void)
     return probe;
 }
 
-unsigned probe_events(struct pmci_event *events, unsigned count, unsigned copies)
+unsigned probe_events(struct pmci_event *events, unsigned count)
 {
-    pmci_events_schedule(events, count, copies);
+    pmci_events_schedule(events, count);
     memset(&set, 0, sizeof set);
     memcpy(set.events, events, count * sizeof *events);
     set.size = count;

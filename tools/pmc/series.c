@@ -28,23 +28,47 @@ static struct plan *pass_of(const struct plan *plan, unsigned group)
     struct plan *pass = memcpy(NEW(struct plan, 0), plan, sizeof *plan);
 
     pass->event_count = 0;
+    pass->process_needs = 0;
     for (unsigned i = 0; i < plan->event_count; i++) {
-        if (plan->events[i].group == group)
-            pass->events[pass->event_count++] = plan->events[i];
+        if (plan->events[i].group != group)
+            continue;
+        pass->process_needs |= (plan->process_needs >> i & 1) << pass->event_count;
+        pass->events[pass->event_count] = plan->events[i];
+        pass->events[pass->event_count++].traits &= ~(unsigned)PMCI_TAKES_TURNS;
     }
     return pass;
+}
+
+/* Where the CPU has one counter for an event, the whole process gets it in a run of its own. */
+static struct results *measure_pass(struct plan *pass, int *status)
+{
+    struct results *results = measure_again(pass, status);
+    struct results *process_run;
+
+    if (*status != 0 || was_interrupted() || pass->records || pass->simulates ||
+        !meters_gave_way(results))
+        return results;
+    pass->counts_process_only = true;
+    process_run = measure_again(pass, status);
+    if (*status == 0)
+        meters_fill_in(results, process_run);
+    else
+        results_add_problems(results, process_run);
+    return results;
 }
 
 static struct results *measure_passes(const struct plan *plan, int *status)
 {
     struct results *whole;
 
-    if (!plan->passes || plan->groups == 1)
+    if (!plan->passes)
         return measure_again(plan, status);
+    if (plan->groups == 1)
+        return measure_pass(pass_of(plan, 0), status);
     whole = results_of_plan(plan);
     *status = 0;
     for (unsigned group = 0; group < plan->groups && *status == 0 && !was_interrupted(); group++)
-        results_join(whole, measure_again(pass_of(plan, group), status), group == 0);
+        results_join(whole, measure_pass(pass_of(plan, group), status), group == 0);
     return whole;
 }
 

@@ -42,16 +42,20 @@ static struct figure figure_of(const struct results *results, const struct regio
     const struct value *value = region && column >= 0 ? &region->values[column] : NULL;
     double operations = region && region->operations ? (double)region->operations : 1;
     uint64_t total = value ? value->stats.total : 0;
+    const char *why = NULL;
 
     if (!value || !pmci_has_value(&value->stats))
         return (struct figure){0};
+    if (value->stats.status != PMC_EXACT)
+        why = value->stats.reason ? value->stats.reason : "no reason was recorded";
     if (has_noisy_batches(results, region, column))
         return (struct figure){true, (double)total / operations,
                                (double)value->stats.min * (double)region->calls / operations,
-                               (double)value->stats.p90 * (double)region->calls / operations};
+                               (double)value->stats.p90 * (double)region->calls / operations, why};
     return (struct figure){true, (double)total / operations,
                            (double)(value->spread.runs ? value->spread.least : total) / operations,
-                           (double)(value->spread.runs ? value->spread.most : total) / operations};
+                           (double)(value->spread.runs ? value->spread.most : total) / operations,
+                           why};
 }
 
 /* NULL if one side's value is exact, in every run. */

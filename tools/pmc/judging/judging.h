@@ -55,6 +55,7 @@ enum outcome {
 struct figure {
     bool exists;
     double value, least, most;
+    const char *why_estimated; /* NULL if it is exact */
 };
 
 enum {

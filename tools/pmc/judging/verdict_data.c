@@ -102,6 +102,17 @@ static json_t *figure_json(const struct figure *figure, const char *least, const
                      number_json(figure->least), most, number_json(figure->most));
 }
 
+static json_t *marked_figure_json(const struct figure *figure)
+{
+    json_t *object = figure_json(figure, "least", "most");
+
+    if (figure->exists)
+        json_object_set_new(
+            object, "status",
+            json_string(pmci_status_name(figure->why_estimated ? PMC_SCALED : PMC_EXACT)));
+    return object;
+}
+
 static json_t *texts_json(const struct texts *texts)
 {
     json_t *list = json_array();
@@ -128,9 +139,8 @@ static json_t *finding_json(const struct finding *finding)
                      "simulated", finding->is_simulated, "per_operation", finding->per_operation,
                      "rule", text_json(finding->rule ? finding->rule->text : NULL), "result",
                      outcome_word(finding->outcome), "reason", text_json(finding->reason), "old",
-                     figure_json(&finding->old, "least", "most"), "new",
-                     figure_json(&finding->new, "least", "most"), "change",
-                     number_json(finding_change(finding)), "functions", functions);
+                     marked_figure_json(&finding->old), "new", marked_figure_json(&finding->new),
+                     "change", number_json(finding_change(finding)), "functions", functions);
 }
 
 static void put_json(struct pmci_sink *sink, json_t *document)
@@ -166,7 +176,7 @@ void write_verdict_bencher(struct pmci_sink *sink, const void *content)
          each++) {
         char *name = printable(each->path);
 
-        if (!each->new.exists || each->region->values[each->column].stats.status != PMC_EXACT)
+        if (!each->new.exists || each->new.why_estimated)
             continue;
         if (!json_object_get(benchmarks, name))
             json_object_set_new(benchmarks, name, json_object());

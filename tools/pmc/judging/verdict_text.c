@@ -93,18 +93,32 @@ static const char *noise_text(const struct finding *finding)
     return change_text(noise / fmax(finding->new.value, noise)) + strlen("+");
 }
 
+static const char *about(bool is_estimate, const char *text)
+{
+    return is_estimate ? text_of("about %s", text) : text;
+}
+
+static const char *figure_cell(const struct figure *figure)
+{
+    return figure->exists ? about(figure->why_estimated, figure_text(figure->value)) : "-";
+}
+
+static const char *change_cell(const struct finding *finding)
+{
+    double change = finding_change(&(struct finding){.old = finding->old, .new = finding->new});
+
+    return about(!isnan(change) && (finding->old.why_estimated || finding->new.why_estimated),
+                 change_text(change));
+}
+
 static void fill_cells(const struct finding *finding, bool is_alone, const char **row)
 {
     const char *const cells[TABLE_COLUMNS] = {
         finding->path,
         event_text(finding),
-        is_alone              ? ""
-        : finding->old.exists ? figure_text(finding->old.value)
-                              : "-",
-        finding->new.exists ? figure_text(finding->new.value) : "-",
-        is_alone ? ""
-                 : change_text(
-                       finding_change(&(struct finding){.old = finding->old, .new = finding->new})),
+        is_alone ? "" : figure_cell(&finding->old),
+        figure_cell(&finding->new),
+        is_alone ? "" : change_cell(finding),
         noise_text(finding),
         finding->rule ? finding->rule->limit : "",
         finding->rule ? outcome_word(finding->outcome) : "",
@@ -165,6 +179,26 @@ static void put_failures(struct pmci_sink *sink, const struct verdict *verdict,
     }
 }
 
+/* Once for each reason. */
+static void put_estimates(struct pmci_sink *sink, const struct verdict *verdict,
+                          enum pmci_escape escape)
+{
+    struct texts reasons = {0};
+
+    for (size_t i = 0; i < 2 * verdict->count; i++) {
+        const struct finding *finding = &verdict->findings[i / 2];
+        const char *why = (i % 2 ? &finding->new : &finding->old)->why_estimated;
+        size_t known = 0;
+
+        while (why && known < reasons.count && strcmp(reasons.list[known], why) != 0)
+            known++;
+        if (why && known == reasons.count)
+            put_item(sink, known ? "- " : "\nWhere a value is not exact\n- ",
+                     *APPEND(reasons.list, reasons.count) = why, escape);
+    }
+    free(reasons.list);
+}
+
 static void write_for(struct pmci_sink *sink, const struct verdict *verdict,
                       enum pmci_escape escape)
 {
@@ -173,6 +207,7 @@ static void write_for(struct pmci_sink *sink, const struct verdict *verdict,
     put_failures(sink, verdict, escape);
     if (verdict->count > 0)
         put_table(sink, verdict, escape == PMCI_FOR_MARKDOWN);
+    put_estimates(sink, verdict, escape);
     pmci_put(sink, verdict->notes.count ? "\nNotes\n" : "");
     for (size_t i = 0; i < verdict->notes.count; i++)
         put_item(sink, "- ", verdict->notes.list[i], escape);
