@@ -5,9 +5,18 @@ pmc_require(z zlib.h zlib1g-dev)
 add_compile_definitions(BUILD_FOLDER="${PROJECT_BINARY_DIR}" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
-function(add_suite name)
-    add_executable(${name} ${ARGN} support/implementation.c support/check.c)
+add_library(implementation OBJECT support/implementation.c)
+target_link_libraries(implementation PUBLIC pmc::pmc)
+
+# For a suite that lists support/implementation.c, to compile it with flags of its own.
+function(add_own_suite name)
+    add_executable(${name} ${ARGN} support/check.c)
     target_link_libraries(${name} PRIVATE pmc::pmc pmc_with_criterion pmc_with_jansson)
+endfunction()
+
+function(add_suite name)
+    add_own_suite(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE implementation)
 endfunction()
 
 # The fake kernel stands behind the two libc calls that the header reaches the kernel through.
@@ -20,10 +29,10 @@ endfunction()
 set(verbose --verbose --color=never --timeout 120)
 
 # Real counters: this machine's, if it has any, or the guest's.
-add_suite(test-pmu pmu/counters.c pmu/regions.c pmu/lifecycle.c pmu/known_work.c)
+add_suite(test-pmu pmu/counters.c pmu/regions.c pmu/overhead.c pmu/lifecycle.c pmu/known_work.c)
 
 # The header with libpfm, which is also the outside reference for its table of CPUs.
-add_suite(test-vendor events/vendor.c)
+add_own_suite(test-vendor events/vendor.c support/implementation.c)
 use_fake_kernel(test-vendor)
 target_link_libraries(test-vendor PRIVATE pmc_with_pfm)
 target_compile_definitions(test-vendor PRIVATE PMC_LIBPFM)
@@ -35,7 +44,7 @@ target_link_libraries(benchmarks PRIVATE pmc::pmc)
 
 add_executable(guilty record/guilty.c)
 target_link_libraries(guilty PRIVATE pmc::pmc ${CMAKE_DL_LIBS})
-add_suite(test-overflow record/overflow.c pmu/known_work.c)
+add_own_suite(test-overflow record/overflow.c pmu/known_work.c support/implementation.c)
 target_compile_definitions(test-overflow PRIVATE PMC_OVERFLOW)
 
 add_executable(stress stress/stress.c)
@@ -101,7 +110,7 @@ set_tests_properties(fuzz PROPERTIES SKIP_RETURN_CODE 77)
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
 foreach(sanitizers "" address,undefined thread)
     string(REGEX REPLACE "^([a-z]+).*" "-\\1" suffix "${sanitizers}")
-    add_suite(test-host${suffix} ${host_sources})
+    add_own_suite(test-host${suffix} ${host_sources} support/implementation.c)
     use_fake_kernel(test-host${suffix})
     add_test(NAME host${suffix} COMMAND test-host${suffix} ${verbose})
     if(sanitizers)
@@ -138,8 +147,8 @@ set_tests_properties(recipes PROPERTIES SKIP_RETURN_CODE 77)
 
 # pmc's own gate. The simulator fetches once for each instruction, and nothing is subtracted from
 # that count. The baseline holds for one compiler; `make hot-path-baseline` saves it anew.
-add_executable(pairs gate/pairs.c support/implementation.c)
-target_link_libraries(pairs PRIVATE pmc::pmc)
+add_executable(pairs gate/pairs.c)
+target_link_libraries(pairs PRIVATE implementation)
 if(TARGET vpmu AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}${CMAKE_BUILD_TYPE}" STREQUAL "GNU 12.2.0")
     pmc_add_gate(hot-path BASELINE gate/hot-path.json RULES gate/hot-path.rules
         OPTIONS -e l1i-accesses -r 1 COMMAND pairs)
@@ -164,7 +173,7 @@ add_suite(test-bench bench/runner.c)
 add_test(NAME bench COMMAND test-bench ${verbose})
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    add_suite(test-scripted scripted/reads.c scripted/regions.c scripted/cpu.c)
+    add_suite(test-scripted scripted/reads.c scripted/regions.c scripted/fences.c scripted/cpu.c)
     use_fake_kernel(test-scripted)
     add_test(NAME scripted COMMAND test-scripted ${verbose})
     add_test(NAME mutants COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripted/mutants.sh)

@@ -13,12 +13,23 @@ static void open_set(const char *events)
     cr_assert_eq(pmc_counters_open(&set, events, 0), 0, "%s", pmc_counters_error(&set));
 }
 
-static __attribute__((noinline)) struct pmc_count count_loop(unsigned long instructions)
+static __attribute__((noinline)) struct pmc_count count_work(void (*work)(uint64_t),
+                                                             uint64_t instructions)
 {
     pmc_counters_read(&set, &before);
-    SPEND(instructions);
+    work(instructions);
     pmc_counters_read(&set, &after);
     return delta_of(&set, &before, &after).counts[0];
+}
+
+static void spend(uint64_t instructions)
+{
+    SPEND((unsigned long)instructions);
+}
+
+static struct pmc_count count_loop(uint64_t instructions)
+{
+    return count_work(spend, instructions);
 }
 
 Test(counters, count_a_longer_loop_as_that_much_longer)
@@ -37,13 +48,17 @@ Test(counters, count_a_longer_loop_as_that_much_longer)
     expect_equal(longer - base, 20000);
 }
 
-/* The set's own leader, read behind its back. */
+/* The set's own leader on each kind of core, read behind its back. */
 static uint64_t kernel_count(void)
 {
     uint64_t data[3 + 2];
+    uint64_t sum = 0;
 
-    cr_assert(read(set.handles[0][0].descriptor, data, sizeof data) > 0);
-    return data[3];
+    for (unsigned kind = 0; set.groups[0].kinds >> kind; kind++) {
+        cr_assert(read(set.handles[0][kind].descriptor, data, sizeof data) > 0);
+        sum += data[3];
+    }
+    return sum;
 }
 
 Test(counters, agree_with_read_over_millions_of_preempted_reads)
@@ -69,12 +84,12 @@ Test(counters, agree_with_read_over_millions_of_preempted_reads)
 
 Test(counters, stay_continuous_past_32_bits)
 {
-    const unsigned long length = 4400000000;
+    const uint64_t length = count_blocks(4400000000);
 
     if (!expects_user_reads())
         cr_skip_test("only a user-space read sees the counter's width");
     open_set("instructions");
-    expect_within(count_loop(length).value, length, 1000 + slack(0, length));
+    expect_within(count_work(spend_in_blocks, 4400000000).value, length, 1000 + slack(0, length));
 }
 
 Test(counters, are_scaled_when_they_take_turns)
@@ -84,7 +99,7 @@ Test(counters, are_scaled_when_they_take_turns)
 
     open_set("instructions");
     crowd_the_pmu();
-    count = count_loop(length);
+    count = count_work(spend_in_blocks, length);
     expect_equal(count.status, PMC_SCALED);
     expect_within(count.value, length, length / (getenv("PMC_TEST_EXPECT") ? 50 : 5));
     cr_expect(count.coverage > 0.05 && count.coverage < 0.95, "coverage is %f", count.coverage);
@@ -142,4 +157,20 @@ Test(counters, are_not_touched_by_a_forked_child)
     open_set("instructions");
     cr_expect(in_child(reopens));
     expect_between(count_loop(100000).value, 100000, 101000);
+}
+
+/* Pinned events that were opened earlier go first. */
+Test(counters, that_are_pinned_count_again_after_a_loss_but_not_across_it)
+{
+    struct pmc_reading earlier;
+
+    take_the_pmu();
+    cr_assert_eq(pmc_counters_open(&set, "instructions:D", PMC_OPEN_DISABLED), 0);
+    pmc_counters_read(&set, &earlier);
+    pmc_counters_enable(&set);
+    expect_contains(count_loop(1000).reason, "pinned");
+    give_back_the_pmu();
+    pmc_counters_read(&set, &after);
+    expect_between(count_loop(100000).value, 100000, 110000);
+    expect_equal(delta_of(&set, &earlier, &after).counts[0].status, PMC_NOT_COUNTED);
 }

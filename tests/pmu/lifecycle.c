@@ -31,11 +31,11 @@ Test(lifecycle, threads_count_only_themselves_and_release_everything)
     expect_equal(perf_mappings(), 0);
 }
 
-static int descriptors_in_parent;
+static int descriptors_without_pmc;
 
 static bool child_counts_for_itself(void)
 {
-    bool closed_parents = open_descriptors() == descriptors_in_parent - 2;
+    bool closed_parents = open_descriptors() == descriptors_without_pmc;
     struct pmc_stats stats;
 
     PMC_END("around fork");
@@ -49,8 +49,9 @@ static bool child_counts_for_itself(void)
 Test(lifecycle, a_child_forked_inside_a_region_opens_its_own_counters)
 {
     use_events(NULL);
+    descriptors_without_pmc = open_descriptors();
     pmc_thread_prepare();
-    descriptors_in_parent = open_descriptors();
+    cr_assert_gt(open_descriptors(), descriptors_without_pmc);
     PMC_BEGIN("around fork");
     bool child_passed = in_child(child_counts_for_itself);
     SPEND(1000000);

@@ -5,6 +5,7 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 TestSuite(regions, .init = require_pmu);
 
@@ -113,19 +114,37 @@ Test(regions, are_exact_in_recursion)
     expect_equal(stats_of("self", "instructions").self, stats_of("self", "instructions").total);
 }
 
-static bool runs_with_system_calls_forbidden(void)
+static bool forbid_system_calls_but(unsigned allowed)
 {
     struct sock_filter only_exit[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, allowed, 1, 0),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL),
     };
     struct sock_fprog filter = {LENGTH(only_exit), only_exit};
 
+    return !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
+           !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+}
+
+static bool clock_is_in_vdso(void)
+{
+    struct timespec now;
+
+    return forbid_system_calls_but(SYS_exit_group) && clock_gettime(CLOCK_MONOTONIC, &now) == 0;
+}
+
+/* Now and then the clock's line is drawn anew, by clock_gettime(). A move to another kind of core
+ * takes a read(), so the thread stays where it is. */
+static bool runs_with_system_calls_forbidden(void)
+{
+    unsigned allowed = in_child(clock_is_in_vdso) ? SYS_exit_group : SYS_clock_gettime;
+
+    stay_on_this_cpu();
     nested_loops();
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+    if (!forbid_system_calls_but(allowed))
         return false;
     for (int i = 0; i < 10000; i++)
         nested_loops();
@@ -138,14 +157,15 @@ Test(regions, make_system_calls_only_where_user_reads_are_off)
     cr_expect_eq(in_child(runs_with_system_calls_forbidden), expects_user_reads());
 }
 
-static void check_scaling(void)
+/* `length` is that of the short region. */
+static void check_scaling(uint64_t length)
 {
     const uint64_t share = getenv("PMC_TEST_EXPECT") ? 33 : 5;
 
     PMC_BEGIN("long");
     for (int i = 0; i < 1000; i++) {
         PMC_BEGIN("short");
-        SPEND(500000);
+        spend_in_blocks(500000);
         PMC_END("short");
     }
     PMC_END("long");
@@ -154,21 +174,18 @@ static void check_scaling(void)
     expect_within(stats_of("short", "instructions").total, 500000000, 500000000 / share);
     expect_equal(stats_of("long", "instructions").samples, 0);
     expect_between(stats_of("short", "instructions").samples, 1, 999);
-    expect_within(stats_of("short", "instructions").min, 500000, slack(1, 500000));
+    expect_within(stats_of("short", "instructions").min, length, slack(1, length));
     expect_equal(stats_of("long", "time").status, PMC_EXACT);
 }
 
 Test(regions, with_more_events_than_counters_are_scaled_within_two_percent)
 {
     const uint64_t length = 2000000000;
-    const char *code = strcmp(PMCI_ARCH_NAME, "aarch64") == 0 ? "8" : "c0";
-    char list[512] = "instructions";
+    char *list = instructions_and_copies(11);
 
-    for (int i = 1; i < 12; i++) /* r08, r008 and so on are all instructions */
-        snprintf(list + strlen(list), sizeof list - strlen(list), ",r%0*d%s", i, 0, code);
     use_events(list);
     PMC_BEGIN("long");
-    SPEND(length);
+    spend_in_blocks(length);
     PMC_END("long");
     for (char *event = strtok(list, ","); event; event = strtok(NULL, ",")) {
         struct pmc_stats stats = stats_of("long", event);
@@ -179,34 +196,21 @@ Test(regions, with_more_events_than_counters_are_scaled_within_two_percent)
     }
 }
 
-Test(regions, that_are_short_keep_their_ipc_when_groups_take_turns)
-{
-    json_t *metrics;
-
-    if (!getenv("PMC_TEST_EXPECT"))
-        cr_skip_test("only the emulated CPU has a known IPC");
-    use_events("instructions,cycles,r8,r08,r008,r0008,r00008,r000008,r11,r011");
-    for (int i = 0; i < 20000; i++) {
-        PMC_BEGIN("short");
-        SPEND(4000);
-        PMC_END("short");
-    }
-    metrics = json_object_get(find_region(report_json(), "short"), "metrics");
-    cr_expect_float_eq(json_real_value(json_object_get(metrics, "ipc")), 1, 0.05, "it is %f",
-                       json_real_value(json_object_get(metrics, "ipc")));
-}
-
 Test(regions, are_scaled_once_others_crowd_the_pmu)
 {
+    uint64_t length = count_blocks(500000);
+
     use_events("time,instructions,cycles");
     cr_assert_eq(pmc_thread_prepare(), 0);
     crowd_the_pmu();
-    check_scaling();
+    check_scaling(length);
 }
 
 Test(regions, are_scaled_when_the_pmu_is_crowded_from_the_start)
 {
+    uint64_t length = count_blocks(500000);
+
     use_events(NULL);
     crowd_the_pmu();
-    check_scaling();
+    check_scaling(length);
 }

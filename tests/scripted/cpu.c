@@ -88,8 +88,10 @@ static uint64_t read_counter(uint64_t selector)
     return junk;
 }
 
-static void finish_instruction(void)
+static void finish_instruction(const greg_t *registers)
 {
+    if (cpu.watch)
+        cpu.watch((const void *)registers[REG_RIP]);
     for (int i = 0; i < fake.end; i++)
         fake.events[i].count += fake_runs(&fake.events[i]);
     if (++cpu.steps == cpu.event_step)
@@ -110,18 +112,19 @@ static void on_fault(int number, siginfo_t *info, void *context)
     registers[REG_RAX] = (greg_t)(value & UINT32_MAX);
     registers[REG_RDX] = (greg_t)(value >> 32);
     registers[REG_RIP] += 2;
-    if (registers[REG_EFL] & TRAP_FLAG)
-        finish_instruction();
+    if (registers[REG_EFL] & TRAP_FLAG || cpu.counts_reads)
+        finish_instruction(registers);
 }
 
 static void on_step(int number, siginfo_t *info, void *context)
 {
-    greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    greg_t *flags = &registers[REG_EFL];
 
     (void)number;
     (void)info;
     if (stepping && *flags & TRAP_FLAG)
-        finish_instruction();
+        finish_instruction(registers);
     *flags = stepping ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
 }
 

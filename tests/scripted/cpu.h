@@ -11,12 +11,14 @@ struct cpu {
     unsigned width;
     bool denies_access; /* pages lack cap_user_rdpmc */
     bool hides_index;   /* pages have index 0 */
+    bool counts_reads;  /* each rdpmc is an instruction, even when not stepping */
     unsigned first_counter;
     unsigned long rdpmcs, forbidden_rdpmcs;
     unsigned long faults; /* reads of a counter that an E-core lacks */
     unsigned long steps;
     unsigned long event_step; /* `event` is called after this step */
     void (*event)(void);
+    void (*watch)(const void *instruction); /* called while stepping, before each one runs */
 };
 
 extern volatile struct cpu cpu;

@@ -101,6 +101,19 @@ Test(regions, on_mixed_cores_keep_their_length_and_the_hot_path)
     expect_within(moved.max, 8 * TURNS + 4, SLACK);
 }
 
+Test(regions, on_mixed_cores_are_doubted_once_pushed_to_a_counter_out_of_reach)
+{
+    fake_hybrid(0x97);
+    use_events("instructions");
+    step_through(nested_pairs);
+    expect_equal(stats_of("inner", "instructions").status, PMC_EXACT);
+    cpu.first_counter = 3;
+    cpu_reschedule();
+    step_through(nested_pairs);
+    expect_equal(stats_of("inner", "instructions").status, PMC_SCALED);
+    expect_contains(stats_of("inner", "instructions").reason, "only some cores have");
+}
+
 Test(regions, keep_their_length_whenever_another_counter_overflows)
 {
     use_events("cycles,instructions");
