@@ -8,41 +8,53 @@
 
 /* Cores that share their codes. */
 enum pmci_core {
-    PMCI_SKYLAKE = 1, /* and Ice Lake and Tiger Lake clients */
-    PMCI_ICE_LAKE_SERVER = 1 << 1,
-    PMCI_GOLDEN_COVE = 1 << 2, /* and Redwood Cove */
-    PMCI_LION_COVE = 1 << 3,
-    PMCI_GRACEMONT = 1 << 4,
-    PMCI_CRESTMONT = 1 << 5,
-    PMCI_SKYMONT = 1 << 6,
-    PMCI_OTHER_INTEL = 1 << 7,
-    PMCI_ZEN2 = 1 << 8,
-    PMCI_ZEN3 = 1 << 9,
-    PMCI_ZEN4 = 1 << 10,
-    PMCI_ZEN5 = 1 << 11,
-    PMCI_OTHER_AMD = 1 << 12,
-    PMCI_ARM = 1 << 13,
+    PMCI_HASWELL = 1,       /* and Broadwell and Skylake */
+    PMCI_ICE_LAKE = 1 << 1, /* clients; and Tiger Lake and Rocket Lake */
+    PMCI_ICE_LAKE_SERVER = 1 << 2,
+    PMCI_GOLDEN_COVE = 1 << 3, /* and Raptor Cove and Redwood Cove */
+    PMCI_LION_COVE = 1 << 4,   /* and Cougar Cove */
+    PMCI_COYOTE_COVE = 1 << 5,
+    PMCI_GRACEMONT = 1 << 6,
+    PMCI_CRESTMONT = 1 << 7,
+    PMCI_SKYMONT = 1 << 8,
+    PMCI_DARKMONT = 1 << 9,
+    PMCI_ARCTIC_WOLF = 1 << 10,
+    PMCI_OTHER_INTEL = 1 << 11, /* it has the architectural events */
+    PMCI_ZEN2 = 1 << 12,
+    PMCI_ZEN3 = 1 << 13,
+    PMCI_ZEN4 = 1 << 14,
+    PMCI_ZEN5 = 1 << 15,
+    PMCI_ZEN6 = 1 << 16,
+    PMCI_OTHER_AMD = 1 << 17,
+    PMCI_ARM = 1 << 18,
 
-    PMCI_P_CORES = PMCI_SKYLAKE | PMCI_ICE_LAKE_SERVER | PMCI_GOLDEN_COVE | PMCI_LION_COVE,
-    PMCI_E_CORES = PMCI_GRACEMONT | PMCI_CRESTMONT | PMCI_SKYMONT,
+    PMCI_LAKES = PMCI_HASWELL | PMCI_ICE_LAKE | PMCI_ICE_LAKE_SERVER,
+    PMCI_P_CORES = PMCI_LAKES | PMCI_GOLDEN_COVE | PMCI_LION_COVE | PMCI_COYOTE_COVE,
+    PMCI_E_CORES =
+        PMCI_GRACEMONT | PMCI_CRESTMONT | PMCI_SKYMONT | PMCI_DARKMONT | PMCI_ARCTIC_WOLF,
     PMCI_KNOWN_INTEL = PMCI_P_CORES | PMCI_E_CORES,
-    PMCI_ZEN = PMCI_ZEN2 | PMCI_ZEN3 | PMCI_ZEN4 | PMCI_ZEN5
+    PMCI_ANY_INTEL = PMCI_KNOWN_INTEL | PMCI_OTHER_INTEL,
+    PMCI_ZEN = PMCI_ZEN2 | PMCI_ZEN3 | PMCI_ZEN4 | PMCI_ZEN5 | PMCI_ZEN6
 };
 
-/* Family 6. Each list of models ends with 0. */
+/* No model is 0, which pads the lists. */
 static const struct {
-    unsigned core, atom; /* behind the PMUs `cpu` or `cpu_core`, and `cpu_atom` */
-    unsigned char models[12];
+    uint16_t core, atom; /* behind the PMUs `cpu` or `cpu_core`, and `cpu_atom` */
+    unsigned char family, models[9];
 } pmci_intel_models[] = {
-    {PMCI_SKYLAKE, 0, {0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6, 0x55, 0x7d, 0x7e, 0x8c, 0x8d}},
-    {PMCI_SKYLAKE, 0, {0xa7}}, /* Rocket Lake */
-    {PMCI_ICE_LAKE_SERVER, 0, {0x6a, 0x6c}},
-    {PMCI_GOLDEN_COVE, 0, {0x8f, 0xcf, 0xad, 0xae}},
-    {PMCI_GOLDEN_COVE, PMCI_GRACEMONT, {0x97, 0x9a, 0xb7, 0xba, 0xbf}},
-    {PMCI_GOLDEN_COVE, PMCI_CRESTMONT, {0xaa, 0xac, 0xb5}},
-    {PMCI_LION_COVE, PMCI_SKYMONT, {0xbd, 0xc5, 0xc6}},
-    {PMCI_GRACEMONT, PMCI_GRACEMONT, {0xbe}},
-    {PMCI_CRESTMONT, PMCI_CRESTMONT, {0xaf}},
+    {PMCI_HASWELL, 0, 6, {0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47, 0x4f, 0x56}},
+    {PMCI_HASWELL, 0, 6, {0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6, 0x55}}, /* Skylake */
+    {PMCI_ICE_LAKE, 0, 6, {0x7d, 0x7e, 0x8c, 0x8d, 0xa7}},
+    {PMCI_ICE_LAKE_SERVER, 0, 6, {0x6a, 0x6c}},
+    {PMCI_GOLDEN_COVE, 0, 6, {0x8f, 0xcf, 0xad, 0xae, 0xd7}},
+    {PMCI_GOLDEN_COVE, PMCI_GRACEMONT, 6, {0x97, 0x9a, 0xb7, 0xba, 0xbf}},
+    {PMCI_GOLDEN_COVE, PMCI_CRESTMONT, 6, {0xaa, 0xac, 0xb5}},
+    {PMCI_LION_COVE, PMCI_SKYMONT, 6, {0xbd, 0xc5, 0xc6}},
+    {PMCI_LION_COVE, PMCI_DARKMONT, 6, {0xcc, 0xd5, 0xe5}}, /* Panther and Wildcat Lake */
+    {PMCI_COYOTE_COVE, PMCI_ARCTIC_WOLF, 18, {0x01, 0x03}}, /* Nova Lake */
+    {PMCI_GRACEMONT, 0, 6, {0xbe}},
+    {PMCI_CRESTMONT, 0, 6, {0xaf, 0xb6}}, /* Sierra Forest and Grand Ridge */
+    {PMCI_DARKMONT, 0, 6, {0xdd}},        /* Clearwater Forest */
 };
 
 /* The first row that fits counts. */
@@ -52,26 +64,31 @@ static const struct {
 } pmci_amd_models[] = {
     {PMCI_ZEN2, 0x17, 0x30, 0xff}, {PMCI_ZEN3, 0x19, 0x00, 0x0f}, {PMCI_ZEN3, 0x19, 0x20, 0x2f},
     {PMCI_ZEN3, 0x19, 0x40, 0x5f}, {PMCI_ZEN4, 0x19, 0x00, 0xff}, {PMCI_ZEN5, 0x1a, 0x00, 0x2f},
-    {PMCI_ZEN5, 0x1a, 0x40, 0x4f}, {PMCI_ZEN5, 0x1a, 0x60, 0x7f},
+    {PMCI_ZEN5, 0x1a, 0x40, 0x4f}, {PMCI_ZEN5, 0x1a, 0x60, 0x7f}, {PMCI_ZEN6, 0x1a, 0x00, 0xff},
 };
 
 struct pmci_table_row {
-    unsigned cores, role;
-    unsigned config;
-    int matches;       /* as PMCI_MATCHES_ACCESSES */
-    const char *alias; /* on Arm, the entry that sysfs has if the core implements the event */
+    unsigned cores;
+    unsigned char role;
+    unsigned char matches; /* as PMCI_MATCHES_ACCESSES */
+    uint64_t config;
+    const char *alias; /* on Arm, an entry that sysfs has if the core implements the event */
     const char *meaning;
 };
 
 #define PMCI_X86(cores, role, config, matches, meaning)        \
     {                                                          \
-        cores, PMCI_SIM_##role, config, matches, NULL, meaning \
+        cores, PMCI_SIM_##role, matches, config, NULL, meaning \
     }
 #define PMCI_ON_ARM(role, config, matches, alias, meaning) \
     {                                                      \
-        PMCI_ARM, role, config, matches, alias, meaning    \
+        PMCI_ARM, role, matches, config, alias, meaning    \
     }
 
+/* The second byte of a unit mask, on Intel's newer cores. */
+#define PMCI_UMASK2(bits) ((uint64_t)(bits) << 40)
+
+#define PMCI_LOADS_MISSED(level) "retired loads that missed " level "; no stores or prefetches"
 #define PMCI_WITH_PREFETCH ", for data, code and prefetches"
 #define PMCI_AMD_L2 ", for data and code, but not for L2's own prefetches"
 #define PMCI_AMD_L3 ", as AMD's L3 cannot be counted by thread; no prefetches"
@@ -83,10 +100,11 @@ static const struct pmci_table_row pmci_event_table[] = {
     PMCI_X86(PMCI_KNOWN_INTEL, LOADS, 0x81d0, 0, "loads retired"),
     PMCI_X86(PMCI_KNOWN_INTEL, STORES, 0x82d0, 0, "stores retired"),
     PMCI_X86(PMCI_KNOWN_INTEL, L1D_ACCESSES, 0x81d0, 0, "loads retired; no stores or prefetches"),
-    PMCI_X86(PMCI_LION_COVE, L1D_MISSES, 0x0451, 0, "lines brought into L1D (not L0), prefetches too"),
+    PMCI_X86(PMCI_LION_COVE | PMCI_COYOTE_COVE, L1D_MISSES, 0x0451, 0, "lines brought into L1D (not L0), prefetches too"),
     PMCI_X86(PMCI_P_CORES, L1D_MISSES, 0x0151, 0, "lines brought into L1D, prefetches too"),
-    PMCI_X86(PMCI_GRACEMONT, L1D_MISSES, 0x08d1, 1, "retired loads that missed L1D; no stores or prefetches"),
-    PMCI_X86(PMCI_E_CORES, L1D_MISSES, 0x40d1, 1, "retired loads that missed L1D; no stores or prefetches"),
+    PMCI_X86(PMCI_GRACEMONT, L1D_MISSES, 0x08d1, 1, PMCI_LOADS_MISSED("L1D")),
+    PMCI_X86(PMCI_ARCTIC_WOLF, L1D_MISSES, 0x02d1, 1, PMCI_LOADS_MISSED("L1D")),
+    PMCI_X86(PMCI_E_CORES, L1D_MISSES, 0x40d1, 1, PMCI_LOADS_MISSED("L1D")),
     PMCI_X86(PMCI_ICE_LAKE_SERVER, L2_ACCESSES, 0xe124, 0, "demand data reads from L2; no stores, code or L2 prefetches"),
     PMCI_X86(PMCI_ICE_LAKE_SERVER, L2_MISSES, 0x2124, 1, "demand data reads that miss L2; no stores, code or L2 prefetches"),
     PMCI_X86(PMCI_P_CORES, L2_ACCESSES, 0xff24, 0, "requests to L2" PMCI_WITH_PREFETCH),
@@ -94,24 +112,31 @@ static const struct pmci_table_row pmci_event_table[] = {
     PMCI_X86(PMCI_GRACEMONT, L2_ACCESSES, 0x0024, 0, "requests to L2" PMCI_WITH_PREFETCH),
     PMCI_X86(PMCI_CRESTMONT, L2_ACCESSES, 0x0324, 0, "requests that hit or miss L2" PMCI_WITH_PREFETCH),
     PMCI_X86(PMCI_SKYMONT, L2_ACCESSES, 0x0724, 0, "requests to L2" PMCI_WITH_PREFETCH),
+    PMCI_X86(PMCI_DARKMONT, L2_ACCESSES, 0xff24 | PMCI_UMASK2(1), 0, "requests to L2" PMCI_WITH_PREFETCH),
+    PMCI_X86(PMCI_DARKMONT, L2_MISSES, 0x7f24 | PMCI_UMASK2(1), 1, "requests that miss L2" PMCI_WITH_PREFETCH),
+    PMCI_X86(PMCI_ARCTIC_WOLF, L2_ACCESSES, 0x02d1, 0, PMCI_LOADS_MISSED("L1D")),
+    PMCI_X86(PMCI_ARCTIC_WOLF, L2_MISSES, 0x40d1, 1, PMCI_LOADS_MISSED("L2")),
     PMCI_X86(PMCI_E_CORES, L2_MISSES, 0x0124, 1, "requests that miss L2" PMCI_WITH_PREFETCH),
     PMCI_X86(PMCI_P_CORES, LLC_ACCESSES, 0x4f2e, 0, "requests to L3" PMCI_WITH_PREFETCH),
     PMCI_X86(PMCI_P_CORES, LLC_MISSES, 0x412e, 1, "requests that miss L3" PMCI_WITH_PREFETCH),
     PMCI_X86(PMCI_E_CORES, LLC_ACCESSES, 0x4f2e, 0, "requests to L3 (L2 on a core with none)" PMCI_WITH_PREFETCH),
     PMCI_X86(PMCI_E_CORES, LLC_MISSES, 0x412e, 1, "requests that miss L3 (L2 on a core with none)" PMCI_WITH_PREFETCH),
-    PMCI_X86(PMCI_SKYLAKE | PMCI_ICE_LAKE_SERVER, DTLB_MISSES, 0x0e08, 0, "page walks completed for loads"),
+    PMCI_X86(PMCI_OTHER_INTEL, LLC_ACCESSES, 0x4f2e, 0, "on Intel, requests to the last level" PMCI_WITH_PREFETCH),
+    PMCI_X86(PMCI_OTHER_INTEL, LLC_MISSES, 0x412e, 1, "on Intel, misses of the last level" PMCI_WITH_PREFETCH),
+    PMCI_X86(PMCI_LAKES, DTLB_MISSES, 0x0e08, 0, "page walks completed for loads"),
     PMCI_X86(PMCI_P_CORES, DTLB_MISSES, 0x0e12, 0, "page walks completed for loads"),
-    {PMCI_KNOWN_INTEL | PMCI_OTHER_INTEL, PMCI_CACHE_REFERENCES, 0, 0, NULL, "on Intel, requests to the last level" PMCI_WITH_PREFETCH},
-    {PMCI_KNOWN_INTEL | PMCI_OTHER_INTEL, PMCI_CACHE_MISSES, 0, 1, NULL, "on Intel, misses of the last level" PMCI_WITH_PREFETCH},
+    {PMCI_ANY_INTEL, PMCI_CACHE_REFERENCES, 0, 0, NULL, "on Intel, requests to the last level" PMCI_WITH_PREFETCH},
+    {PMCI_ANY_INTEL, PMCI_CACHE_MISSES, 1, 0, NULL, "on Intel, misses of the last level" PMCI_WITH_PREFETCH},
 
     PMCI_X86(PMCI_ZEN, LOADS, 0x0529, 0, "loads dispatched, speculative ones too"),
     PMCI_X86(PMCI_ZEN, STORES, 0x0629, 0, "stores dispatched, speculative ones too"),
     PMCI_X86(PMCI_ZEN, L1D_ACCESSES, 0x0729, 0, "loads and stores dispatched, speculative ones too"),
     PMCI_X86(PMCI_ZEN2, L1D_MISSES, 0x5b43, 1, "lines brought into L1D on demand; no prefetches"),
     PMCI_X86(PMCI_ZEN3, L1D_MISSES, 0x5f43, 1, "lines brought into L1D on demand; no prefetches"),
+    PMCI_X86(PMCI_ZEN6, L1D_MISSES, 0xdf43, 1, "lines brought into L1D on demand; no prefetches"),
     PMCI_X86(PMCI_ZEN, L1D_MISSES, 0xff43, 1, "lines brought into L1D on demand; no prefetches"),
     PMCI_X86(PMCI_ZEN, L1I_MISSES, 0x1060, 0, "lines that L1I reads from L2"),
-    PMCI_X86(PMCI_ZEN5, L2_ACCESSES, 0xf160, 0, "requests to L2" PMCI_AMD_L2),
+    PMCI_X86(PMCI_ZEN5 | PMCI_ZEN6, L2_ACCESSES, 0xf160, 0, "requests to L2" PMCI_AMD_L2),
     PMCI_X86(PMCI_ZEN, L2_ACCESSES, 0xf960, 0, "requests to L2" PMCI_AMD_L2),
     PMCI_X86(PMCI_ZEN, L2_MISSES, 0x0964, 1, "requests that miss L2" PMCI_AMD_L2),
     PMCI_X86(PMCI_ZEN2, LLC_ACCESSES, 0x5a43, 0, "demand L1D fills from beyond L2" PMCI_AMD_L3),
@@ -145,10 +170,11 @@ static const struct pmci_table_row pmci_event_table[] = {
 
 static unsigned pmci_intel_core(const struct pmci_cores *cores, const char *pmu)
 {
-    for (size_t i = 0; cores->family == 6 && i < PMCI_LENGTH(pmci_intel_models); i++) {
+    for (size_t i = 0; i < PMCI_LENGTH(pmci_intel_models); i++) {
         unsigned atom = pmci_intel_models[i].atom;
 
-        if (cores->model == 0 || cores->model > 0xff ||
+        if (cores->family != pmci_intel_models[i].family || cores->model == 0 ||
+            cores->model > 0xff ||
             !memchr(pmci_intel_models[i].models, (int)cores->model,
                     sizeof pmci_intel_models[i].models))
             continue;
@@ -156,7 +182,7 @@ static unsigned pmci_intel_core(const struct pmci_cores *cores, const char *pmu)
             return PMCI_CRESTMONT;
         return atom && strcmp(pmu, "cpu_atom") == 0 ? atom : pmci_intel_models[i].core;
     }
-    return PMCI_OTHER_INTEL;
+    return cores->family == 15 ? 0 : (unsigned)PMCI_OTHER_INTEL; /* Pentium 4 has other codes */
 }
 
 static unsigned pmci_amd_core(const struct pmci_cores *cores)

@@ -15,6 +15,10 @@ Test(cpus, l2_and_llc_misses_have_each_cpus_own_code)
         {INTEL, 6, 0xbe, 0x0124, 0x412e},  {INTEL, 6, 0xaf, 0x0124, 0x412e},
         {AMD, 0x17, 0x31, 0x0964, 0x4843}, {AMD, 0x19, 0x21, 0x0964, 0x4843},
         {AMD, 0x19, 0x61, 0x0964, 0x4843}, {AMD, 0x1a, 0x44, 0x0964, 0x4843},
+        {INTEL, 6, 0x3c, 0x3f24, 0x412e},  {INTEL, 6, 0x3f, 0x3f24, 0x412e},
+        {INTEL, 6, 0x3d, 0x3f24, 0x412e},  {INTEL, 6, 0x4f, 0x3f24, 0x412e},
+        {INTEL, 6, 0xb6, 0x0124, 0x412e},  {INTEL, 6, 0xdd, 0x10000007f24, 0x412e},
+        {AMD, 0x1a, 0x50, 0x0964, 0x4843},
     };
 
     for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -25,6 +29,12 @@ Test(cpus, l2_and_llc_misses_have_each_cpus_own_code)
     }
     open_set("l2-accesses");
     expect_code(0, PERF_TYPE_RAW, 0xf160);
+    open_set("l1d-misses");
+    expect_code(0, PERF_TYPE_RAW, 0xdf43);
+    mock_x86(AMD, 0x1a, 0x44);
+    open_set("l2-accesses,l1d-misses");
+    expect_code(0, PERF_TYPE_RAW, 0xf160);
+    expect_code(1, PERF_TYPE_RAW, 0xff43);
 }
 
 Test(cpus, each_kind_of_core_has_its_own_code)
@@ -48,6 +58,42 @@ Test(cpus, each_kind_of_core_has_its_own_code)
     expect_code(0, P_CORE, 0xff24);
     expect_code(1, E_CORE, 0x0724);
     expect_code(2, 11, 0x0324);
+}
+
+Test(cpus, the_newest_e_cores_have_codes_unlike_the_older)
+{
+    static const struct {
+        unsigned family, model;
+        uint64_t l1d, l2_accesses, l2;
+    } cases[] = {{6, 0xcc, 0x40d1, 0x1000000ff24, 0x10000007f24},
+                 {6, 0xd5, 0x40d1, 0x1000000ff24, 0x10000007f24},
+                 {18, 0x01, 0x02d1, 0x02d1, 0x40d1},
+                 {18, 0x03, 0x02d1, 0x02d1, 0x40d1}};
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        fake_hybrid(cases[i].model);
+        fake_cpu(INTEL, cases[i].family, cases[i].model);
+        open_set("l1d-misses,l2-accesses,l2-misses");
+        expect_code(0, P_CORE, 0x0451);
+        expect_code(1, E_CORE, cases[i].l1d);
+        expect_code(2, P_CORE, 0xff24);
+        expect_code(3, E_CORE, cases[i].l2_accesses);
+        expect_code(4, P_CORE, 0x3f24);
+        expect_code(5, E_CORE, cases[i].l2);
+    }
+}
+
+Test(cpus, an_unknown_intel_core_has_the_architectural_llc_events)
+{
+    static const unsigned intels[][2] = {{6, 0x3a}, {6, 0x01}, {19, 0x01}, {18, 0x55}};
+
+    for (size_t i = 0; i < LENGTH(intels); i++) {
+        mock_x86(INTEL, intels[i][0], intels[i][1]);
+        expect_refusal("l2-misses", ENOENT, "does not guess");
+        open_set("llc-accesses,llc-misses");
+        expect_code(0, PERF_TYPE_RAW, 0x4f2e);
+        expect_code(1, PERF_TYPE_RAW, 0x412e);
+    }
 }
 
 Test(cpus, arm_has_what_its_pmu_lists)
@@ -74,9 +120,9 @@ Test(cpus, arm_has_what_its_pmu_lists)
 
 Test(cpus, an_unknown_one_gets_what_the_kernel_offers_and_no_guess)
 {
-    static const unsigned amds[][2] = {{0x17, 0x01}, {0x1a, 0x50}, {0x10, 0x04}};
+    static const unsigned amds[][2] = {{0x17, 0x01}, {0x1b, 0x00}, {0x10, 0x04}};
 
-    mock_x86(INTEL, 6, 0x3f);
+    mock_x86(INTEL, 15, 0x04);
     expect_refusal("l2-misses", ENOENT, "does not guess");
     open_set("cycles,llc-misses");
     expect_code(1, PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_LL | 1 << 16);

@@ -46,11 +46,15 @@ static void expect_holds(const char *portable, const char *vendors)
 
 static void check_intel(const char *name, unsigned model)
 {
+    bool counts_uops = name[0] == 'h' || name[0] == 'b';
+    const char *loads = counts_uops ? "MEM_UOPS_RETIRED:ALL_LOADS" : "MEM_INST_RETIRED:ALL_LOADS";
+
     force_model(name);
     mock_x86(INTEL, 6, model);
-    expect_same("loads", "MEM_INST_RETIRED:ALL_LOADS");
-    expect_same("stores", "MEM_INST_RETIRED:ALL_STORES");
-    expect_same("l1d-accesses", "MEM_INST_RETIRED:ALL_LOADS");
+    expect_same("loads", loads);
+    expect_same("stores",
+                counts_uops ? "MEM_UOPS_RETIRED:ALL_STORES" : "MEM_INST_RETIRED:ALL_STORES");
+    expect_same("l1d-accesses", loads);
     expect_same("l1d-misses", "L1D:REPLACEMENT");
     expect_same("llc-misses", "LONGEST_LAT_CACHE:MISS");
     expect_same("llc-accesses",
@@ -59,7 +63,7 @@ static void check_intel(const char *name, unsigned model)
     if (model == 0x6a) {
         expect_same("l2-accesses", "L2_RQSTS:ALL_DEMAND_DATA_RD");
         expect_same("l2-misses", "L2_RQSTS:DEMAND_DATA_RD_MISS");
-    } else if (model == 0x5e || model == 0x55) {
+    } else if (counts_uops || model == 0x5e || model == 0x55) {
         expect_same("l2-accesses", "L2_RQSTS:REFERENCES");
         expect_same("l2-misses", "L2_RQSTS:MISS");
     } else {
@@ -74,6 +78,10 @@ static void check_intel(const char *name, unsigned model)
         check_intel(#name, model); \
     }
 
+INTEL_TEST(hsw, 0x3c)
+INTEL_TEST(hsw_ep, 0x3f)
+INTEL_TEST(bdw, 0x3d)
+INTEL_TEST(bdw_ep, 0x4f)
 INTEL_TEST(skl, 0x5e)
 INTEL_TEST(skx, 0x55)
 INTEL_TEST(clx, 0x55)
