@@ -94,7 +94,7 @@ struct pmci_table_row {
 #define PMCI_AMD_L3 ", as AMD's L3 cannot be counted by thread; no prefetches"
 
 /* The first row that fits counts. A row for one of perf's generic names only gives its meaning,
- * but on mixed Arm cores, where older kernels cannot bind a generic code to one kind. */
+ * unless pmci_generic_fails(). */
 /* clang-format off */
 static const struct pmci_table_row pmci_event_table[] = {
     PMCI_X86(PMCI_KNOWN_INTEL, LOADS, 0x81d0, 0, "loads retired"),
@@ -152,6 +152,11 @@ static const struct pmci_table_row pmci_event_table[] = {
     PMCI_ON_ARM(PMCI_SIM_BRANCH_MISSES, 0x10, 0, "br_mis_pred", "branches mispredicted, speculative ones too"),
     PMCI_ON_ARM(PMCI_SIM_LOADS, 0x06, 0, "ld_retired", "loads retired"),
     PMCI_ON_ARM(PMCI_SIM_STORES, 0x07, 0, "st_retired", "stores retired"),
+    /* sysfs never lists these two. In Arm's tables, each core with one of these others has them. */
+    PMCI_ON_ARM(PMCI_SIM_LOADS, 0x70, 0, "br_retired", "loads executed, speculative ones too"),
+    PMCI_ON_ARM(PMCI_SIM_LOADS, 0x70, 0, "inst_spec", "loads executed, speculative ones too"),
+    PMCI_ON_ARM(PMCI_SIM_STORES, 0x71, 0, "br_retired", "stores executed, speculative ones too"),
+    PMCI_ON_ARM(PMCI_SIM_STORES, 0x71, 0, "inst_spec", "stores executed, speculative ones too"),
     PMCI_ON_ARM(PMCI_SIM_L1D_ACCESSES, 0x04, 0, "l1d_cache", "loads and stores that reach L1D, speculative ones too"),
     PMCI_ON_ARM(PMCI_SIM_L1D_MISSES, 0x03, 1, "l1d_cache_refill", "lines brought into L1D; Neoverse leaves out prefetches"),
     PMCI_ON_ARM(PMCI_SIM_L1I_ACCESSES, 0x14, 0, "l1i_cache", "fetches from L1I"),
@@ -235,6 +240,14 @@ static int pmci_generic_misleads(const struct pmci_cores *cores, unsigned kind, 
            (role == PMCI_SIM_LLC_ACCESSES || role == PMCI_SIM_LLC_MISSES);
 }
 
+/* On Arm, older kernels cannot bind a generic code to one kind of core, and take `branches` for an
+ * event that the larger cores lack. Where the generic code works it stays, as baselines have it. */
+static int pmci_generic_fails(const struct pmci_name *name, const struct pmci_cores *cores)
+{
+    return cores->count > 1 ||
+           (name->role == PMCI_SIM_BRANCHES && pmci_try_generic(name->config) == -ENOENT);
+}
+
 /* The code of a hardware name on one kind of core. Returns whether it matches its accesses. */
 static int pmci_name_encode(const struct pmci_name *name, const struct pmci_cores *cores,
                             unsigned kind, struct pmci_code *code)
@@ -246,7 +259,8 @@ static int pmci_name_encode(const struct pmci_name *name, const struct pmci_core
     code->meaning = row ? row->meaning : name->meaning;
     code->type = name->type;
     code->config[0] = name->config;
-    if (name->type == PMCI_TYPE_RAW || (row && (is_portable || (is_mixed && row->alias)))) {
+    if (name->type == PMCI_TYPE_RAW ||
+        (row && (is_portable || (row->alias && pmci_generic_fails(name, cores))))) {
         code->type = is_mixed ? cores->kinds[kind].type : (uint32_t)PMCI_TYPE_RAW;
         code->config[0] = row ? row->config : 0;
     } else if (pmci_generic_misleads(cores, kind, name->role)) {

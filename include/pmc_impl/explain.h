@@ -3,7 +3,7 @@
 #ifndef PMCI_EXPLAIN_H
 #define PMCI_EXPLAIN_H
 
-#include "events.h"
+#include "pmus.h"
 
 #define PMCI_PARANOID_ADVICE(is, needed)                                                      \
     "kernel.perf_event_paranoid is " is ", which forbids this event (EACCES); allow it with " \
@@ -32,14 +32,7 @@ static const char *pmci_explain_refusal(const struct pmci_event *event)
 /* 0 if `cycles` or `instructions` opens. */
 static int pmci_try_pmu(void)
 {
-    struct pmci_event event;
-
-    memset(&event, 0, sizeof event);
-    event.flags = PMCI_USER_ONLY | PMCI_ATTR_EXCLUDE_GUEST;
-    if (pmci_event_try(&event, 0) == 0)
-        return 0;
-    event.codes[0].config[0] = 1;
-    return pmci_event_try(&event, 0);
+    return pmci_try_generic(0) == 0 ? 0 : pmci_try_generic(1);
 }
 
 #define PMCI_WHY_NOT_SIMULATED                                                                   \

@@ -1,8 +1,8 @@
-/* What sysfs says about this machine's PMUs and its CPU. */
+/* What sysfs and the kernel say about this machine's PMUs and its CPU. */
 #ifndef PMCI_PMUS_H
 #define PMCI_PMUS_H
 
-#include "sys_perf.h"
+#include "events.h"
 
 #define PMCI_PMU_FOLDER "/sys/bus/event_source/devices/"
 
@@ -158,6 +158,17 @@ static void pmci_cores_find(struct pmci_cores *cores)
         return;
     pmci_cores_find_kinds(cores);
     pmci_cores_find_model(cores);
+}
+
+/* 0 if the generic hardware event with this config opens. */
+static PMCI_NOINLINE int pmci_try_generic(unsigned config)
+{
+    struct pmci_event event;
+
+    memset(&event, 0, sizeof event);
+    event.flags = PMCI_USER_ONLY | PMCI_ATTR_EXCLUDE_GUEST;
+    event.codes[0].config[0] = config;
+    return pmci_event_try(&event, 0);
 }
 
 #endif

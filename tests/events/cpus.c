@@ -118,6 +118,47 @@ Test(cpus, arm_has_what_its_pmu_lists)
     expect_code(3, 9, 0x11);
 }
 
+static int lacks_generic_branches(const struct perf_event_attr *attr,
+                                  const struct perf_event_attr *leader)
+{
+    (void)leader;
+    return attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS
+               ? ENOENT
+               : 0;
+}
+
+Test(cpus, arm_has_branches_where_the_kernel_has_no_code_for_them)
+{
+    fake_pmu("armv8_pmuv3_0", 8, "0-3");
+    fake.refusal = lacks_generic_branches;
+    expect_refusal("branches", ENOENT, "does not have this event");
+    fake_pmu_file("armv8_pmuv3_0", "events/br_retired", "event=0x0021");
+    open_set("branches");
+    expect_code(0, PERF_TYPE_RAW, 0x21);
+    fake.refusal = NULL;
+    open_set("branches");
+    expect_code(0, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+}
+
+Test(cpus, arm_counts_speculative_loads_and_stores_where_it_has_no_retired_ones)
+{
+    fake_pmu("armv8_cortex_a55", 8, "0-3");
+    fake_pmu_file("armv8_cortex_a55", "events/br_retired", "event=0x0021");
+    fake_pmu_file("armv8_cortex_a55", "events/ld_retired", "event=0x0006");
+    fake_pmu_file("armv8_cortex_a55", "events/st_retired", "event=0x0007");
+    fake_pmu("armv8_cortex_a76", 9, "4-5");
+    fake_pmu_file("armv8_cortex_a76", "events/br_retired", "event=0x0021");
+    fake_pmu("armv8_cortex_a72", 10, "6-7");
+    fake_pmu_file("armv8_cortex_a72", "events/inst_spec", "event=0x001b");
+    open_set("loads,stores");
+    for (int kind = 0; kind < 3; kind++) {
+        expect_code(kind, 8 + (uint32_t)kind, kind ? 0x70 : 0x06);
+        expect_code(3 + kind, 8 + (uint32_t)kind, kind ? 0x71 : 0x07);
+    }
+    expect_contains(set.events[0].codes[1].meaning, "speculative");
+    expect_contains(set.events[1].codes[2].meaning, "speculative");
+}
+
 Test(cpus, an_unknown_one_gets_what_the_kernel_offers_and_no_guess)
 {
     static const unsigned amds[][2] = {{0x17, 0x01}, {0x1b, 0x00}, {0x10, 0x04}};
