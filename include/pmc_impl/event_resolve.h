@@ -170,7 +170,9 @@ static void pmci_resolve_terms(struct pmci_draft *draft, const char *pmu_name, c
     }
     pmci_draft_place(draft, PMCI_TYPE_NONE);
     draft->event->error = -ENOENT;
-    draft->event->reason = "this machine has no PMU of that name; see " PMCI_PMU_FOLDER;
+    draft->event->reason = strcmp(pmu_name, "none") == 0
+                               ? "`pmc run` has left this event out, and its notice says why"
+                               : "this machine has no PMU of that name; see " PMCI_PMU_FOLDER;
 }
 
 static int pmci_is_all_of(const char *text, const char *letters)

@@ -35,12 +35,22 @@ static int pmci_try_pmu(void)
     return pmci_try_generic(0) == 0 ? 0 : pmci_try_generic(1);
 }
 
-#define PMCI_WHY_NOT_SIMULATED                                                                   \
-    "the simulator counts only user code's instructions, branches, loads, stores, and accesses " \
-    "and misses by level, such as l2-misses; it has no cycles, time, software events or raw codes"
+#define PMCI_WHY_NOT_SIMULATED                                                                 \
+    "the simulator counts only user code, and only as instructions, branches, branch-misses, " \
+    "loads, stores, dtlb-misses, or l1d-misses, l1i-misses, l2-misses, llc-misses and their "  \
+    "-accesses; it has no cycles, time, software events or raw codes"
 #define PMCI_WHY_NO_PMU                                                                \
     "this machine has no usable hardware counters (no PMU), as is usual in a virtual " \
-    "machine; `pmc run` can simulate them, or the hypervisor may have a virtual PMU"
+    "machine; turn on the hypervisor's virtual PMU"
+#define PMCI_WHY_NO_CODE                                                                         \
+    "pmc knows no code for this on this CPU, and does not guess; give the vendor's name or raw " \
+    "code"
+
+/* The reason, and the simulator as a cure if it runs here and has the event. */
+#define PMCI_OR_SIMULATE(event, why)                                                           \
+    (strcmp(PMCI_ARCH_NAME, "x86_64") == 0 && pmci_event_simulated_as(event) < PMCI_SIM_EVENTS \
+         ? why ", or use `pmc run --pmu sim`"                                                  \
+         : (why))
 
 static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group);
 
@@ -61,12 +71,11 @@ static const char *pmci_explain_rejection(const struct pmci_event *event, int jo
                "do, or take no modifier; try `perf stat -a`";
     pmu_error = pmci_try_pmu();
     if (pmu_error == -ENOENT || pmu_error == -EINVAL || pmu_error == -EOPNOTSUPP)
-        return PMCI_WHY_NO_PMU;
+        return PMCI_OR_SIMULATE(event, PMCI_WHY_NO_PMU);
     if (pmu_error)
         return pmci_explain_open(event, pmu_error, 0);
     if (event->codes[kind].type == PMCI_TYPE_NONE)
-        return "pmc knows no code for this on this CPU, and does not guess; give the vendor's name "
-               "or raw code, or use `pmc run --pmu sim`";
+        return PMCI_OR_SIMULATE(event, PMCI_WHY_NO_CODE);
     return "this CPU does not have this event, or not with these modifiers; `pmc list` shows those "
            "that it has";
 }
@@ -95,6 +104,10 @@ static const char *pmci_explain_open(const struct pmci_event *event, int error, 
         return "the kernel is out of memory (ENOMEM); free some, or raise the memory limit";
     case EBUSY:
         return "another program has the PMU to itself (EBUSY); stop that profiler";
+    case ENXIO:
+        return "the hypervisor hides a register that this event needs (ENXIO), as is usual for "
+               "Intel's off-core events such as LLC-load-misses; use llc-misses or llc-accesses, "
+               "which need none, or run on bare metal";
     case EPROTO:
         return "this program's pmc.h and the simulator speak different versions of their protocol; "
                "rebuild the program with the pmc.h that came with the `pmc` command";

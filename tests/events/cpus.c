@@ -179,6 +179,34 @@ Test(cpus, an_unknown_one_gets_what_the_kernel_offers_and_no_guess)
     expect_refusal("l2-misses", ENOENT, "containers");
 }
 
+static bool advises_the_simulator(const char *event, const char *reason)
+{
+    expect_refusal(event, ENOENT, reason);
+    return strstr(pmc_counters_error(&set), "sim") != NULL;
+}
+
+Test(cpus, the_simulator_is_advised_only_where_it_runs_and_has_the_event)
+{
+    static const char *const lacking[] = {"cycles", "cache-misses", "r1a8", "instructions:k"};
+    bool runs_here = strcmp(PMCI_ARCH_NAME, "x86_64") == 0;
+
+    mock_x86(AMD, 0x10, 0x04);
+    expect_equal(advises_the_simulator("l2-misses", "does not guess"), runs_here);
+    cr_expect_not(advises_the_simulator("l2-misses:k", "does not guess"));
+    fake.open_error = ENOENT;
+    expect_equal(advises_the_simulator("instructions", "no PMU"), runs_here);
+    for (size_t i = 0; i < LENGTH(lacking); i++)
+        cr_expect_not(advises_the_simulator(lacking[i], "no PMU"), "%s", lacking[i]);
+}
+
+Test(cpus, a_register_that_the_hypervisor_hides_is_explained)
+{
+    mock_x86(INTEL, 6, 0x55);
+    fake.open_error = ENXIO;
+    expect_refusal("LLC-load-misses", ENXIO, "hypervisor");
+    expect_contains(pmc_counters_error(&set), "use llc-misses");
+}
+
 Test(cpus, the_report_records_encoding_and_meaning)
 {
     mock_x86(AMD, 0x19, 0x61);

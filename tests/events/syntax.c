@@ -80,6 +80,8 @@ Test(syntax, refuses_by_naming_the_item_and_the_cure)
     for (size_t i = 0; i < LENGTH(cases); i++)
         expect_refusal(cases[i][0], EINVAL, cases[i][1]);
     expect_refusal("uncore_imc/event=1/", ENOENT, "no PMU of that name");
+    expect_refusal("none/name='llc-misses'/", ENOENT,
+                   "llc-misses: `pmc run` has left this event out");
 }
 
 Test(syntax, has_limits_and_states_them)

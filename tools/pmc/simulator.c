@@ -9,7 +9,7 @@ const char *simulator_missing(void)
         return "the simulator runs only on x86-64";
     if (access(helper_file("/vpmu-amd64-linux"), X_OK) != 0)
         return "this pmc was built without the simulator; install valgrind and pkg-config (on "
-               "Fedora, valgrind-devel), and build it again";
+               "Fedora, valgrind-tools-devel), and build it again";
     if (access(helper_file("/valgrind"), X_OK) != 0 ||
         access(helper_file("/vgpreload_core-amd64-linux.so"), R_OK) != 0)
         return "the Valgrind that the simulator was built with is gone; install it, and build pmc "

@@ -13,7 +13,8 @@ if(VALGRIND_FOUND)
     find_library(PMC_VALGRIND_CORE coregrind-amd64-linux PATHS ${VALGRIND_LIBRARY_DIRS})
 endif()
 if(NOT (platform STREQUAL amd64-linux AND PMC_VALGRIND AND PMC_VALGRIND_PRELOAD AND PMC_VALGRIND_CORE))
-    message(STATUS "Not building the simulator: it needs x86-64, pkg-config and Valgrind's development files")
+    message(STATUS "Not building the simulator: it needs x86-64, pkg-config and Valgrind's development files "
+        "(valgrind on Debian, valgrind-tools-devel on Fedora)")
     return()
 endif()
 
