@@ -2,7 +2,7 @@
 #ifndef PMCI_EVENT_NAMES_H
 #define PMCI_EVENT_NAMES_H
 
-#include "events.h"
+#include "event_modifiers.h"
 
 enum pmci_cache {
     PMCI_L1D,
@@ -73,7 +73,8 @@ static const struct pmci_name pmci_names[] = {
     PMCI_KERNELS("cgroup-switches", PMCI_CGROUP_SWITCHES, "switches to a task of another cgroup"),
 };
 
-/* From perf, from PAPI's presets and from Intel's architectural events. */
+/* From perf, from the kernel's constants, from PAPI's presets and from Intel's architectural
+ * events. */
 static const struct {
     const char *synonym, *name;
 } pmci_synonyms[] = {
@@ -84,6 +85,10 @@ static const struct {
     {"faults", "page-faults"},
     {"cs", "context-switches"},
     {"migrations", "cpu-migrations"},
+    {"duration_time", "time"},
+    {"REF_CPU_CYCLES", "ref-cycles"},
+    {"PAGE_FAULTS_MIN", "minor-faults"},
+    {"PAGE_FAULTS_MAJ", "major-faults"},
     {"l3-accesses", "llc-accesses"},
     {"l3-misses", "llc-misses"},
     {"PAPI_TOT_INS", "instructions"},
@@ -125,6 +130,31 @@ static const struct pmci_name *pmci_name_find(const char *text, const char **spe
         }
     }
     return NULL;
+}
+
+/* libpfm, and so PAPI, writes perf's names as perf::NAME, PERF_COUNT_HW_NAME or both at once. */
+static PMCI_NOINLINE size_t pmci_prefix_length(const char *text)
+{
+    static const char prefixes[][16] = {"perf::", "PERF_COUNT_HW_", "PERF_COUNT_SW_"};
+    size_t length = 0;
+
+    for (size_t i = 0; i < PMCI_LENGTH(prefixes); i++)
+        length += pmci_after_name(text + length, prefixes[i]) ? strlen(prefixes[i]) : 0;
+    return length;
+}
+
+/* Gives an event's name without prefix and modifiers, and returns those from their colon. `base` is
+ * empty if they are not perf's, as libpfm's unit masks can change what a name counts. */
+static PMCI_NOINLINE const char *pmci_name_split(const char *text, char base[PMCI_NAME_SIZE])
+{
+    const char *name = text + pmci_prefix_length(text);
+    const char *modifiers = name + strcspn(name, ":");
+
+    base[0] = '\0';
+    if (modifiers[strspn(modifiers, PMCI_MODIFIER_LETTERS)] == '\0')
+        pmci_append(base, PMCI_NAME_SIZE, name);
+    base[strcspn(base, ":")] = '\0';
+    return modifiers;
 }
 
 /* ---- perf's cache names: CACHE[-OPERATION][-RESULT] ---- */

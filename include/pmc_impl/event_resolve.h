@@ -151,6 +151,18 @@ static int pmci_pmu_find(const char *text, struct pmci_pmu_id *pmu)
     return pmci_pmu_find_entry("", "", text, name) && pmci_pmu_identify(name, pmu);
 }
 
+/* The command passes a name such as perf::BRANCHES as TYPE/config=CODE,name=NAME/, which older
+ * headers understand too. The name says more: its role, and its code on each kind of core. */
+static int pmci_resolve_label(struct pmci_draft *draft)
+{
+    char base[PMCI_NAME_SIZE];
+
+    if (!draft->label || pmci_prefix_length(draft->label) == 0)
+        return 0;
+    pmci_name_split(draft->label, base);
+    return pmci_resolve_known(draft, base, PMCI_ALL_KINDS) != NULL;
+}
+
 static void pmci_resolve_terms(struct pmci_draft *draft, const char *pmu_name, char *text)
 {
     struct pmci_pmu_id pmu;
@@ -164,6 +176,8 @@ static void pmci_resolve_terms(struct pmci_draft *draft, const char *pmu_name, c
             draft->label = terms.list[i].value ? terms.list[i].value : "";
     }
     if (pmci_pmu_find(pmu_name, &pmu)) {
+        if (!pmu.name[0] && pmci_resolve_label(draft))
+            return;
         to.code = pmci_draft_place(draft, pmu.type);
         pmci_terms_apply(&to, &terms);
         return;
@@ -208,7 +222,8 @@ static void pmci_event_rename(struct pmci_event *event, const char *name, const 
 /* Returns the modifiers. `levels` gets those that a vendor's name brings with it. */
 static const char *pmci_resolve_name(struct pmci_draft *draft, char *text, uint64_t *levels)
 {
-    char *end = text + strcspn(text, ":");
+    char *name = text + pmci_prefix_length(text);
+    char *end = name + strcspn(name, ":");
     const char *modifiers = *end ? end + 1 : end;
     int has_masks = !pmci_is_all_of(modifiers, PMCI_MODIFIER_LETTERS); /* as in L1D:REPLACEMENT */
     const char *vendors = has_masks ? pmci_resolve_vendor(draft, text, levels) : NULL;
@@ -217,11 +232,15 @@ static const char *pmci_resolve_name(struct pmci_draft *draft, char *text, uint6
 
     if (vendors)
         return vendors;
-    while (end > text && pmci_is_space(end[-1]))
+    while (end > name && pmci_is_space(end[-1]))
         end--;
     cut = *end;
     *end = '\0';
-    spelling = pmci_resolve_known(draft, text, PMCI_ALL_KINDS);
+    spelling = pmci_resolve_known(draft, name, PMCI_ALL_KINDS);
+    if (spelling && name > text) {
+        spelling = text;
+        draft->event->traits |= PMCI_LABELLED;
+    }
     if (spelling || pmci_resolve_raw(draft, text) || pmci_resolve_alias(draft, text)) {
         pmci_event_rename(draft->event, spelling ? spelling : text, modifiers);
         return modifiers;
@@ -231,7 +250,7 @@ static const char *pmci_resolve_name(struct pmci_draft *draft, char *text, uint6
     if (vendors)
         return vendors;
     *end = '\0';
-    pmci_draft_refuse_name(draft, text);
+    pmci_draft_refuse_name(draft, name);
     return "";
 }
 

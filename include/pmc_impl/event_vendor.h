@@ -35,7 +35,8 @@ static int pmci_vendor_resolve(struct pmci_draft *draft, const char *name, uint6
     int error;
 
     pmci_append(spelt, sizeof spelt, name);
-    for (char *dash; (dash = strchr(spelt, '-')) != NULL;)
+    /* Only the names that libpfm has from perf keep their dashes. */
+    for (char *dash; !pmci_after_name(spelt, "perf::") && (dash = strchr(spelt, '-')) != NULL;)
         *dash = '_';
     pthread_once(&once, pmci_vendor_initialise);
     memset(attr, 0, sizeof attr);

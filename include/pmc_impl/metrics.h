@@ -36,14 +36,12 @@ static const struct pmci_miss_role *pmci_accesses_of(unsigned role)
 static struct pmci_name_facts pmci_facts_of(const char *text)
 {
     struct pmci_name_facts facts = {PMCI_NO_ROLE, 0, 0};
-    char base[PMCI_NAME_SIZE] = "";
-    const struct pmci_name *name;
+    char base[PMCI_NAME_SIZE];
+    const char *modifiers = pmci_name_split(text, base);
     const char *spelling;
+    const struct pmci_name *name = pmci_name_find(base, &spelling);
 
-    pmci_append(base, sizeof base, text);
-    base[strcspn(base, ":")] = '\0';
-    name = pmci_name_find(base, &spelling);
-    facts.levels = pmci_modifiers_apply(text + strlen(base), PMCI_USER_ONLY) & PMCI_LEVEL_FLAGS;
+    facts.levels = pmci_modifiers_apply(modifiers, PMCI_USER_ONLY) & PMCI_LEVEL_FLAGS;
     if (name) {
         facts.role = name->role;
         facts.counts_misses = pmci_accesses_of(name->role) || name->role == PMCI_SIM_DTLB_MISSES;
@@ -88,7 +86,8 @@ static void pmci_add_metrics_of(struct pmci_report *report, const struct pmci_na
                                 unsigned event)
 {
     const char *name = report->events[event].name;
-    const char *levels = facts[event].levels == PMCI_USER_ONLY ? "" : name + strcspn(name, ":");
+    char base[PMCI_NAME_SIZE];
+    const char *levels = facts[event].levels == PMCI_USER_ONLY ? "" : pmci_name_split(name, base);
     const struct pmci_miss_role *pair = pmci_accesses_of(facts[event].role);
     struct pmci_report_metric metric;
 

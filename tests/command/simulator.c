@@ -44,6 +44,32 @@ Test(simulator, counts_a_region_through_rdpmc_and_labels_it)
                    "report -f $f r.json | grep simulated || exit; done");
 }
 
+Test(simulator, counts_libpfms_spellings_in_regions_too)
+{
+    expect_success(SIMULATE "-e perf::INSTRUCTIONS,PERF_COUNT_HW_BRANCH_INSTRUCTIONS,"
+                            "perf::BRANCH-MISSES,PAPI_LD_INS --" SUBJECT "loop 50000");
+    expect_within(total_of("spin", "perf::INSTRUCTIONS"), 100000, 8);
+    expect_between(total_of("spin", "PERF_COUNT_HW_BRANCH_INSTRUCTIONS"), 50000, 50100);
+    cr_expect_gt(total_of("(process)", "perf::BRANCH-MISSES"), 0);
+    cr_expect_gt(total_of("(process)", "PAPI_LD_INS"), 0);
+}
+
+Test(simulator, gives_its_own_name_for_each_of_perfs_cache_events)
+{
+    static const char *const cases[][2] = {{"L1-dcache-load-misses", "l1d-misses"},
+                                           {"L1-icache-load-misses", "l1i-misses"},
+                                           {"LLC-load-misses", "llc-misses"},
+                                           {"dTLB-load-misses", "dtlb-misses"},
+                                           {"L1-dcache-stores", " stores"},
+                                           {"PERF_COUNT_HW_CACHE_L1D:READ:MISS", "l1d-misses"}};
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        setenv("EVENT", cases[i][0], 1);
+        expect_equal(run(SIMULATE "-e $EVENT true"), 125);
+        expect_contains(file_text("err"), cases[i][1]);
+    }
+}
+
 static uint64_t number_after(const char *file, const char *label, int position)
 {
     char *rest = strstr(file_text(file), label);

@@ -92,6 +92,14 @@ Test(verbs, vendor_names_need_no_libpfm_in_the_program)
                                        "4/config=0x3f24,name='L2_RQSTS:MISS:k'/k\n");
 }
 
+Test(verbs, libpfms_spellings_reach_an_older_header_as_codes)
+{
+    expect_success(PMC "run -e duration_time,perf::TASK-CLOCK,PERF_COUNT_SW_PAGE_FAULTS_MIN:u "
+                       "printenv PMC_EVENTS");
+    cr_expect_str_eq(file_text("out"), "duration_time,1/config=0x1,name='perf::TASK-CLOCK'/u,"
+                                       "1/config=0x5,name='PERF_COUNT_SW_PAGE_FAULTS_MIN:u'/u\n");
+}
+
 Test(verbs, an_old_or_new_header_refuses_another_protocol)
 {
     expect_success("PMC_RUN=999:/nowhere" SUBJECT "loop 1");

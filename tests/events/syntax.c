@@ -27,6 +27,12 @@ Test(syntax, gives_each_spelling_its_code)
         {"papi_l2_tcm", "PAPI_L2_TCM", 4, 0x3f24, 0},
         {"PAPI_TOT_INS", "PAPI_TOT_INS", 0, 1, 0},
         {"INSTRUCTIONS_RETIRED", "INSTRUCTIONS_RETIRED", 0, 1, 0},
+        {"perf::BRANCH-MISSES:u", "perf::BRANCH-MISSES:u", 0, 5, 0},
+        {"perf::L1-DCACHE-LOAD-MISSES", "perf::L1-DCACHE-LOAD-MISSES", 3, 0x10000, 0},
+        {"PERF_COUNT_HW_REF_CPU_CYCLES", "PERF_COUNT_HW_REF_CPU_CYCLES", 0, 9, 0},
+        {"perf::PERF_COUNT_HW_CPU_CYCLES:k", "perf::PERF_COUNT_HW_CPU_CYCLES:k", 0, 0, 0},
+        {"cpu/event=0xa8,name=perf::CYCLES/", "perf::CYCLES", 4, 0xa8, 0},
+        {"4/config=0xa8,name=cycles/", "cycles", 4, 0xa8, 0},
         {"instructions:U", "instructions:U", 0, 1, 0},
         {"llc_miss_store", "llc_miss_store", 3, 0x10102, 0},
         {"R1A8", "r1a8", 4, 0x1a8, 0},
@@ -111,6 +117,18 @@ Test(syntax, keeps_an_aliass_scale_and_unit)
                        1e-14);
     cr_expect_str_eq(text_at(reported_event(0), "scale_unit"), "MiB");
     expect_contains(report_text(PMC_TABLE), "1.5000 MiB");
+}
+
+Test(syntax, libpfms_spellings_have_their_metrics)
+{
+    json_t *metrics;
+
+    use_events("perf::INSTRUCTIONS,perf::CYCLES,perf::BRANCHES:k,perf::BRANCH-MISSES:k");
+    work_in_region(1000);
+    metrics = json_object_get(find_region(report_json(), "work"), "metrics");
+    expect_equal(json_object_size(metrics), 2);
+    cr_expect_not_null(json_object_get(metrics, "ipc"));
+    cr_expect_not_null(json_object_get(metrics, "branch-miss-ratio:k"));
 }
 
 static void expect_complaint(const char *events)

@@ -2,6 +2,7 @@
  * that both know. A libpfm has only the models of its own architecture. */
 #include "events.h"
 
+#include <ctype.h>
 #include <perfmon/pfmlib.h>
 
 TestSuite(vendor, .init = mock_machine, .fini = leave_scratch_folder);
@@ -185,6 +186,39 @@ ARM_TEST(arm_a64fx)
 ARM_TEST(arm_thunderx2)
 ARM_TEST(arm_xgene)
 ARM_TEST(arm_kunpeng)
+
+/* Whatever libpfm lists under perf:: had libpfm's code before pmc knew the spelling. */
+Test(vendor, perfs_names_have_the_codes_that_libpfm_gives_them)
+{
+    pfm_pmu_info_t pmu = {.size = sizeof pmu};
+    int compared = 0;
+
+    pfm_initialize();
+    cr_assert_eq(pfm_get_pmu_info(PFM_PMU_PERF_EVENT, &pmu), PFM_SUCCESS);
+    for (int index = pmu.first_event; index >= 0; index = pfm_get_event_next(index)) {
+        pfm_event_info_t event = {.size = sizeof event};
+        struct pmci_code ours;
+        char name[128];
+
+        pfm_get_event_info(index, PFM_OS_NONE, &event);
+        if (event.nattrs > 0 &&
+            (strncmp(event.name, "PERF_COUNT_HW_CACHE_", 20) == 0 || islower(event.name[0])))
+            continue; /* these need unit masks, or are tracepoints */
+        snprintf(name, sizeof name, "perf::%s", event.name);
+        pmc_counters_close(&set);
+        pmc_counters_open(&set, name, 0);
+        ours = set.events[0].codes[0];
+        cr_expect_neq(set.events[0].error, -EINVAL, "%s", name);
+        snprintf(name, sizeof name, "perf::%s:u=1:k=1", event.name); /* only libpfm takes these */
+        pmc_counters_close(&set);
+        pmc_counters_open(&set, name, 0);
+        cr_expect(ours.type == set.events[0].codes[0].type &&
+                      ours.config[0] == set.events[0].codes[0].config[0],
+                  "%s", name);
+        compared++;
+    }
+    cr_expect_gt(compared, 60);
+}
 
 Test(vendor, names_work_in_perfs_spelling_and_libpfms)
 {
