@@ -2,6 +2,7 @@
 #ifndef PMCI_EVENT_SUGGEST_H
 #define PMCI_EVENT_SUGGEST_H
 
+#include "event_hints.h"
 #include "event_names.h"
 #include "event_vendor.h"
 
@@ -11,36 +12,57 @@ struct pmci_suggestion {
     size_t distance; /* a closer name replaces it */
 };
 
-/* The fewest letters to add, drop or change. `name` is shorter than PMCI_ENTRY_SIZE. */
+enum {
+    PMCI_MOST_TYPOS = 2
+};
+
+/* A word's first letter, and all of a short word, tell events apart: l1d and l1i, DCM and TCM. */
+static int pmci_letter_tells_apart(const char *name, size_t at)
+{
+    size_t start = at;
+
+    while (start > 0 && pmci_fold(name[start - 1]) != '-')
+        start--;
+    return pmci_fold(name[at]) != '-' && (at == start || strcspn(name + start, "-_") <= 3);
+}
+
+/* The fewest letters to add, drop or change. A telling letter counts as two if it is missing, and
+ * as too many if another stands for it. Both are shorter than PMCI_ENTRY_SIZE. */
 static size_t pmci_edit_distance(const char *typed, const char *name)
 {
-    size_t length = strlen(name);
+    size_t length = strlen(typed);
     uint16_t row[PMCI_ENTRY_SIZE];
 
     for (size_t i = 0; i <= length; i++)
         row[i] = (uint16_t)i;
-    for (; *typed; typed++) {
-        uint16_t diagonal = row[0]++;
+    for (size_t at = 0; name[at]; at++) {
+        uint64_t drop = pmci_letter_tells_apart(name, at) ? 2 : 1;
+        uint64_t diagonal = row[0];
 
+        row[0] = (uint16_t)(diagonal + drop);
         for (size_t i = 1; i <= length; i++) {
-            uint64_t changed = diagonal + (uint64_t)(pmci_fold(*typed) != pmci_fold(name[i - 1]));
+            uint64_t changed =
+                diagonal + (pmci_fold(name[at]) == pmci_fold(typed[i - 1]) ? 0 : 2 * drop - 1);
 
             diagonal = row[i];
-            row[i] = (uint16_t)pmci_min(changed, pmci_min(row[i], row[i - 1]) + 1);
+            row[i] = (uint16_t)pmci_min(changed, pmci_min(diagonal + drop, row[i - 1] + 1U));
         }
     }
     return row[length];
 }
 
-static void pmci_suggestion_consider(struct pmci_suggestion *best, const char *name)
+/* A short name has room for fewer typos. */
+static PMCI_NOINLINE void pmci_suggestion_consider(struct pmci_suggestion *best, const char *name)
 {
-    size_t distance =
-        strlen(name) < sizeof best->name ? pmci_edit_distance(best->typed, name) : SIZE_MAX;
+    size_t length = strlen(name);
+    size_t distance = pmci_max(length, strlen(best->typed)) < sizeof best->name
+                          ? pmci_edit_distance(best->typed, name)
+                          : SIZE_MAX;
 
-    if (distance >= best->distance)
+    if (distance >= best->distance || distance > length / 3)
         return;
     best->distance = distance;
-    memcpy(best->name, name, strlen(name) + 1);
+    memcpy(best->name, name, length + 1);
 }
 
 static void pmci_suggestion_consider_aliases(struct pmci_suggestion *best, const char *pmu)
@@ -77,7 +99,7 @@ static void pmci_suggestion_consider_vendors(struct pmci_suggestion *best)
 
 static int pmci_draft_refuse_name(struct pmci_draft *draft, const char *typed)
 {
-    struct pmci_suggestion best = {typed, "", strlen(typed) / 3 + 2};
+    struct pmci_suggestion best = {typed, "", PMCI_MOST_TYPOS + 1};
     const char *after_l2 = pmci_after_name(typed, "l2");
     char name[PMCI_NAME_SIZE] = "LLC";
 
@@ -86,6 +108,8 @@ static int pmci_draft_refuse_name(struct pmci_draft *draft, const char *typed)
         return pmci_draft_refuse(
             draft, "to perf this means ", name,
             ", the last level; write that, or l2-accesses or l2-misses for L2");
+    if (pmci_draft_hint(draft, typed))
+        return 0;
     for (size_t i = 0; i < PMCI_LENGTH(pmci_names); i++)
         pmci_suggestion_consider(&best, pmci_names[i].name);
     for (size_t i = 0; i < PMCI_LENGTH(pmci_synonyms); i++)

@@ -63,7 +63,14 @@ Test(syntax, refuses_by_naming_the_item_and_the_cure)
         {"cycles,l2-mises", "l2-mises: no event has this name; did you mean l2-misses?"},
         {"LLC-load-mises", "did you mean LLC-load-misses?"},
         {"mem-load:u", "did you mean mem-loads?"},
-        {"PAPI_L2_DCM", "did you mean PAPI_L"},
+        {"cylces", "did you mean cycles?"},
+        {"l2misses", "did you mean l2-misses?"},
+        {"tlb-misses", "did you mean dtlb-misses?"},
+        {"PAPI_TOT_INST", "did you mean PAPI_TOT_INS?"},
+        {"perf::BRANCH-MISES", "did you mean branch-misses?"},
+        {"PAPI_L2_DCM", "nearest is l2-misses"},
+        {"papi_l1_ldm", "nearest is l1d-misses"},
+        {"LLC_REFERENCES:u", "nearest is llc-accesses"},
         {"L2-load-misses", "to perf this means LLC-load-misses"},
         {"mem_load_retired.l3_miss", "-DPMC_LIBPFM"},
         {"cycles:x", "\"x\" is no modifier"},
@@ -88,6 +95,33 @@ Test(syntax, refuses_by_naming_the_item_and_the_cure)
     expect_refusal("uncore_imc/event=1/", ENOENT, "no PMU of that name");
     expect_refusal("none/name='llc-misses'/", ENOENT,
                    "llc-misses: `pmc run` has left this event out");
+}
+
+Test(syntax, suggests_no_event_that_counts_something_else)
+{
+    static const char *const names[] = {
+        "PAPI_FP_OPS",
+        "PAPI_DP_OPS",
+        "PAPI_FP_INS",
+        "PAPI_BR_CN",
+        "PAPI_L1_DCH",
+        "PAPI_L2_ICM",
+        "PAPI_TOT_IIS",
+        "PAPI_L2",
+        "l4-misses",
+        "l2-hits",
+        "mem-stores",
+        "locks",
+        "stalls",
+        "ipc",
+        "ics",
+        "flops",
+        "stlb-misses",
+        "perf::",
+        "a_name_of_more_than_sixty_four_letters_which_is_too_long_to_be_compared_with_any"};
+
+    for (size_t i = 0; i < LENGTH(names); i++)
+        expect_refusal(names[i], EINVAL, "`pmc list` shows them all");
 }
 
 Test(syntax, has_limits_and_states_them)
