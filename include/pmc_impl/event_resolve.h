@@ -101,6 +101,19 @@ static int pmci_resolve_alias(struct pmci_draft *draft, const char *name)
     return found || pmci_pmus_search(pmci_try_alias_on, &search, &pmu);
 }
 
+/* As in perf's cpu_core/mem_load_retired.l3_miss/. libpfm chooses a kind of core by itself. */
+static int pmci_term_apply_vendors(struct pmci_draft *draft, const char *name)
+{
+    unsigned kinds = draft->event->kinds;
+    uint64_t levels;
+
+    if (!strchr(name, '.') || !pmci_vendor_resolve(draft, name, &levels))
+        return 0;
+    if (draft->event->kinds != kinds)
+        pmci_draft_refuse(draft, "libpfm has this event only for another kind of core", "", "");
+    return 1;
+}
+
 /* Returns whether the term stands for a whole event, and so has been applied. */
 static int pmci_term_apply_event(const struct pmci_target *to, const struct pmci_term *term,
                                  const struct pmci_terms *all)
@@ -115,7 +128,8 @@ static int pmci_term_apply_event(const struct pmci_target *to, const struct pmci
         return 1;
     }
     return event->source == PMCI_HARDWARE && !(event->traits & PMCI_OFF_CORE) &&
-           pmci_resolve_known(to->draft, term->key, event->kinds);
+           (pmci_resolve_known(to->draft, term->key, event->kinds) ||
+            pmci_term_apply_vendors(to->draft, term->key));
 }
 
 /* Whole events go first, so that the user's own terms change them in any order. */

@@ -2,13 +2,17 @@
 #ifndef PMCI_EVENT_VENDOR_H
 #define PMCI_EVENT_VENDOR_H
 
-#include "event_draft.h"
+#include "event_hints.h"
+#include "event_table.h"
 
 #ifdef PMC_LIBPFM
 
+#include "event_intel.h"
+
 #include <perfmon/pfmlib.h>
 
-#define PMCI_VENDOR_ADVICE ""
+#define PMCI_VENDOR_ADVICE \
+    ", and on a CPU that is newer than libpfm a vendor's event needs its raw code"
 
 /* pfm_perf_encode_arg_t, whose header clashes with <linux/perf_event.h>. */
 struct pmci_vendor_request {
@@ -23,7 +27,23 @@ static void pmci_vendor_initialise(void)
     pfm_initialize();
 }
 
-/* Returns 0 if libpfm does not have the name. `levels` gets the attr's flags for them. */
+/* What pmc itself knows of a name that libpfm refuses. Returns 0 if neither knows it. */
+static int pmci_vendor_fall_back(struct pmci_draft *draft, char *name, int error)
+{
+    char *colon = strchr(name, ':');
+
+    if (colon)
+        *colon = '.'; /* as perf writes a unit mask */
+    if (pmci_intel_resolve(draft, name) || pmci_draft_hint(draft, name))
+        return 1;
+    if (error == PFM_ERR_NOTFOUND || error == PFM_ERR_NOINIT || error == PFM_ERR_NOTSUPP)
+        return 0;
+    pmci_draft_refuse(draft, "libpfm has this event, but says: ", pfm_strerror(error),
+                      "; `pmc list 'EVENT:*'` shows its unit masks");
+    return 1;
+}
+
+/* Returns 0 if it is no vendor's name. `levels` gets the attr's flags for them. */
 static int pmci_vendor_resolve(struct pmci_draft *draft, const char *name, uint64_t *levels)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -42,13 +62,8 @@ static int pmci_vendor_resolve(struct pmci_draft *draft, const char *name, uint6
     memset(attr, 0, sizeof attr);
     attr->size = sizeof *attr;
     error = pfm_get_os_event_encoding(pmci_trim(spelt), PFM_PLM3, PFM_OS_PERF_EVENT, &request);
-    if (error == PFM_ERR_NOTFOUND || error == PFM_ERR_NOINIT || error == PFM_ERR_NOTSUPP)
-        return 0;
-    if (error != PFM_SUCCESS) {
-        pmci_draft_refuse(draft, "libpfm has this event, but says: ", pfm_strerror(error),
-                          "; `pmc list 'EVENT:*'` shows its unit masks");
-        return 1;
-    }
+    if (error != PFM_SUCCESS)
+        return pmci_vendor_fall_back(draft, pmci_trim(spelt), error);
     code = pmci_draft_place(draft, attr->type);
     code->config[0] = attr->config;
     code->config[1] = attr->config1;

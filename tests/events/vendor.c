@@ -235,4 +235,35 @@ Test(vendor, names_work_in_perfs_spelling_and_libpfms)
     expect_equal(config_of("{L2_RQSTS:MISS}:e"), 0x3f24);
     expect_refusal("mem_lod_retired.l3_miss", EINVAL, "did you mean MEM_LOAD_RETIRED?");
     expect_refusal("l2-mises", EINVAL, "did you mean l2-misses?");
+    expect_equal(config_of("cpu/mem_load_retired.l3_miss,cmask=1/"), 0x10020d1);
+    expect_refusal("inst_retired.any", EINVAL, "nearest is instructions");
+    fake_hybrid(0x97);
+    expect_refusal("cpu_atom/mem_load_retired.l3_miss/", EINVAL, "another kind of core");
+}
+
+static void expect_only_code(const char *name, uint32_t type, uint64_t config)
+{
+    open_set(name);
+    expect_code(0, type, config);
+    expect_equal(attr_at(1)->type, UINT32_MAX);
+}
+
+/* An old libpfm finds only the architectural events on these CPUs. */
+Test(vendor, intels_memory_events_work_on_cpus_that_libpfm_lacks)
+{
+    force_model("ix86arch");
+    fake_hybrid(0x97);
+    expect_only_code("mem_load_retired.l3_miss", P_CORE, 0x20d1);
+    expect_only_code("cpu_core/mem_load_retired.l3_miss/", P_CORE, 0x20d1);
+    expect_only_code("MEM_LOAD_RETIRED:L2_MISS:k", P_CORE, 0x10d1);
+    cr_expect(!attr_at(0)->exclude_kernel && attr_at(0)->exclude_user);
+    expect_only_code("mem_load_uops_retired.l2_miss", E_CORE, 0x10d1);
+    expect_refusal("cpu_atom/mem_load_retired.l3_miss/", EINVAL, "no term or event");
+    expect_refusal("longest_lat_cache.miss", EINVAL, "nearest is llc-misses");
+    expect_refusal("BR_MISP_RETIRED:ALL_BRANCHES", EINVAL, "nearest is branch-misses");
+    expect_refusal("uops_issued.any", EINVAL, "needs its raw code");
+    fake_hybrid(0xaa);
+    expect_only_code("mem_load_uops_retired.l2_miss", E_CORE, 0x80d1);
+    fake_cpu(INTEL, 18, 0x01);
+    expect_refusal("mem_load_retired.l3_miss", EINVAL, "no event has this name");
 }

@@ -117,6 +117,21 @@ static void show_vendor_event(struct listing *listing, int index)
         show_if_matched(listing, event.name, event.desc);
 }
 
+/* Those of pmc's own list that libpfm lacks. */
+static void show_intel_events(struct listing *listing)
+{
+    struct pmci_cores cores;
+    unsigned present = 0;
+
+    pmci_cores_find(&cores);
+    for (unsigned kind = 0; kind < pmci_max(cores.count, 1); kind++)
+        present |= pmci_core_of(&cores, kind);
+    for (size_t i = 0; i < PMCI_LENGTH(pmci_intel_names); i++) {
+        if (pmci_intel_names[i].cores & present && pfm_find_event(pmci_intel_names[i].name) < 0)
+            show_if_matched(listing, pmci_intel_names[i].name, NULL);
+    }
+}
+
 static void show_vendor_events(struct listing *listing)
 {
     int pmu = 0;
@@ -125,6 +140,7 @@ static void show_vendor_events(struct listing *listing)
     pfm_initialize();
     while (pmci_vendor_next(&pmu, &index))
         show_vendor_event(listing, index);
+    show_intel_events(listing);
 }
 
 static void show_catalogue(struct listing *listing)
