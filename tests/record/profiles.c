@@ -1,5 +1,5 @@
 /* `pmc record`, through the real kernel's ring and under the simulator. */
-#include "command/command.h"
+#include "command/mock_pmu.h"
 
 #include <sys/resource.h>
 
@@ -226,29 +226,99 @@ Test(sampled, time_that_no_sample_stands_for_is_pointed_out)
     expect_equal(run(RECORD "-e task-clock -c 9999 true"), 125);
 }
 
-Test(sampled, take_the_most_precise_mechanism_that_opens)
+Test(sampled, take_the_most_precise_mechanism_that_leaves_every_counter)
 {
     static const struct {
         const char *machine, *event, *mechanism;
         unsigned precision;
-    } cases[] = {{"MOST_PRECISE=3", "cycles:P", "PEBS", 3},
+    } cases[] = {{"MOST_PRECISE=3", "cycles:P", "PEBS", 2},
                  {"MOST_PRECISE=2", "cycles:p", "PEBS", 2},
                  {"MOST_PRECISE=1", "cycles:pp", "PEBS", 1},
                  {"MOST_PRECISE=0", "cycles:pp", "interrupt", 0},
                  {"MOST_PRECISE=3", "cycles", "interrupt", 0},
                  {"MOST_PRECISE=2 IBS=1", "cycles:P", "IBS", 2}};
 
-    if (strcmp(PMCI_ARCH_NAME, "x86_64") != 0)
-        cr_skip_test("only x86-64 has precise sampling");
+    mock_cores(INTEL_MODEL(8F), ONE_KIND);
     for (size_t i = 0; i < LENGTH(cases); i++) {
         setenv("MACHINE", cases[i].machine, 1);
         setenv("EVENT", cases[i].event, 1);
-        expect_success("env $MACHINE LD_PRELOAD='" BUILD_FOLDER "/tests/libprecise.so'" RECORD
-                       "--pmu hardware -c 100001 -e $EVENT" GUILTY "burn 1000000");
+        expect_success("env $MACHINE" MOCKED RECORD "--pmu hardware -c 100001 -e $EVENT" GUILTY
+                       "burn 1000000");
         expect_contains(file_text("err"), cases[i].mechanism);
         cr_expect_str_eq(text_at(sampling_of(cases[i].event), "mechanism"), cases[i].mechanism);
         expect_equal(number_at(sampling_of(cases[i].event), "precision"), cases[i].precision);
     }
+}
+
+static json_t *record_mocked(const char *events)
+{
+    setenv("EVENT", events, 1);
+    expect_success(MOCKED RECORD "--pmu hardware -e $EVENT" GUILTY "burn 1000");
+    return json_array_get(json_object_get(saved(), "events"), 0);
+}
+
+Test(sampled, ask_for_pebs_only_with_a_precise_code)
+{
+    /* What is opened is TYPE:CONFIG:PRECISION, for each kind of core. */
+    static const char *const cases[][4] = {
+        {INTEL_MODEL(8F), ONE_KIND, "l1d-misses:p", "4:8d1:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "l2-misses:pp", "4:10d1:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "llc-misses:P", "4:20d1:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "dtlb-misses:p", "4:11d0:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "cache-misses:p", "4:20d1:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "LLC-load-misses:p", "4:20d1:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "branch-misses:p", "0:5:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "r20d1:p", "4:20d1:2 "},
+        {INTEL_MODEL(8F), ONE_KIND, "llc-misses", "4:412e:0 "},
+        {INTEL_MODEL(8F), ONE_KIND, "r412e:p", "4:412e:0 "},
+        {INTEL_MODEL(8F), ONE_KIND, "r10020d1:p", "4:10020d1:0 "},
+        {INTEL_MODEL(8F), ONE_KIND, "l2-accesses:p", "4:ff24:0 "},
+        {INTEL_MODEL(8F), ONE_KIND, "l1i-misses:p", "3:10001:0 "},
+        {INTEL_MODEL(8F), ONE_KIND, "ref-cycles:p", "0:9:0 "},
+        {INTEL_MODEL(3F), ONE_KIND, "branch-misses:p", "4:4c5:2 "},
+        {INTEL_MODEL(55), ONE_KIND, "instructions:p", "4:1c0:2 "},
+        {INTEL_MODEL(55), ONE_KIND, "rc5:p", "4:c5:0 "},
+        {INTEL_MODEL(3A), ONE_KIND, "llc-misses:p", "4:412e:0 "},
+        {INTEL_MODEL(AF), ONE_KIND, "llc-misses:p", "4:ffd3:2 "},
+        {INTEL_MODEL(97), TWO_KINDS, "llc-misses:p", "4:20d1:2 10:80d1:2 "},
+        {INTEL_MODEL(97), TWO_KINDS, "dtlb-misses:p", "4:11d0:2 10:11d0:2 "},
+        {INTEL_MODEL(AA), TWO_KINDS, "l2-misses:p", "4:10d1:2 10:80d1:2 "},
+        {INTEL_MODEL(C6), TWO_KINDS, "llc-misses:p", "4:412e:0 10:412e:0 "},
+        {INTEL_MODEL(C6), TWO_KINDS, "cpu_core/llc-misses/p", "4:20d1:2 "},
+        {"ven0000fam0012mod0001", TWO_KINDS, "l1d-misses:p", "4:10d1:2 10:2d1:2 "},
+        {"", "armv8_pmuv3_0:8", "cycles:p", "0:0:0 "},
+    };
+
+    setenv("MOST_PRECISE", "3", 1);
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        mock_cores(cases[i][0], cases[i][1]);
+        record_mocked(cases[i][2]);
+        cr_expect_str_eq(file_text("opened"), cases[i][3], "%s: %s", cases[i][2],
+                         file_text("opened"));
+        cr_expect_str_eq(text_at(sampling_of(cases[i][2]), "mechanism"),
+                         strstr(cases[i][3], ":2 ") ? "PEBS" : "interrupt");
+    }
+}
+
+Test(sampled, a_profile_has_the_encoding_and_meaning_of_what_was_sampled)
+{
+    json_t *event;
+
+    mock_cores(INTEL_MODEL(97), TWO_KINDS);
+    setenv("MOST_PRECISE", "2", 1);
+    event = record_mocked("llc-misses:p");
+    cr_expect_str_eq(text_at(event, "encoding"),
+                     "cpu_core/config=0x20d1/u + cpu_atom/config=0x80d1/u");
+    expect_contains(text_at(event, "meaning"), "retired loads that missed L3");
+    expect_contains(text_at(event, "meaning"), "on cpu_atom, retired loads that DRAM served");
+    cr_expect_not(json_is_true(json_object_get(event, "matches_accesses")));
+
+    setenv("MOST_PRECISE", "0", 1); /* as in most guests */
+    event = record_mocked("llc-misses:p");
+    cr_expect_str_eq(text_at(event, "encoding"),
+                     "cpu_core/config=0x412e/u + cpu_atom/config=0x412e/u");
+    expect_contains(text_at(event, "meaning"), "requests that miss L3");
+    cr_expect(json_is_true(json_object_get(event, "matches_accesses")));
 }
 
 Test(sampled, a_profile_reads_back_whole_in_every_format)

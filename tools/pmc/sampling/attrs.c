@@ -1,4 +1,5 @@
 /* What the kernel is asked for when an event is sampled. */
+#include "pebs.h"
 #include "sampling.h"
 
 #include <pmc_impl/explain.h>
@@ -10,6 +11,7 @@ enum {
     FREQUENCY_WITH_CALLERS = 1000, /* each of those samples is large */
     SAMPLED_STACK = 16384,         /* bytes of each sample's stack, for its callers */
     READ_LOST_SAMPLES = 16,        /* PERF_FORMAT_LOST, which older headers lack */
+    HIGHEST_PRECISION = 2,         /* IBS has no more, and 3 leaves many Intel cores one counter */
     IBS_PERIOD_STEP = 16,
     IBS_SOFTWARE_FILTER = 1
 };
@@ -89,7 +91,7 @@ static bool try_precisely(struct perf_event_attr *attr)
         if (!precise.freq)
             precise.sample_period += -precise.sample_period % IBS_PERIOD_STEP;
     }
-    for (precise.precise_ip = 3; precise.precise_ip > 0; precise.precise_ip--) {
+    for (precise.precise_ip = HIGHEST_PRECISION; precise.precise_ip > 0; precise.precise_ip--) {
         if (try_attr(&precise) == 0) {
             *attr = precise;
             return true;
@@ -102,8 +104,6 @@ int sampling_attr(const struct plan *plan, const struct pmci_event *event, unsig
                   struct perf_event_attr *attr)
 {
     struct pmci_attr counting = pmci_event_attr(event, kind, 1);
-    /* Arm's PMU accepts any precision, and ignores it. */
-    bool can_be_precise = event->source == PMCI_HARDWARE && strcmp(PMCI_ARCH_NAME, "x86_64") == 0;
     int error;
 
     memset(attr, 0, sizeof *attr);
@@ -123,7 +123,7 @@ int sampling_attr(const struct plan *plan, const struct pmci_event *event, unsig
         attr->read_format &= ~(uint64_t)READ_LOST_SAMPLES;
         error = try_attr(attr);
     }
-    if (can_be_precise && event->traits & PMCI_PRECISE && try_precisely(attr))
+    if (event->traits & PMCI_PRECISE && try_precisely(attr))
         return 0;
     return error;
 }
@@ -145,6 +145,31 @@ static const char *why_not_sampled(const struct pmci_event *event, int error)
     return pmci_explain_open(event, error, 0);
 }
 
+static bool opens_precisely(const struct plan *plan, const struct pmci_event *event)
+{
+    PMCI_EACH_KIND(kind, event->kinds) {
+        struct perf_event_attr attr;
+
+        if (sampling_attr(plan, event, kind, &attr) != 0 || !attr.precise_ip)
+            return false;
+    }
+    return true;
+}
+
+/* An event is precise on all its kinds of core or on none, since a profile names one mechanism.
+ * Without PEBS it keeps its own codes. That it opens proves little: Arm's PMU accepts any
+ * precision, and ignores it. */
+static void settle_precision(const struct plan *plan, struct pmci_event *event)
+{
+    struct pmci_event precise = *event;
+
+    if (event->source == PMCI_HARDWARE && (has_ibs() || pebs_choose_codes(&precise)) &&
+        opens_precisely(plan, &precise))
+        *event = precise;
+    else
+        event->traits &= ~(unsigned)PMCI_PRECISE;
+}
+
 void sampling_check_events(struct plan *plan)
 {
     if (plan->detail == BY_CALLERS && !unwinding_registers())
@@ -154,6 +179,8 @@ void sampling_check_events(struct plan *plan)
             (unsigned long)highest_frequency());
     for (struct pmci_event *event = plan->events; event < plan->events + plan->event_count;
          event++) {
+        if (!event->error && event->traits & PMCI_PRECISE)
+            settle_precision(plan, event);
         PMCI_EACH_KIND(kind, event->kinds) {
             struct perf_event_attr attr;
 
