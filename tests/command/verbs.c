@@ -1,5 +1,5 @@
 /* The command's verbs, on events that need neither a PMU nor the simulator. */
-#include "command.h"
+#include "mock_pmu.h"
 
 #include <signal.h>
 
@@ -98,6 +98,34 @@ Test(verbs, libpfms_spellings_reach_an_older_header_as_codes)
                        "printenv PMC_EVENTS");
     cr_expect_str_eq(file_text("out"), "duration_time,1/config=0x1,name='perf::TASK-CLOCK'/u,"
                                        "1/config=0x5,name='PERF_COUNT_SW_PAGE_FAULTS_MIN:u'/u\n");
+}
+
+Test(verbs, doctor_names_a_setting_for_user_reads_only_where_it_helps)
+{
+    static const struct {
+        const char *pmus, *setting, *finding;
+        bool advises_sysctl;
+    } cases[] = {
+        {"armv8_pmuv3_0:8", "echo 0 >$SYSCTL", "perf_user_access=1", true},
+        {"armv8_pmuv3_0:8", "echo 1 >$SYSCTL", "setting allows", false},
+        {"armv8_pmuv3_0:8", "true", "Linux 5.17", false},
+        {"armv8_cortex_a55:8 armv8_cortex_a76:9", "echo 0 >$SYSCTL", "mixed cores", false},
+        {"apple_icestorm_pmu:8 apple_firestorm_pmu:9", "true", "Apple", false},
+        {TWO_KINDS, "echo 0 >" MOCK_PMUS "/cpu_core/rdpmc", "devices/cpu_core/rdpmc", false},
+        {ONE_KIND, "echo 1 >" MOCK_PMUS "/cpu/rdpmc", "setting allows", false},
+    };
+
+    if (run(PMC "run -e page-faults true") != 0 || PMCI_ARCH_SPIN_LENGTH == 0)
+        cr_skip_test("this needs perf events, and an architecture with user-space reads");
+    setenv("SYSCTL", "mock/proc/sys/kernel/perf_user_access", 1);
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        mock_cores("", cases[i].pmus);
+        expect_success(cases[i].setting);
+        expect_success(MOCKED PMC "doctor | sed '/cost of a pair/q'");
+        expect_contains(file_text("out"), cases[i].finding);
+        expect_equal(strstr(file_text("out"), "perf_user_access") != NULL, cases[i].advises_sysctl);
+        cr_expect_null(strstr(file_text("out"), "traps"));
+    }
 }
 
 Test(verbs, an_old_or_new_header_refuses_another_protocol)

@@ -2,6 +2,8 @@
 #include "measure.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <pmc_impl/pmus.h>
 #include <pmc_impl/report_machine.h>
 
 static const char help[] =
@@ -11,6 +13,11 @@ static const char help[] =
     "\n"
     "Example:\n"
     "  pmc doctor || echo 'only time can be measured here'\n";
+
+enum {
+    /* A counter instruction takes tens of nanoseconds, and a trip to a hypervisor many hundreds. */
+    LEAST_TRAP_NS = 200
+};
 
 enum verdict {
     GOOD,
@@ -53,19 +60,70 @@ static void show_access(void)
                      level));
 }
 
-static const char *user_read_cure(void)
+/* What is left if the kernel's setting is right. */
+#define ALLOWED_IN_VAIN                                                                            \
+    "the kernel's setting allows user-space reads, but the counter's page was not mapped or does " \
+    "not offer them; see `ulimit -l`"
+
+/* Each PMU driver has a setting of its own, or none. Only root can read x86's. */
+static const char *why_no_user_reads(void)
 {
-    if (strcmp(PMCI_ARCH_CLOCKSOURCE, "tsc") == 0)
-        return "each read is a system call; write 1 to /sys/bus/event_source/devices/cpu*/rdpmc";
-    if (PMCI_ARCH_SPIN_LENGTH > 0)
-        return "each read is a system call; try `sudo sysctl kernel.perf_user_access=1`";
-    return "each read is a system call, as pmc has no other way on this architecture";
+    char path[PMCI_SYSFS_PATH_SIZE];
+    struct pmci_cores cores;
+    char value[8];
+
+    pmci_cores_find(&cores);
+    pmci_pmu_path(path, cores.kinds[0].name, "/", "rdpmc");
+    if (pmci_sys_read_text(path, value, sizeof value) != -ENOENT)
+        return value[0] > '0' ? ALLOWED_IN_VAIN
+                              : text_of("as root, write 1 to %s if it is 0", path);
+    if (pmci_after_name(cores.kinds[0].name, "apple"))
+        return "the driver for Apple's cores has no other way";
+    if (cores.count > 1)
+        return "no setting changes that, as on mixed cores a user-space read could fault";
+    if (PMCI_ARCH_SPIN_LENGTH == 0)
+        return "pmc has no other way on this architecture";
+    if (pmci_sys_read_text("/proc/sys/kernel/perf_user_access", value, sizeof value) == -ENOENT)
+        return "this kernel has no other way; arm64 needs Linux 5.17, and riscv64 6.6";
+    return value[0] == '1' ? ALLOWED_IN_VAIN : "try `sudo sysctl kernel.perf_user_access=1`";
 }
 
 static void show_cost(const char *path, double ns)
 {
     if (ns >= 0)
         show(FACT, "cost of a read", text_of("%.0f ns %s", ns, path));
+}
+
+/* What a second counter adds to a read is one more counter instruction, without the fixed costs. */
+static void show_trap(void)
+{
+    const char *name = strcmp(PMCI_ARCH_CLOCKSOURCE, "tsc") == 0 ? "rdpmc" : "the read instruction";
+    double one = time_a_read("instructions", false);
+    double two = time_a_read("instructions,cycles", false);
+    double each = two < 0 ? one : fmin(one, fmax(two - one, 0));
+
+    if (one < 0)
+        return;
+    if (each < LEAST_TRAP_NS)
+        show(GOOD, "hypervisor",
+             text_of("none traps %s: a counter adds %.0f ns to a read", name, each));
+    else
+        show(BAD, "hypervisor",
+             text_of("it traps %s, to judge by the time: a counter adds %.0f ns to a read; count "
+                     "fewer events, or longer regions",
+                     name, each));
+}
+
+/* The command has no regions of its own to time. */
+static void show_cost_of_pair(void)
+{
+    double read = time_a_read(NULL, false);
+
+    if (read >= 0)
+        show(FACT, "cost of a pair",
+             text_of("%.0f ns for the two reads of the default events in PMC_BEGIN and PMC_END; "
+                     "their bookkeeping was not timed",
+                     2 * read));
 }
 
 /* A chase well inside a level should not miss it, and one well beyond it should on every step. */
@@ -102,9 +160,12 @@ static bool show_hardware(void)
                  : text_of("%" PRIu64 " instructions, with a read, were counted as %" PRIu64,
                            probe.expected, probe.counted));
         show(probe.reads_in_user_space ? GOOD : BAD, "user-space reads",
-             probe.reads_in_user_space ? "counters are read with no system call"
-                                       : user_read_cure());
+             probe.reads_in_user_space
+                 ? "counters are read with no system call"
+                 : text_of("each read is a system call; %s", why_no_user_reads()));
     }
+    if (probe.reads_in_user_space)
+        show_trap();
     if (!probe.reason)
         show_cache_events("");
     if (probe.reads_in_user_space)
@@ -112,6 +173,8 @@ static bool show_hardware(void)
     show_cost(probe.error ? "by read(), of a software event" : "by read()",
               time_a_read(probe.error ? "page-faults" : "instructions", true));
     show_cost("of the clock", time_a_read("time", false));
+    if (!probe.error)
+        show_cost_of_pair();
     return !probe.reason;
 }
 
