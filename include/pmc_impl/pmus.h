@@ -140,7 +140,7 @@ static int pmci_take_field(const char **text, const char *label, uint64_t *numbe
 /* From "cpu:type:x86,ven0000fam0006mod0055:...". /proc/cpuinfo can take milliseconds to read. */
 static void pmci_cores_find_model(struct pmci_cores *cores)
 {
-    char text[48];
+    char text[48] = "";
     const char *rest = text;
     uint64_t vendor;
 

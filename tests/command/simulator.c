@@ -48,7 +48,7 @@ Test(simulator, counts_libpfms_spellings_in_regions_too)
 {
     expect_success(SIMULATE "-e perf::INSTRUCTIONS,PERF_COUNT_HW_BRANCH_INSTRUCTIONS,"
                             "branches,perf::BRANCH-MISSES,PAPI_LD_INS --" SUBJECT "loop 50000");
-    expect_within(total_of("spin", "perf::INSTRUCTIONS"), 100000, 8);
+    expect_between(total_of("spin", "perf::INSTRUCTIONS"), 100000, 101000);
     expect_equal(total_of("spin", "PERF_COUNT_HW_BRANCH_INSTRUCTIONS"),
                  total_of("spin", "branches"));
     cr_expect_gt(total_of("(process)", "perf::BRANCH-MISSES"), 0);

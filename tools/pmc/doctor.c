@@ -117,13 +117,13 @@ static void show_trap(void)
 /* The command has no regions of its own to time. */
 static void show_cost_of_pair(void)
 {
-    double read = time_a_read(NULL, false);
+    double ns = time_a_read(NULL, false);
 
-    if (read >= 0)
+    if (ns >= 0)
         show(FACT, "cost of a pair",
              text_of("%.0f ns for the two reads of the default events in PMC_BEGIN and PMC_END; "
                      "their bookkeeping was not timed",
-                     2 * read));
+                     2 * ns));
 }
 
 /* A chase well inside a level should not miss it, and one well beyond it should on every step. */
