@@ -101,6 +101,19 @@ static int pmci_resolve_alias(struct pmci_draft *draft, const char *name)
     return found || pmci_pmus_search(pmci_try_alias_on, &search, &pmu);
 }
 
+/* As in perf's cpu_core/mem_load_retired.l3_miss/. libpfm chooses a kind of core by itself. */
+static int pmci_term_apply_vendors(struct pmci_draft *draft, const char *name)
+{
+    unsigned kinds = draft->event->kinds;
+    uint64_t levels;
+
+    if (!strchr(name, '.') || !pmci_vendor_resolve(draft, name, &levels))
+        return 0;
+    if (draft->event->kinds != kinds)
+        pmci_draft_refuse(draft, "libpfm has this event only for another kind of core", "", "");
+    return 1;
+}
+
 /* Returns whether the term stands for a whole event, and so has been applied. */
 static int pmci_term_apply_event(const struct pmci_target *to, const struct pmci_term *term,
                                  const struct pmci_terms *all)
@@ -115,7 +128,8 @@ static int pmci_term_apply_event(const struct pmci_target *to, const struct pmci
         return 1;
     }
     return event->source == PMCI_HARDWARE && !(event->traits & PMCI_OFF_CORE) &&
-           pmci_resolve_known(to->draft, term->key, event->kinds);
+           (pmci_resolve_known(to->draft, term->key, event->kinds) ||
+            pmci_term_apply_vendors(to->draft, term->key));
 }
 
 /* Whole events go first, so that the user's own terms change them in any order. */
@@ -151,6 +165,18 @@ static int pmci_pmu_find(const char *text, struct pmci_pmu_id *pmu)
     return pmci_pmu_find_entry("", "", text, name) && pmci_pmu_identify(name, pmu);
 }
 
+/* The command passes a name such as perf::BRANCHES as TYPE/config=CODE,name=NAME/, which older
+ * headers understand too. The name says more: its role, and its code on each kind of core. */
+static int pmci_resolve_label(struct pmci_draft *draft)
+{
+    char base[PMCI_NAME_SIZE];
+
+    if (!draft->label || pmci_prefix_length(draft->label) == 0)
+        return 0;
+    pmci_name_split(draft->label, base);
+    return pmci_resolve_known(draft, base, PMCI_ALL_KINDS) != NULL;
+}
+
 static void pmci_resolve_terms(struct pmci_draft *draft, const char *pmu_name, char *text)
 {
     struct pmci_pmu_id pmu;
@@ -164,13 +190,17 @@ static void pmci_resolve_terms(struct pmci_draft *draft, const char *pmu_name, c
             draft->label = terms.list[i].value ? terms.list[i].value : "";
     }
     if (pmci_pmu_find(pmu_name, &pmu)) {
+        if (!pmu.name[0] && pmci_resolve_label(draft))
+            return;
         to.code = pmci_draft_place(draft, pmu.type);
         pmci_terms_apply(&to, &terms);
         return;
     }
     pmci_draft_place(draft, PMCI_TYPE_NONE);
     draft->event->error = -ENOENT;
-    draft->event->reason = "this machine has no PMU of that name; see " PMCI_PMU_FOLDER;
+    draft->event->reason = strcmp(pmu_name, "none") == 0
+                               ? "`pmc run` has left this event out, and its notice says why"
+                               : "this machine has no PMU of that name; see " PMCI_PMU_FOLDER;
 }
 
 static int pmci_is_all_of(const char *text, const char *letters)
@@ -206,7 +236,8 @@ static void pmci_event_rename(struct pmci_event *event, const char *name, const 
 /* Returns the modifiers. `levels` gets those that a vendor's name brings with it. */
 static const char *pmci_resolve_name(struct pmci_draft *draft, char *text, uint64_t *levels)
 {
-    char *end = text + strcspn(text, ":");
+    char *name = text + pmci_prefix_length(text);
+    char *end = name + strcspn(name, ":");
     const char *modifiers = *end ? end + 1 : end;
     int has_masks = !pmci_is_all_of(modifiers, PMCI_MODIFIER_LETTERS); /* as in L1D:REPLACEMENT */
     const char *vendors = has_masks ? pmci_resolve_vendor(draft, text, levels) : NULL;
@@ -215,11 +246,15 @@ static const char *pmci_resolve_name(struct pmci_draft *draft, char *text, uint6
 
     if (vendors)
         return vendors;
-    while (end > text && pmci_is_space(end[-1]))
+    while (end > name && pmci_is_space(end[-1]))
         end--;
     cut = *end;
     *end = '\0';
-    spelling = pmci_resolve_known(draft, text, PMCI_ALL_KINDS);
+    spelling = pmci_resolve_known(draft, name, PMCI_ALL_KINDS);
+    if (spelling && name > text) {
+        spelling = text;
+        draft->event->traits |= PMCI_LABELLED;
+    }
     if (spelling || pmci_resolve_raw(draft, text) || pmci_resolve_alias(draft, text)) {
         pmci_event_rename(draft->event, spelling ? spelling : text, modifiers);
         return modifiers;
@@ -229,7 +264,7 @@ static const char *pmci_resolve_name(struct pmci_draft *draft, char *text, uint6
     if (vendors)
         return vendors;
     *end = '\0';
-    pmci_draft_refuse_name(draft, text);
+    pmci_draft_refuse_name(draft, name);
     return "";
 }
 

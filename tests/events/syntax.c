@@ -27,6 +27,12 @@ Test(syntax, gives_each_spelling_its_code)
         {"papi_l2_tcm", "PAPI_L2_TCM", 4, 0x3f24, 0},
         {"PAPI_TOT_INS", "PAPI_TOT_INS", 0, 1, 0},
         {"INSTRUCTIONS_RETIRED", "INSTRUCTIONS_RETIRED", 0, 1, 0},
+        {"perf::BRANCH-MISSES:u", "perf::BRANCH-MISSES:u", 0, 5, 0},
+        {"perf::L1-DCACHE-LOAD-MISSES", "perf::L1-DCACHE-LOAD-MISSES", 3, 0x10000, 0},
+        {"PERF_COUNT_HW_REF_CPU_CYCLES", "PERF_COUNT_HW_REF_CPU_CYCLES", 0, 9, 0},
+        {"perf::PERF_COUNT_HW_CPU_CYCLES:k", "perf::PERF_COUNT_HW_CPU_CYCLES:k", 0, 0, 0},
+        {"cpu/event=0xa8,name=perf::CYCLES/", "perf::CYCLES", 4, 0xa8, 0},
+        {"4/config=0xa8,name=cycles/", "cycles", 4, 0xa8, 0},
         {"instructions:U", "instructions:U", 0, 1, 0},
         {"llc_miss_store", "llc_miss_store", 3, 0x10102, 0},
         {"R1A8", "r1a8", 4, 0x1a8, 0},
@@ -57,7 +63,14 @@ Test(syntax, refuses_by_naming_the_item_and_the_cure)
         {"cycles,l2-mises", "l2-mises: no event has this name; did you mean l2-misses?"},
         {"LLC-load-mises", "did you mean LLC-load-misses?"},
         {"mem-load:u", "did you mean mem-loads?"},
-        {"PAPI_L2_DCM", "did you mean PAPI_L"},
+        {"cylces", "did you mean cycles?"},
+        {"l2misses", "did you mean l2-misses?"},
+        {"tlb-misses", "did you mean dtlb-misses?"},
+        {"PAPI_TOT_INST", "did you mean PAPI_TOT_INS?"},
+        {"perf::BRANCH-MISES", "did you mean branch-misses?"},
+        {"PAPI_L2_DCM", "nearest is l2-misses"},
+        {"papi_l1_ldm", "nearest is l1d-misses"},
+        {"LLC_REFERENCES:u", "nearest is llc-accesses"},
         {"L2-load-misses", "to perf this means LLC-load-misses"},
         {"mem_load_retired.l3_miss", "-DPMC_LIBPFM"},
         {"cycles:x", "\"x\" is no modifier"},
@@ -80,6 +93,35 @@ Test(syntax, refuses_by_naming_the_item_and_the_cure)
     for (size_t i = 0; i < LENGTH(cases); i++)
         expect_refusal(cases[i][0], EINVAL, cases[i][1]);
     expect_refusal("uncore_imc/event=1/", ENOENT, "no PMU of that name");
+    expect_refusal("none/name='llc-misses'/", ENOENT,
+                   "llc-misses: `pmc run` has left this event out");
+}
+
+Test(syntax, suggests_no_event_that_counts_something_else)
+{
+    static const char *const names[] = {
+        "PAPI_FP_OPS",
+        "PAPI_DP_OPS",
+        "PAPI_FP_INS",
+        "PAPI_BR_CN",
+        "PAPI_L1_DCH",
+        "PAPI_L2_ICM",
+        "PAPI_TOT_IIS",
+        "PAPI_L2",
+        "l4-misses",
+        "l2-hits",
+        "mem-stores",
+        "locks",
+        "stalls",
+        "ipc",
+        "ics",
+        "flops",
+        "stlb-misses",
+        "perf::",
+        "a_name_of_more_than_sixty_four_letters_which_is_too_long_to_be_compared_with_any"};
+
+    for (size_t i = 0; i < LENGTH(names); i++)
+        expect_refusal(names[i], EINVAL, "`pmc list` shows them all");
 }
 
 Test(syntax, has_limits_and_states_them)
@@ -109,6 +151,18 @@ Test(syntax, keeps_an_aliass_scale_and_unit)
                        1e-14);
     cr_expect_str_eq(text_at(reported_event(0), "scale_unit"), "MiB");
     expect_contains(report_text(PMC_TABLE), "1.5000 MiB");
+}
+
+Test(syntax, libpfms_spellings_have_their_metrics)
+{
+    json_t *metrics;
+
+    use_events("perf::INSTRUCTIONS,perf::CYCLES,perf::BRANCHES:k,perf::BRANCH-MISSES:k");
+    work_in_region(1000);
+    metrics = json_object_get(find_region(report_json(), "work"), "metrics");
+    expect_equal(json_object_size(metrics), 2);
+    cr_expect_not_null(json_object_get(metrics, "ipc"));
+    cr_expect_not_null(json_object_get(metrics, "branch-miss-ratio:k"));
 }
 
 static void expect_complaint(const char *events)

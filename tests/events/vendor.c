@@ -2,6 +2,7 @@
  * that both know. A libpfm has only the models of its own architecture. */
 #include "events.h"
 
+#include <ctype.h>
 #include <perfmon/pfmlib.h>
 
 TestSuite(vendor, .init = mock_machine, .fini = leave_scratch_folder);
@@ -46,11 +47,15 @@ static void expect_holds(const char *portable, const char *vendors)
 
 static void check_intel(const char *name, unsigned model)
 {
+    bool counts_uops = name[0] == 'h' || name[0] == 'b';
+    const char *loads = counts_uops ? "MEM_UOPS_RETIRED:ALL_LOADS" : "MEM_INST_RETIRED:ALL_LOADS";
+
     force_model(name);
     mock_x86(INTEL, 6, model);
-    expect_same("loads", "MEM_INST_RETIRED:ALL_LOADS");
-    expect_same("stores", "MEM_INST_RETIRED:ALL_STORES");
-    expect_same("l1d-accesses", "MEM_INST_RETIRED:ALL_LOADS");
+    expect_same("loads", loads);
+    expect_same("stores",
+                counts_uops ? "MEM_UOPS_RETIRED:ALL_STORES" : "MEM_INST_RETIRED:ALL_STORES");
+    expect_same("l1d-accesses", loads);
     expect_same("l1d-misses", "L1D:REPLACEMENT");
     expect_same("llc-misses", "LONGEST_LAT_CACHE:MISS");
     expect_same("llc-accesses",
@@ -59,7 +64,7 @@ static void check_intel(const char *name, unsigned model)
     if (model == 0x6a) {
         expect_same("l2-accesses", "L2_RQSTS:ALL_DEMAND_DATA_RD");
         expect_same("l2-misses", "L2_RQSTS:DEMAND_DATA_RD_MISS");
-    } else if (model == 0x5e || model == 0x55) {
+    } else if (counts_uops || model == 0x5e || model == 0x55) {
         expect_same("l2-accesses", "L2_RQSTS:REFERENCES");
         expect_same("l2-misses", "L2_RQSTS:MISS");
     } else {
@@ -74,6 +79,10 @@ static void check_intel(const char *name, unsigned model)
         check_intel(#name, model); \
     }
 
+INTEL_TEST(hsw, 0x3c)
+INTEL_TEST(hsw_ep, 0x3f)
+INTEL_TEST(bdw, 0x3d)
+INTEL_TEST(bdw_ep, 0x4f)
 INTEL_TEST(skl, 0x5e)
 INTEL_TEST(skx, 0x55)
 INTEL_TEST(clx, 0x55)
@@ -178,6 +187,39 @@ ARM_TEST(arm_thunderx2)
 ARM_TEST(arm_xgene)
 ARM_TEST(arm_kunpeng)
 
+/* Whatever libpfm lists under perf:: had libpfm's code before pmc knew the spelling. */
+Test(vendor, perfs_names_have_the_codes_that_libpfm_gives_them)
+{
+    pfm_pmu_info_t pmu = {.size = sizeof pmu};
+    int compared = 0;
+
+    pfm_initialize();
+    cr_assert_eq(pfm_get_pmu_info(PFM_PMU_PERF_EVENT, &pmu), PFM_SUCCESS);
+    for (int index = pmu.first_event; index >= 0; index = pfm_get_event_next(index)) {
+        pfm_event_info_t event = {.size = sizeof event};
+        struct pmci_code ours;
+        char name[128];
+
+        pfm_get_event_info(index, PFM_OS_NONE, &event);
+        if (event.nattrs > 0 &&
+            (strncmp(event.name, "PERF_COUNT_HW_CACHE_", 20) == 0 || islower(event.name[0])))
+            continue; /* these need unit masks, or are tracepoints */
+        snprintf(name, sizeof name, "perf::%s", event.name);
+        pmc_counters_close(&set);
+        pmc_counters_open(&set, name, 0);
+        ours = set.events[0].codes[0];
+        cr_expect_neq(set.events[0].error, -EINVAL, "%s", name);
+        snprintf(name, sizeof name, "perf::%s:u=1:k=1", event.name); /* only libpfm takes these */
+        pmc_counters_close(&set);
+        pmc_counters_open(&set, name, 0);
+        cr_expect(ours.type == set.events[0].codes[0].type &&
+                      ours.config[0] == set.events[0].codes[0].config[0],
+                  "%s", name);
+        compared++;
+    }
+    cr_expect_gt(compared, 60);
+}
+
 Test(vendor, names_work_in_perfs_spelling_and_libpfms)
 {
     force_model("skl");
@@ -193,4 +235,35 @@ Test(vendor, names_work_in_perfs_spelling_and_libpfms)
     expect_equal(config_of("{L2_RQSTS:MISS}:e"), 0x3f24);
     expect_refusal("mem_lod_retired.l3_miss", EINVAL, "did you mean MEM_LOAD_RETIRED?");
     expect_refusal("l2-mises", EINVAL, "did you mean l2-misses?");
+    expect_equal(config_of("cpu/mem_load_retired.l3_miss,cmask=1/"), 0x10020d1);
+    expect_refusal("inst_retired.any", EINVAL, "nearest is instructions");
+    fake_hybrid(0x97);
+    expect_refusal("cpu_atom/mem_load_retired.l3_miss/", EINVAL, "another kind of core");
+}
+
+static void expect_only_code(const char *name, uint32_t type, uint64_t config)
+{
+    open_set(name);
+    expect_code(0, type, config);
+    expect_equal(attr_at(1)->type, UINT32_MAX);
+}
+
+/* An old libpfm finds only the architectural events on these CPUs. */
+Test(vendor, intels_memory_events_work_on_cpus_that_libpfm_lacks)
+{
+    force_model("ix86arch");
+    fake_hybrid(0x97);
+    expect_only_code("mem_load_retired.l3_miss", P_CORE, 0x20d1);
+    expect_only_code("cpu_core/mem_load_retired.l3_miss/", P_CORE, 0x20d1);
+    expect_only_code("MEM_LOAD_RETIRED:L2_MISS:k", P_CORE, 0x10d1);
+    cr_expect(!attr_at(0)->exclude_kernel && attr_at(0)->exclude_user);
+    expect_only_code("mem_load_uops_retired.l2_miss", E_CORE, 0x10d1);
+    expect_refusal("cpu_atom/mem_load_retired.l3_miss/", EINVAL, "no term or event");
+    expect_refusal("longest_lat_cache.miss", EINVAL, "nearest is llc-misses");
+    expect_refusal("BR_MISP_RETIRED:ALL_BRANCHES", EINVAL, "nearest is branch-misses");
+    expect_refusal("uops_issued.any", EINVAL, "needs its raw code");
+    fake_hybrid(0xaa);
+    expect_only_code("mem_load_uops_retired.l2_miss", E_CORE, 0x80d1);
+    fake_cpu(INTEL, 18, 0x01);
+    expect_refusal("mem_load_retired.l3_miss", EINVAL, "no event has this name");
 }
