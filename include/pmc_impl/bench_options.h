@@ -17,7 +17,7 @@ static const char pmci_bench_help[] =
     "  --max-time S      seconds for each benchmark and size; 0.5 by default\n"
     "  --iterations N    operations in each batch; by default as many as the time allows\n"
     "\n"
-    "With no PMU, `pmc run -- PROGRAM` gives simulated instructions and misses.\n";
+    "With no PMU, on x86-64 `pmc run -- PROGRAM` gives simulated instructions and misses.\n";
 
 enum {
     PMCI_GOOGLE_JSON = PMC_MARKDOWN + 1

@@ -148,19 +148,18 @@ static int pmci_group_read_slots(const struct pmc_counters *set, const struct pm
     return pmci_slots_read(&set->slots[group->first], &further, &values[group->first]);
 }
 
+/* Returns whether the slots are decoded, and have given the values. */
 static int pmci_pages_read(struct pmc_counters *set, const struct pmci_group *group,
-                           uint64_t *values, struct pmci_times *times)
+                           uint64_t *values, struct pmci_times *times, int *has_times)
 {
     for (int attempt = 0; attempt < PMCI_READ_ATTEMPTS; attempt++) {
-        int has_times;
-
         PMCI_EACH_MEMBER(column, group) {
             if (!pmci_column_decode(set, group, column, &set->slots[column]))
                 return 0;
         }
-        has_times = pmci_page_times(set, group, times);
+        *has_times = pmci_page_times(set, group, times);
         if (pmci_group_read_slots(set, group, values))
-            return has_times;
+            return 1;
     }
     return 0;
 }
@@ -183,11 +182,15 @@ static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct p
                                               struct pmc_reading *out)
 {
     struct pmci_group_times times = {{0, 0}, 0, {0}};
+    int has_times = 0;
+    int is_decoded;
     int by_page;
     int error = 0;
 
     pmci_group_invalidate(set, group);
-    by_page = group->mapped && pmci_pages_read(set, group, out->values, &times.whole);
+    is_decoded =
+        group->mapped && pmci_pages_read(set, group, out->values, &times.whole, &has_times);
+    by_page = is_decoded && has_times;
     if (!by_page) {
         error = pmci_group_read_into(set, group, out, &times);
         memcpy(group->gaps, times.gaps, sizeof group->gaps);
@@ -198,9 +201,9 @@ static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct p
     else if (error == -EIO && group->is_pinned && group->is_on)
         pmci_group_revive(set, group);
     set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
-    if (!by_page || pmci_group_contended(group))
+    if (!is_decoded || error)
         pmci_group_invalidate(set, group);
-    else if (set->columns == group->size)
+    else if (set->columns == group->size && !pmci_group_contended(group))
         PMCI_STORE(set->inline_owner, set->owner);
     return error;
 }
@@ -211,20 +214,10 @@ static uint64_t pmci_counters_time(const struct pmc_counters *set)
            set->skipped_values[set->columns - 1];
 }
 
-/* Whether it is on the PMU, and has stayed there since its pages were last decoded. */
-static int pmci_group_is_unchanged(const struct pmc_counters *set, const struct pmci_group *group)
-{
-    int is_unchanged = group->mapped;
-
-    PMCI_EACH_MEMBER(column, group)
-        is_unchanged =
-            is_unchanged && set->slots[column].page->state.word == set->slots[column].state;
-    return is_unchanged;
-}
-
-/* For the set's own thread. The columns with a bit in `unwanted` need not be given. */
-static int pmci_counters_read_some(struct pmc_counters *set, struct pmc_reading *out,
-                                   uint32_t unwanted)
+/* For the set's own thread. It leaves out the clock, and the groups that have a bit in `unwanted`.
+ */
+static int pmci_counters_read_groups(struct pmc_counters *set, struct pmc_reading *out,
+                                     uint32_t unwanted)
 {
     struct pmci_group_times unused;
     int error;
@@ -232,20 +225,11 @@ static int pmci_counters_read_some(struct pmc_counters *set, struct pmc_reading 
     out->failed = 0;
     out->stop = set->disabled;
     error = pmci_group_read_into(set, &set->software, out, &unused);
-    if (set->has_clock && !(unwanted >> (set->columns - 1) & 1)) {
-        unsigned last = set->columns - 1;
-
-        out->values[last] = set->disabled ? pmci_counters_time(set)
-                                          : pmci_clock_read(&set->clock, set->skipped_values[last]);
-    }
     for (unsigned i = 0; i < set->group_count; i++) {
         struct pmci_group *group = &set->groups[i];
-        uint32_t members = UINT32_MAX >> (32 - group->size) << group->first;
-        int is_done = (members & ~unwanted) == 0
-                          ? pmci_group_is_unchanged(set, group)
-                          : group->mapped && pmci_group_read_slots(set, group, out->values);
 
-        if (!is_done) {
+        if (!(unwanted >> i & 1) && (!group->mapped || pmci_group_contended(group) ||
+                                     !pmci_group_read_slots(set, group, out->values))) {
             int group_error = pmci_group_read_anew(set, group, out);
 
             error = group_error ? group_error : error;
@@ -258,7 +242,12 @@ static int pmci_counters_read_some(struct pmc_counters *set, struct pmc_reading 
 
 static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *out)
 {
-    return pmci_counters_read_some(set, out, 0);
+    unsigned last = set->columns - 1;
+
+    if (set->has_clock)
+        out->values[last] = set->disabled ? pmci_counters_time(set)
+                                          : pmci_clock_read(&set->clock, set->skipped_values[last]);
+    return pmci_counters_read_groups(set, out, 0);
 }
 
 /* Changes nothing in the set. For another thread, or a handler that interrupted the set's own. */

@@ -39,45 +39,62 @@ static void pmci_thread_attend(struct pmci_thread *thread)
     PMCI_PUBLISH(thread->generation, generation);
 }
 
-/* Completes thread->still, of which the `stamped` columns have been read. */
-static void pmci_thread_stop(struct pmci_thread *thread, enum pmci_route route)
+/* Whether the edges' readings are all that is needed. */
+PMCI_INLINE int pmci_thread_is_quiet(const struct pmci_thread *thread)
+{
+    uint64_t all_groups = ((uint64_t)1 << thread->set.group_count) - 1;
+
+    return thread->edges.quiet_groups == all_groups && thread->set.software.size == 0;
+}
+
+/* Gives thread->still what the first edge could not. Returns whether column 0 has run on since. */
+static PMCI_NOINLINE int pmci_thread_read_at_stop(struct pmci_thread *thread, enum pmci_route route)
 {
     struct pmc_reading now;
+    int runs;
 
-    if (thread->edges.keeps_times)
-        pmci_times_age(thread, thread->edges.began);
-    now.values[0] = thread->still.values[0] + 1; /* it is not read again if it runs on */
-    pmci_counters_read_some(&thread->set, &now, thread->stamped);
+    pmci_counters_read_groups(&thread->set, &now, thread->edges.quiet_groups);
+    runs = thread->corrects &&
+           (thread->edges.quiet_groups & 1 || now.values[0] != thread->still.values[0]);
     if (thread->edges.timed_groups)
         pmci_times_trim(thread, &now, route);
     if (now.failed || now.times[0].missed != thread->still.times[0].missed)
         pmci_stack_mark(thread, now.failed);
-    /* A counter that is off the PMU saw none of pmc's instructions. */
-    if (thread->stamped & 1 && thread->corrects && now.values[0] != thread->still.values[0])
-        thread->skew += thread->costs[route].before;
-    for (unsigned i = 0; i < thread->set.columns; i++) {
-        if (!(thread->stamped >> i & 1))
+    for (unsigned i = 0; i < pmci_clock_column(&thread->set); i++) {
+        if (!(thread->edges.stamped >> i & 1))
             thread->still.values[i] = now.values[i];
     }
     for (unsigned i = 0; i < thread->set.group_count; i++)
         thread->still.times[i] = now.times[i];
     thread->still.failed = now.failed;
+    return runs;
+}
+
+/* Completes thread->still, after the first edge. */
+static void pmci_thread_stop(struct pmci_thread *thread, enum pmci_route route)
+{
+    int runs = 1;
+
+    if (thread->edges.keeps_times)
+        pmci_times_age(thread, thread->edges.began, pmci_programs_ns(thread, route));
+    thread->still.failed = 0;
+    if (!pmci_thread_is_quiet(thread))
+        runs = pmci_thread_read_at_stop(thread, route);
+    /* A counter that is off the PMU saw none of pmc's instructions. */
+    if (thread->edges.stamped & 1 && runs)
+        thread->skew += thread->costs[route].before;
     thread->still_skew = thread->skew;
 }
 
-/* Returns a bit for each group that was off the PMU meanwhile. */
-static uint32_t pmci_thread_start(struct pmci_thread *thread)
+/* Skips what the last edge cannot. Returns a bit for each group that was off the PMU meanwhile. */
+static PMCI_NOINLINE uint32_t pmci_thread_read_at_start(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     struct pmc_reading now;
     uint32_t off = 0;
-    uint64_t state;
-    int hot;
 
-    if (thread->edges.keeps_times)
-        pmci_times_age(thread, pmci_arch_ticks());
     memcpy(now.values, thread->still.values, set->columns * sizeof now.values[0]);
-    pmci_counters_read_some(set, &now, thread->stamped); /* the last edge takes those */
+    pmci_counters_read_groups(set, &now, thread->edges.quiet_groups);
     if (thread->edges.keeps_times)
         pmci_times_note_end(thread, &now);
     if (thread->corrects && pmci_counter_is_out_of_reach(set))
@@ -85,10 +102,32 @@ static uint32_t pmci_thread_start(struct pmci_thread *thread)
     for (unsigned i = 0; i < set->group_count; i++)
         off |= (uint32_t)(now.times[i].missed != thread->still.times[i].missed) << i;
     pmci_counters_skip(set, &thread->still, &now);
-    thread->skew = thread->still_skew;
     thread->failing = now.failed | thread->still.failed;
     if (thread->failing)
         pmci_stack_mark(thread, thread->failing);
+    return off;
+}
+
+/* Returns as pmci_thread_read_at_start() does. */
+static uint32_t pmci_thread_start(struct pmci_thread *thread)
+{
+    struct pmc_counters *set = &thread->set;
+    uint32_t off = 0;
+    uint64_t state;
+    int hot;
+
+    for (uint32_t left = thread->edges.quiet_groups; left; left &= left - 1) {
+        if (!pmci_group_is_undisturbed(set, &set->groups[__builtin_ctz(left)]))
+            thread->edges.quiet_groups &= ~(left & (0 - left));
+    }
+    if (thread->edges.keeps_times) {
+        pmci_times_find_rate(set);
+        pmci_times_age(thread, pmci_arch_ticks(), 0);
+    }
+    thread->failing = thread->edges.timed_groups = 0;
+    if (!pmci_thread_is_quiet(thread))
+        off = pmci_thread_read_at_start(thread);
+    thread->skew = thread->still_skew;
     hot = (thread->rehearsing && set->group_count <= 1) ||
           !(thread->failing || thread->always_slow || pmci_group_contended(set->groups) ||
             thread->top >= thread->last);

@@ -1,7 +1,6 @@
-/* The readings at the slow path's two edges. Each takes the same instructions whatever has become
- * of the pages, so what the slow path lets through to the regions is small, and can be calibrated.
- * All that varies, such as decoding the set's slots or a read() for the times, lies between the
- * two. */
+/* The readings at the slow path's two edges. All that varies, such as decoding the set's slots or
+ * a read() for the times, lies between the two. So what a slow path lets through to the regions is
+ * small, and can be calibrated. For `instructions` it is the same even after a switch of tasks. */
 #ifndef PMCI_EDGES_H
 #define PMCI_EDGES_H
 
@@ -101,19 +100,55 @@ static uint64_t pmci_time_at_last_edge(struct pmci_thread *thread)
 
 /* ---- The edges ---- */
 
+/* Reads a group's columns from `first` on. Returns a bit for each that was read, and sets
+ * `is_current` if the slots' decoding served for all. */
+PMCI_INLINE uint32_t pmci_stamp_group(const struct pmc_counters *set,
+                                      const struct pmci_group *group, unsigned first,
+                                      uint64_t *values, int *is_current)
+{
+    unsigned end = group->first + group->size;
+    uintptr_t further = end - first - 1;
+    uint32_t stamped = 0;
+
+    *is_current = group->mapped &&
+                  (first >= end || pmci_slots_read(&set->slots[first], &further, &values[first]));
+    if (*is_current)
+        return first >= end ? 0 : UINT32_MAX >> (32 - end) >> first << first;
+    for (unsigned column = first; group->mapped && column < end; column++)
+        stamped |= (uint32_t)pmci_stamp_page(set, column, &values[column]) << column;
+    return stamped;
+}
+
+/* Whether the thread has kept its CPU, and the group its counters, since its slots were decoded. */
+PMCI_INLINE int pmci_group_is_undisturbed(const struct pmc_counters *set,
+                                          const struct pmci_group *group)
+{
+    const struct pmci_slot *slot = &set->slots[group->first];
+
+    return slot->page->state.word == slot->state && !pmci_group_contended(group);
+}
+
 /* Reads what it can into thread->still, after the `held` columns that are there already. */
 static void pmci_stamp_first_edge(struct pmci_thread *thread, unsigned held)
 {
     const struct pmc_counters *set = &thread->set;
     uint32_t stamped = held ? UINT32_MAX >> (32 - held) : 0;
+    uint32_t quiet = 0;
 
-    for (unsigned column = held; column < set->hardware_columns; column++)
-        stamped |= (uint32_t)pmci_stamp_page(set, column, &thread->still.values[column]) << column;
+    for (unsigned i = 0; i < set->group_count; i++) {
+        const struct pmci_group *group = &set->groups[i];
+        int is_current;
+
+        stamped |= pmci_stamp_group(set, group, (unsigned)pmci_max(held, group->first),
+                                    thread->still.values, &is_current);
+        quiet |= (uint32_t)(is_current && pmci_group_is_undisturbed(set, group)) << i;
+    }
     if (set->has_clock && held < set->columns) {
         thread->still.values[set->columns - 1] = pmci_time_at_first_edge(thread);
         stamped |= 1U << (set->columns - 1);
     }
-    thread->stamped = stamped;
+    thread->edges.stamped = stamped;
+    thread->edges.quiet_groups = quiet;
 }
 
 /* Makes the columns read as they did at the first edge; all but a corrected one. */
@@ -121,14 +156,22 @@ static void pmci_stamp_last_edge(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     const uint64_t *still = thread->still.values;
-    uint64_t value;
+    uint64_t values[PMC_MAX_EVENTS];
 
     if (set->has_clock)
         pmci_counters_skip_column(set, set->columns - 1,
                                   pmci_time_at_last_edge(thread) - still[set->columns - 1]);
-    for (unsigned column = set->hardware_columns; column-- > (unsigned)thread->corrects;) {
-        if (!(thread->failing >> column & 1) && pmci_stamp_page(set, column, &value))
-            pmci_counters_skip_column(set, column, value - still[column]);
+    for (unsigned i = set->group_count; i-- > 0;) {
+        const struct pmci_group *group = &set->groups[i];
+        int is_current;
+        uint32_t stamped = pmci_stamp_group(
+            set, group, i == 0 ? (unsigned)thread->corrects : group->first, values, &is_current);
+
+        for (stamped &= ~thread->failing; stamped; stamped &= stamped - 1) {
+            unsigned column = (unsigned)__builtin_ctz(stamped);
+
+            pmci_counters_skip_column(set, column, values[column] - still[column]);
+        }
     }
 }
 

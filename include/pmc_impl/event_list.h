@@ -3,6 +3,7 @@
 #define PMCI_EVENT_LIST_H
 
 #include "event_resolve.h"
+#include "event_topdown.h"
 
 #define PMCI_DEFAULT_EVENTS "time,instructions,cycles,l2-misses,llc-misses"
 #define PMCI_MAX_ITEM 1023
@@ -104,26 +105,6 @@ static const char *pmci_list_add_item(struct pmci_list *list, const char *text)
     return rest ? text + (rest - copy) : NULL;
 }
 
-enum {
-    PMCI_INTEL_SLOTS = 0x0400,
-    PMCI_INTEL_FIRST_SHARE = 0x8000
-};
-
-/* Intel's P-cores keep topdown's shares in one register, which only the kernel can turn into
- * counts, and only in a group that `slots` leads. */
-static void pmci_event_mark_topdown(struct pmci_event *event, const struct pmci_cores *cores)
-{
-    uint64_t config = event->codes[0].config[0];
-
-    if (cores->vendor != PMCI_INTEL || !(event->kinds & 1) || event->codes[0].type != PMCI_TYPE_RAW)
-        return;
-    if (config != PMCI_INTEL_SLOTS && (config & ~(uint64_t)0x0f00) != PMCI_INTEL_FIRST_SHARE)
-        return;
-    event->traits |= config == PMCI_INTEL_SLOTS ? PMCI_TOPDOWN | PMCI_LEADS : PMCI_TOPDOWN;
-    event->kinds = 1;
-    event->bundle = PMC_MAX_EVENTS;
-}
-
 /* Whether an event has all of these traits. */
 static int pmci_list_has(const struct pmci_list *list, unsigned traits)
 {
@@ -134,11 +115,15 @@ static int pmci_list_has(const struct pmci_list *list, unsigned traits)
     return 0;
 }
 
-/* One kind of core may lack a generic event that another has. */
+/* One kind of core may lack a generic event that another has. All have instructions and cycles, and
+ * the kernel opens any code of pmc's table. */
 static void pmci_event_drop_lacking_kinds(struct pmci_event *event)
 {
+    int is_from_table = event->role != PMCI_NO_ROLE && event->codes[0].type >= PMCI_TYPE_RAW;
     unsigned lacking = 0;
 
+    if (is_from_table || event->role == PMCI_SIM_INSTRUCTIONS || event->role == PMCI_CYCLES)
+        return;
     PMCI_EACH_KIND(kind, event->kinds) {
         int error = pmci_event_try(event, kind);
 
@@ -152,21 +137,20 @@ static void pmci_list_fit_event(const struct pmci_list *list, struct pmci_event 
 {
     if (event->source != PMCI_HARDWARE)
         return;
-    pmci_event_mark_topdown(event, &list->cores);
     if (list->cores.count > 1)
         event->traits |= PMCI_ON_MIXED_CORES;
-    if (pmci_several_kinds(event->kinds))
+    if (pmci_several_kinds(event->kinds) && !(event->traits & PMCI_TOPDOWN))
         pmci_event_drop_lacking_kinds(event);
     if (list->cores.count > 1 && !(event->traits & PMCI_OFF_CORE) &&
         event->kinds != (1U << list->cores.count) - 1)
         event->traits |= PMCI_ON_SOME_KINDS;
     if (pmci_event_simulated_as(event) == PMCI_SIM_INSTRUCTIONS &&
-        !pmci_list_has(list, PMCI_CORRECTED))
+        !(event->traits & PMCI_LABELLED) && !pmci_list_has(list, PMCI_CORRECTED))
         event->traits |= PMCI_CORRECTED | PMCI_LEADS;
 }
 
 /* The hardware has one filter for all topdown events. */
-static void pmci_list_fit_machine(struct pmci_list *list)
+static void pmci_list_fit_topdown(struct pmci_list *list)
 {
     char slots[] = "4/config=0x400,name=slots/";
     const struct pmci_event *topdown = NULL;
@@ -174,20 +158,21 @@ static void pmci_list_fit_machine(struct pmci_list *list)
     for (unsigned i = 0; i < list->size; i++) {
         struct pmci_event *event = &list->events[i];
 
-        pmci_list_fit_event(list, event);
+        pmci_event_mark_topdown(event, &list->cores);
         topdown = !topdown && event->traits & PMCI_TOPDOWN ? event : topdown;
         if (event->traits & PMCI_TOPDOWN && event->flags != topdown->flags) {
             event->error = -EINVAL;
             event->reason = "all topdown events share one filter; give them the same modifiers";
         }
     }
-    if (!topdown || pmci_list_has(list, PMCI_TOPDOWN | PMCI_LEADS))
-        return;
-    pmci_list_add_event(list, slots, "");
-    if (list->overflowed)
-        return;
-    list->events[list->size - 1].flags = topdown->flags;
-    pmci_list_fit_event(list, &list->events[list->size - 1]);
+    if (topdown && !pmci_list_has(list, PMCI_TOPDOWN | PMCI_LEADS)) {
+        pmci_list_add_event(list, slots, "");
+        if (!list->overflowed) {
+            list->events[list->size - 1].flags = topdown->flags;
+            pmci_event_mark_topdown(&list->events[list->size - 1], &list->cores);
+        }
+    }
+    pmci_topdown_choose_kinds(list->events, list->size, &list->cores);
 }
 
 /* A wrong name becomes an event with an error, whose reason is in `words`. Returns -E2BIG if
@@ -205,7 +190,9 @@ static PMCI_COLD int pmci_events_parse(const char *text, struct pmci_event *even
     pmci_cores_find(&list.cores);
     while (text && !list.overflowed)
         text = pmci_list_add_item(&list, text + strspn(text, ", \t\r\n"));
-    pmci_list_fit_machine(&list);
+    pmci_list_fit_topdown(&list);
+    for (unsigned i = 0; i < list.size; i++)
+        pmci_list_fit_event(&list, &events[i]);
     *size = list.size;
     return list.overflowed ? -E2BIG : 0;
 }

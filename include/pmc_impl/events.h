@@ -118,6 +118,11 @@ static unsigned pmci_event_simulated_as(const struct pmci_event *event)
                : (unsigned)PMCI_SIM_EVENTS;
 }
 
+static unsigned pmci_code_factor(const struct pmci_code *code)
+{
+    return code->factor ? code->factor : 1;
+}
+
 /* Of its copy on one kind of core. */
 static struct pmci_attr pmci_event_attr(const struct pmci_event *event, unsigned kind, int leads)
 {

@@ -26,6 +26,7 @@ static void pmci_group_add(struct pmc_counters *set, struct pmci_group *group, u
     }
     PMCI_EACH_KIND(kind, event->kinds) {
         set->handles[set->columns][kind].descriptor = descriptors[kind];
+        set->handles[set->columns][kind].factor = pmci_code_factor(&event->codes[kind]);
         set->handles[set->columns][kind].id = pmci_sys_perf_id(descriptors[kind]);
     }
     set->group_of[set->columns] = (unsigned char)set->group_count;
@@ -127,7 +128,8 @@ static int pmci_group_read(const struct pmc_counters *set, const struct pmci_gro
         if (result != (long)size || data.size != group->size)
             return result < 0 ? (int)result : -EIO;
         PMCI_EACH_MEMBER(column, group)
-            values[column] += data.values[column - group->first];
+            values[column] +=
+                data.values[column - group->first] * set->handles[column][kind].factor;
         if (kind == pmci_first_kind(group->kinds))
             enabled = data.enabled;
         running += data.running;

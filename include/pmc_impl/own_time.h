@@ -14,28 +14,45 @@ enum {
     PMCI_MOST_OUTER_SHARE = 4
 };
 
-/* 0 until the rate is known. */
-static uint64_t pmci_ticks_to_ns(struct pmci_thread *thread, uint64_t ticks)
+/* A set that does not follow the ticks for its `time` has their rate measured once. */
+PMCI_INLINE void pmci_times_find_rate(struct pmc_counters *set)
 {
-    struct pmc_counters *set = &thread->set;
-
     if (!set->clock.rate && !(set->has_clock && set->clock.has_ticks))
         pmci_clock_redraw(&set->clock, 0);
-    return pmci_scale(pmci_at_least_zero(ticks), set->clock.rate, (uint64_t)1 << 32);
 }
 
-/* While a group is left alone, no reading takes its time, but that runs as the ticks do. */
-static void pmci_times_age(struct pmci_thread *thread, uint64_t now)
+/* 0 if the rate is not known. A negative number of ticks counts as none. */
+PMCI_INLINE uint64_t pmci_ticks_to_ns(const struct pmci_thread *thread, uint64_t ticks)
+{
+    uint64_t rate = thread->set.clock.rate;
+
+    if (ticks >> 20 == 0)
+        return ticks * rate >> 32;
+    return pmci_scale(pmci_at_least_zero(ticks), rate, (uint64_t)1 << 32);
+}
+
+/* From the last slow path to this one, which was reached by `route`, less the way out and in. */
+PMCI_INLINE uint64_t pmci_programs_ns(const struct pmci_thread *thread, enum pmci_route route)
+{
+    return pmci_ticks_to_ns(thread, thread->edges.began - thread->edges.ended -
+                                        thread->calibration.ticks[route]);
+}
+
+/* No reading takes the time of a quiet group, but that runs as the ticks do. Of the time up to
+ * `tick`, only `programs_ns` is not pmc's. */
+static void pmci_times_age(struct pmci_thread *thread, uint64_t tick, uint64_t programs_ns)
 {
     struct pmc_counters *set = &thread->set;
-    uint64_t ns = pmci_ticks_to_ns(thread, now - thread->edges.aged);
+    uint64_t ns = pmci_ticks_to_ns(thread, tick - thread->edges.aged);
+    uint64_t kept = pmci_min(ns, programs_ns);
 
-    thread->edges.aged = now;
-    for (unsigned i = 0; i < set->group_count; i++) {
-        if (pmci_group_is_unchanged(set, &set->groups[i])) {
-            set->groups[i].latest.enabled += ns;
-            thread->edges.timed_groups |= 1U << i;
-        }
+    thread->edges.aged = tick;
+    for (uint32_t left = thread->edges.quiet_groups; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+
+        set->groups[i].latest.enabled += ns;
+        set->groups[i].skipped.enabled += ns - kept;
+        thread->still.times[i].enabled += kept;
     }
     set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
 }
@@ -60,8 +77,7 @@ static void pmci_times_trim(struct pmci_thread *thread, struct pmc_reading *now,
 {
     struct pmc_counters *set = &thread->set;
     const struct pmci_edges *edges = &thread->edges;
-    uint64_t ns =
-        pmci_ticks_to_ns(thread, edges->began - edges->ended - thread->calibration.ticks[route]);
+    uint64_t ns = pmci_programs_ns(thread, route);
 
     for (unsigned i = 0; set->clock.rate && i < set->group_count; i++) {
         struct pmci_group *group = &set->groups[i];

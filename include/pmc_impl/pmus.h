@@ -107,7 +107,8 @@ static void pmci_cores_add(struct pmci_cores *cores, const struct pmci_pmu_id *p
     cores->kinds[place] = *pmu;
 }
 
-/* A core's PMU is called `cpu`, or else lists its `cpus`. */
+/* A core's PMU is called `cpu`, or else lists its `cpus`. On x86 its name starts with `cpu`, which
+ * spares start-up a look into dozens of others. */
 static void pmci_cores_find_kinds(struct pmci_cores *cores)
 {
     struct pmci_folder folder;
@@ -118,6 +119,8 @@ static void pmci_cores_find_kinds(struct pmci_cores *cores)
         struct pmci_pmu_id pmu;
         char cpus[8];
 
+        if (cores->vendor != PMCI_OTHER_VENDOR && !pmci_after_name(name, "cpu"))
+            continue;
         if ((strcmp(name, "cpu") == 0 || pmci_pmu_read(name, "/", "cpus", cpus, sizeof cpus)) &&
             pmci_pmu_identify(name, &pmu))
             pmci_cores_add(cores, &pmu);
@@ -156,8 +159,8 @@ static void pmci_cores_find(struct pmci_cores *cores)
     memset(cores, 0, sizeof *cores);
     if (pmci_sys_is_simulated())
         return;
-    pmci_cores_find_kinds(cores);
     pmci_cores_find_model(cores);
+    pmci_cores_find_kinds(cores);
 }
 
 /* 0 if the generic hardware event with this config opens. */

@@ -194,8 +194,10 @@ static int pmci_thread_plant(struct pmci_thread *thread)
     thread->bottom->key = PMCI_NO_HASH;
     thread->pauses = 1;
     pmci_hot_choose(thread);
-    thread->stamped = thread->edges.timed_groups = 0;
+    thread->edges.timed_groups = 0;
     thread->edges.began = pmci_arch_ticks();
+    pmci_stamp_first_edge(thread, 0);
+    thread->edges.quiet_groups = 0; /* its times are yet to be read */
     pmci_thread_stop(thread, PMCI_CALL);
     return thread->nowhere != NULL;
 }

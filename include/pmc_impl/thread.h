@@ -103,7 +103,9 @@ struct pmci_edges {
     uint64_t outside;      /* the sum of all spans from an end to the next beginning */
     uint64_t aged;         /* the groups' times have been brought up to here */
     uint64_t inner_ns;     /* between the last slow path's two readings, by the kernel's times */
-    uint32_t timed_groups; /* those whose times since the last end are true, and not stale */
+    uint32_t stamped;      /* the columns of `still` that were read at the first edge */
+    uint32_t quiet_groups; /* those that need no reading between the edges */
+    uint32_t timed_groups; /* those whose times the kernel gave at the last end */
     int keeps_times;
     int line_is_local;   /* the clock's line holds only while the first page stays */
     uint64_t line_state; /* in this state */
@@ -126,7 +128,6 @@ struct pmci_thread {
     int always_slow;                     /* for several groups, or a trail */
     struct pmc_reading still;            /* what the counters read while pmc runs, or is paused */
     uint64_t still_skew;
-    uint32_t stamped; /* the columns of `still` that were read at the slow path's very edge */
     uint32_t failing; /* the columns that the last reading lacked */
     unsigned long pauses;
     struct pmci_edges edges;

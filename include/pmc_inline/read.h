@@ -26,6 +26,7 @@ struct pmc_reading {
 struct pmci_code {
     uint64_t config[3];
     uint32_t type;
+    uint32_t factor;     /* if not 0, its count is multiplied by this; such an event takes read() */
     const char *meaning; /* NULL if it is the user's own code */
 };
 
@@ -86,6 +87,7 @@ struct pmc_counters {
     uint64_t skipped_values[PMC_MAX_EVENTS]; /* subtracted from every reading */
     struct {
         int descriptor;
+        unsigned factor;
         uint64_t id;
         const volatile struct pmci_page *page;
     } handles[PMC_MAX_EVENTS][PMCI_MAX_KINDS];

@@ -49,8 +49,12 @@ Test(simulator, counts_libpfms_spellings_in_regions_too)
     expect_success(SIMULATE "-e perf::INSTRUCTIONS,PERF_COUNT_HW_BRANCH_INSTRUCTIONS,"
                             "branches,perf::BRANCH-MISSES,PAPI_LD_INS --" SUBJECT "loop 50000");
     expect_between(total_of("spin", "perf::INSTRUCTIONS"), 100000, 101000);
-    expect_equal(total_of("spin", "PERF_COUNT_HW_BRANCH_INSTRUCTIONS"),
-                 total_of("spin", "branches"));
+    /* The two are read one after the other, with some of pmc's own branches between. */
+    expect_equal(
+        total_of("spin", "PERF_COUNT_HW_BRANCH_INSTRUCTIONS") -
+            number_at(value_of(saved(), "spin", "PERF_COUNT_HW_BRANCH_INSTRUCTIONS"), "overhead"),
+        total_of("spin", "branches") -
+            number_at(value_of(saved(), "spin", "branches"), "overhead"));
     cr_expect_gt(total_of("(process)", "perf::BRANCH-MISSES"), 0);
     cr_expect_gt(total_of("(process)", "PAPI_LD_INS"), 0);
 }

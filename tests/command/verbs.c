@@ -228,3 +228,14 @@ Test(verbs, report_sorts_filters_and_folds)
     expect_equal(run(PMC "report --regions c r.json"), 2);
     expect_contains(file_text("err"), "matches no region");
 }
+
+/* Starting the command takes a few descriptors, so some limit leaves just too few for the meters.
+ */
+Test(verbs, run_says_why_a_counter_of_the_process_did_not_open)
+{
+    expect_success("for n in $(seq 8 30); do (ulimit -n $n;" PMC
+                   "run -e page-faults,minor-faults,major-faults,task-clock,cpu-clock -- true) "
+                   "2>&1; done; true");
+    expect_contains(file_text("out"),
+                    "(process) did not open: the process is out of file descriptors");
+}

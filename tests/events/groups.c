@@ -250,3 +250,28 @@ Test(groups, of_topdown_events_are_led_by_slots)
     cr_expect_str_eq(measure(5).counts[1].event, "slots");
     expect_refusal("slots,topdown-retiring:k", EINVAL, "one filter");
 }
+
+Test(groups, leave_out_an_event_that_runs_and_never_counts)
+{
+    mock_x86(INTEL, 6, 0x55);
+    fake.ns_per_call = 1000;
+    fake.per_read = 1;
+    fake.dead_config = 0x412e;
+    expect_refusal("l2-misses,llc-misses", ENODATA, "llc-misses: the counter opens");
+    open_set("l2-misses,llc-misses:k,r412e");
+    fake.dead_config = PERF_COUNT_HW_CACHE_LL | 1 << 16;
+    expect_refusal("LLC-load-misses", ENODATA, "hypervisor");
+    fake.core = E_CORE; /* so it never runs, and nothing is known */
+    open_set("LLC-load-misses");
+}
+
+Test(groups, of_the_default_events_leave_out_what_does_not_fit)
+{
+    mock_x86(INTEL, 6, 0x55);
+    fake.counters = 3;
+    cr_assert_eq(pmc_counters_open(&set, NULL, 0), 0);
+    expect_equal(set.group_count, 1);
+    expect_contains(pmc_counters_error(&set), "llc-misses: too few counters");
+    open_set("time,instructions,cycles,l2-misses,llc-misses");
+    expect_equal(set.group_count, 2);
+}

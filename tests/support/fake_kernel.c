@@ -129,7 +129,8 @@ static long read_group(int leader, uint64_t *data)
         struct fake_event *event = &fake.events[i];
 
         if (event->open && event->leader == leader) {
-            event->count += fake.per_read;
+            event->count +=
+                fake.per_read * (!fake.dead_config | (event->attr.config != fake.dead_config));
             data[3 + event->position] = event->count;
             data[0]++;
         }

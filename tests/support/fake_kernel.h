@@ -36,6 +36,7 @@ struct fake_kernel {
     unsigned core;                   /* on mixed cores, the PMU type of the one that runs */
     uint64_t ns_per_call;            /* passes at each enable, disable and read() */
     int (*refusal)(const struct perf_event_attr *attr, const struct perf_event_attr *leader);
+    uint64_t dead_config;     /* `per_read` is not added to this one, unless it is 0 */
     unsigned pages;           /* how many mmaps succeed */
     bool reads_nothing;       /* read() gives 0 bytes */
     bool refuses_memory;      /* anonymous mmaps fail */

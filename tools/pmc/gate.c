@@ -122,6 +122,7 @@ static void measure_like(struct gate *gate, const struct results *old)
         options->most_functions =
             options->most_functions ? options->most_functions : MOST_FUNCTIONS;
     }
+    options->baseline = &old->report;
     options->passes |= old->conditions[PASSES] != NULL;
     gate->keeps_libc_strings |= text_order(old->conditions[STRING_ROUTINES], "libc") == 0;
     if (old->conditions[REGION_GLOBS])

@@ -66,6 +66,7 @@ struct plan_options {
      * need of the regions and of (process); the others may be left out. */
     bool is_gates_list;
     uint32_t region_needs, process_needs;
+    const struct pmci_report *baseline; /* whose codes are to be used, or NULL */
 };
 
 enum {

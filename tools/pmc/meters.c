@@ -159,7 +159,7 @@ static struct pmc_count read_meter(const int *descriptors, const struct pmci_eve
     PMCI_EACH_KIND(kind, event->kinds) {
         if (read(descriptors[kind], &copy, sizeof copy) != sizeof copy)
             return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = PMCI_WHY_UNREADABLE};
-        sum.value += copy.value;
+        sum.value += copy.value * pmci_code_factor(&event->codes[kind]);
         sum.running += copy.running;
         sum.enabled = pmci_min(sum.enabled, copy.enabled);
     }

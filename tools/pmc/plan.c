@@ -59,6 +59,25 @@ void plan_take_events(struct plan *plan, const char *list)
         plan->events[i].flags &= ~PMCI_ATTR_PRECISION(3);
 }
 
+/* An older pmc may not have known this CPU, and so have counted the kernel's cache event. */
+static void keep_baselines_codes(struct plan *plan, const struct pmci_report *baseline)
+{
+    for (struct pmci_event *event = plan->events; event < plan->events + plan->event_count;
+         event++) {
+        int old = pmci_report_event_named(baseline, event->name);
+        const char *encoding = old < 0 ? NULL : baseline->events[old].encoding;
+        const char *digits = encoding ? pmci_after_name(encoding, "cache/config=0x") : NULL;
+        struct pmci_code code = {.type = PMCI_TYPE_CACHE};
+
+        if (!digits || event->kinds != 1 || event->codes[0].type != PMCI_TYPE_RAW ||
+            !pmci_take_number(&digits, 16, &code.config[0]))
+            continue;
+        code.meaning = baseline->events[old].meaning;
+        event->codes[0] = code;
+        event->traits |= PMCI_LABELLED;
+    }
+}
+
 void plan_check_events(struct plan *plan)
 {
     if (!plan->simulates) {
@@ -164,7 +183,7 @@ static void choose_pmu(struct plan *plan, const struct plan_options *options)
     if (plan->simulates)
         say("using the simulated PMU%s%s", why ? ", as " : "", why ? why : "");
     else if (options->cache)
-        die("--cache sets the simulator's caches; add --pmu sim");
+        die("--cache sets the simulator's caches; %s", missing ? missing : "add --pmu sim");
 }
 
 /* Of a default list, only `instructions` has to stay. */
@@ -266,6 +285,8 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     plan->passes = options->passes;
     plan->caches = cache_model_parse(options->cache ? options->cache : "");
     plan_take_events(plan, options->events ? options->events : PMCI_DEFAULT_EVENTS);
+    if (options->baseline)
+        keep_baselines_codes(plan, options->baseline);
     status = check_command(command[0]);
     if (status != 0)
         return status;

@@ -10,7 +10,7 @@ enum {
 static const char help[] =
     "Usage: pmc record [OPTION]... -- COMMAND [ARGUMENT]...\n"
     "Runs a command, and prints on stderr the lines where its events happened, in each region.\n"
-    "With no PMU, cache, TLB and branch events come exactly from the simulator.\n"
+    "With no PMU, on x86-64 cache, TLB and branch events come exactly from the simulator.\n"
     "Exits as the command did, or with 125, 126 or 127 as env(1) does.\n"
     "\n"
     "  -e, --events LIST     what to sample; cycles by default, or task-clock with no PMU\n"
