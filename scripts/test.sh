@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs what is missing, then runs the linters and every suite. With CI=true, a suite that needs
-# no real PMU may not skip. `test.sh native` leaves out the linters and the arm64 guest, which need
-# an x86-64 machine.
+# no real PMU may not skip. `test.sh native` leaves out the linters and the guests, which need an
+# x86-64 machine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,8 +16,17 @@ run_tests() {
         grep -Ev '^([0-9]+: (Test command|Working Directory|Test timeout|Environment| [A-Z_]+=|$)|test [0-9]+$|$)'
 }
 
+skip_guest() {
+    echo "SKIPPED: the suites of the $1 guest, as it could not be made" >&2
+    [ "${CI:-}" != true ]
+}
+
 scripts/install.sh tests
-build build/host
+has_x86_guest=OFF
+if [ "${1:-}" != native ]; then
+    if scripts/guest-x86.sh >/dev/null; then has_x86_guest=ON; else skip_guest x86-64; fi
+fi
+build build/host -DPMC_X86_GUEST=$has_x86_guest
 run_tests build/host
 [ "${1:-}" != native ] || exit 0
 scripts/lint.sh
@@ -26,6 +35,5 @@ if scripts/guest-arm64.sh >/dev/null; then
     build build/guest -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/guest-toolchain.cmake"
     run_tests build/guest
 else
-    echo "SKIPPED: the arm64 guest's suites, as its packages could not be fetched" >&2
-    [ "${CI:-}" != true ]
+    skip_guest arm64
 fi

@@ -10,7 +10,7 @@ target_link_libraries(implementation PUBLIC pmc::pmc)
 
 # For a suite that lists support/implementation.c, to compile it with flags of its own.
 function(add_own_suite name)
-    add_executable(${name} ${ARGN} support/check.c)
+    add_executable(${name} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/support/check.c)
     target_link_libraries(${name} PRIVATE pmc::pmc pmc_with_criterion pmc_with_jansson)
 endfunction()
 
@@ -23,6 +23,11 @@ endfunction()
 function(use_fake_kernel name)
     target_sources(${name} PRIVATE support/fake_kernel.c)
     target_link_options(${name} PRIVATE LINKER:--wrap=syscall,--wrap=mmap)
+endfunction()
+
+function(add_skipped_test name reason)
+    add_test(NAME ${name} COMMAND sh -c "echo 'SKIPPED: ${reason}'; exit 77")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 # Criterion names the tests that skip only when it is verbose.
@@ -153,8 +158,7 @@ if(TARGET vpmu AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}${CMAKE_BU
     pmc_add_gate(hot-path BASELINE gate/hot-path.json RULES gate/hot-path.rules
         OPTIONS -e l1i-accesses -r 1 COMMAND pairs)
 else()
-    add_test(NAME hot-path COMMAND sh -c "echo 'SKIPPED: it needs the simulator and gcc 12.2 at -O2'; exit 77")
-    set_tests_properties(hot-path PROPERTIES SKIP_RETURN_CODE 77)
+    add_skipped_test(hot-path "it needs the simulator and gcc 12.2 at -O2")
 endif()
 
 add_suite(test-command command/verbs.c command/simulator.c)
@@ -163,6 +167,7 @@ add_test(NAME command COMMAND test-command ${verbose})
 add_library(precise MODULE record/precise.c)
 target_link_libraries(precise PRIVATE ${CMAKE_DL_LIBS})
 add_suite(test-record record/profiles.c record/ring.c record/functions.c)
+add_dependencies(test-command precise)
 add_test(NAME record COMMAND test-record ${verbose})
 add_test(NAME overflow COMMAND test-overflow ${verbose})
 
@@ -177,9 +182,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     use_fake_kernel(test-scripted)
     add_test(NAME scripted COMMAND test-scripted ${verbose})
     add_test(NAME mutants COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripted/mutants.sh)
+    add_subdirectory(guest)
 else()
-    add_test(NAME scripted COMMAND sh -c "echo 'SKIPPED: the scripted page needs x86-64'; exit 77")
-    set_tests_properties(scripted PROPERTIES SKIP_RETURN_CODE 77)
+    add_skipped_test(scripted "the scripted page needs x86-64")
 endif()
 
 add_test(NAME portability COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/portability/check.sh)

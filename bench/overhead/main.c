@@ -13,7 +13,7 @@ static const struct event usual_events[MOST_EVENTS] = {
     {"branch-misses", "perf::BRANCH-MISSES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
 };
 
-/* QEMU's PMU has only two events, so they are counted twice. */
+/* QEMU's Arm PMU has only two events, so they are counted twice. */
 static const struct event emulated_events[MOST_EVENTS] = {
     {"instructions", "perf::INSTRUCTIONS", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
     {"cycles", "perf::CYCLES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
@@ -98,12 +98,13 @@ static bool run_workload(struct workload workload)
 
 static bool run_hardware_workloads(void)
 {
-    const struct event *events = is_emulated ? emulated_events : usual_events;
+    bool has_usual_events = can_count(&usual_events[2], false);
+    const struct event *events = has_usual_events ? usual_events : emulated_events;
     char list[128];
     bool good;
 
     if (is_emulated)
-        puts("The PMU has no branch events, so it is taken to be emulated: nothing is timed.");
+        puts("The PMU does not count branches, so it is taken to be emulated: nothing is timed.");
     if (!can_count(&events[0], true))
         puts("Only user code is counted; run as root to count the kernel's share too.");
     snprintf(list, sizeof list, "%s,%s,%s,%s", events[0].name, events[1].name, events[2].name,
@@ -111,9 +112,9 @@ static bool run_hardware_workloads(void)
     good = run_workload((struct workload){events[0].name, events, 1});
     good &= run_workload((struct workload){list, events, MOST_EVENTS});
     /* The default list, or as much of it as an emulated PMU has. */
-    return run_workload((struct workload){is_emulated
-                                              ? "time,instructions,cycles"
-                                              : "time,instructions,cycles,l2-misses,llc-misses",
+    return run_workload((struct workload){has_usual_events
+                                              ? "time,instructions,cycles,l2-misses,llc-misses"
+                                              : "time,instructions,cycles",
                                           NULL, 0}) &&
            good;
 }
@@ -133,7 +134,7 @@ int main(void)
         return good ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     if (can_count(&usual_events[0], false)) {
-        is_emulated = !can_count(&usual_events[2], false);
+        is_emulated = !counts_branches();
         return run_hardware_workloads() ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     puts("No hardware counter opens here, so only the clock and a software event are timed.");

@@ -10,6 +10,7 @@
 enum {
     OPERATIONS = 200, /* few enough for most batches to fall between two timer ticks */
     BATCHES = 15,
+    BRANCHES_IN_TEST = 100,
     CLOCK = -1,
     SIMULATOR = -2
 };
@@ -135,6 +136,16 @@ static double count(uint64_t config, bool with_kernel, void (*run)(int operation
     if (meter >= 0)
         close(meter);
     return cost;
+}
+
+static void run_branches(int operations)
+{
+    pmci_arch_spin((unsigned long)operations * BRANCHES_IN_TEST);
+}
+
+bool counts_branches(void)
+{
+    return count(PERF_COUNT_HW_BRANCH_INSTRUCTIONS, false, run_branches) > BRANCHES_IN_TEST / 2.0;
 }
 
 static struct cost measure_natively(void (*run)(int operations))

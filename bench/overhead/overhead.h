@@ -43,6 +43,7 @@ struct perf_event_attr attr_of(const struct event *event);
 int open_event(struct perf_event_attr *attr, int leader);
 
 bool can_count(const struct event *event, bool with_kernel);
+bool counts_branches(void); /* of a known loop, as no emulated PMU does */
 bool is_simulated(void);
 struct cost measure(void (*run)(int operations));
 
