@@ -253,7 +253,7 @@ static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *
 /* Changes nothing in the set. For another thread, or a handler that interrupted the set's own. */
 static int pmci_counters_read_aloof(const struct pmc_counters *set, struct pmc_reading *out)
 {
-    struct pmci_group_times times;
+    struct pmci_group_times times = {{0, 0}, 0, {0}};
     int error;
 
     out->failed = 0;

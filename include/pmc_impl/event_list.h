@@ -4,6 +4,7 @@
 
 #include "event_resolve.h"
 #include "event_topdown.h"
+#include "filtered.h"
 
 #define PMCI_DEFAULT_EVENTS "time,instructions,cycles,l2-misses,llc-misses"
 #define PMCI_MAX_ITEM 1023
@@ -144,6 +145,8 @@ static void pmci_list_fit_event(const struct pmci_list *list, struct pmci_event 
     if (list->cores.count > 1 && !(event->traits & PMCI_OFF_CORE) &&
         event->kinds != (1U << list->cores.count) - 1)
         event->traits |= PMCI_ON_SOME_KINDS;
+    if (pmci_event_is_provoked(event, &list->cores))
+        event->traits |= PMCI_PROVOKED;
     if (pmci_event_simulated_as(event) == PMCI_SIM_INSTRUCTIONS &&
         !(event->traits & PMCI_LABELLED) && !pmci_list_has(list, PMCI_CORRECTED))
         event->traits |= PMCI_CORRECTED | PMCI_LEADS;

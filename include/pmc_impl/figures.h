@@ -60,20 +60,17 @@ static uint64_t pmci_fast_pairs_ns(const struct pmci_node *node)
     return pairs < PMCI_MANY_CALLS ? 0 : pairs * PMCI_LOAD(pmci_census.pair_ns);
 }
 
-/* What the program would have counted while the event was off the PMU. The time missed has none of
- * pmc's in it, so the rate must have neither pmc's count nor its time. */
-static uint64_t pmci_figures_fill(const struct pmc_stats *stats, struct pmci_node *node,
-                                  unsigned event)
+/* Fills in what the event would have counted while it was off the PMU. The time missed has none of
+ * pmc's in it, so neither may the time that gives the rate. */
+static void pmci_figures_fill(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
 {
     const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
     uint64_t counted = pmci_max(stats->total, 1);
-    uint64_t overhead = pmci_event_is_corrected(&pmci_settings.events[event]) ? 0 : stats->overhead;
-    uint64_t count = pmci_scale(ledger->timed, pmci_at_least_zero(counted - overhead), counted);
-    uint64_t ns = pmci_at_least_zero(ledger->running -
-                                     pmci_scale(pmci_fast_pairs_ns(node), ledger->timed, counted));
-
+    uint64_t own_ns = pmci_scale(pmci_fast_pairs_ns(node), ledger->timed, counted);
     /* pmc's time is an estimate, and must not make the rate boundless. */
-    return pmci_scale(count, ledger->missed, pmci_max(ns, ledger->running / 64 + 1));
+    uint64_t ns = pmci_max(pmci_at_least_zero(ledger->running - own_ns), ledger->running / 64 + 1);
+
+    stats->total = pmci_add_capped(stats->total, pmci_scale(ledger->timed, ledger->missed, ns));
 }
 
 static const char *pmci_why_unmeasured(unsigned event)
@@ -97,7 +94,7 @@ static void pmci_figures_scale(struct pmc_stats *stats, struct pmci_node *node, 
     stats->reason = ledger->partial ? pmci_why_partial(traits) : pmci_why_unmeasured(event);
     if (ledger->running > 0) {
         timed_share = (double)ledger->running / ((double)ledger->running + (double)ledger->missed);
-        stats->total = pmci_add_capped(counted, pmci_figures_fill(stats, node, event));
+        pmci_figures_fill(stats, node, event);
     }
     if (seen < outermost)
         stats->total = pmci_scale(stats->total, outermost, seen);
@@ -106,8 +103,9 @@ static void pmci_figures_scale(struct pmc_stats *stats, struct pmci_node *node, 
         stats->total = counted;
         return;
     }
-    if (ledger->partial && !pmci_event_is_corrected(&pmci_settings.events[event]))
-        stats->overhead = pmci_scale(stats->overhead, outermost, seen);
+    /* The total has grown with the overhead that was counted in it. */
+    if (ledger->partial && counted > 0 && !pmci_event_is_corrected(&pmci_settings.events[event]))
+        stats->overhead = pmci_scale(stats->overhead, stats->total, counted);
     if (counted > 0) {
         stats->self = pmci_scale(stats->self, stats->total, counted);
         stats->coverage = (double)counted / (double)stats->total;

@@ -3,7 +3,7 @@
 #ifndef PMCI_FILTERED_H
 #define PMCI_FILTERED_H
 
-#include "event_names.h"
+#include "event_table.h"
 
 enum {
     PMCI_PROVOKED_LINES = 32,
@@ -43,19 +43,43 @@ static int pmci_provoke_events(uint64_t *random)
     return 1;
 }
 
-/* Whether that loop is sure to cause it. Nothing is known of a code of the user's own. */
-static int pmci_event_is_provoked(const struct pmci_event *event)
+static int pmci_role_is_provoked(unsigned role)
 {
-    const struct pmci_code *code = &event->codes[pmci_first_kind(event->kinds)];
-    uint64_t cache = code->config[0] & 0xff;
-    int is_prefetch = (code->config[0] >> 8 & 0xff) > 1;
+    return role != PMCI_NO_ROLE && role != PMCI_SIM_INSTRUCTIONS && role != PMCI_CYCLES &&
+           role != PMCI_SIM_L1I_MISSES;
+}
+
+/* A code is known by pmc's own table, or as one of a P-core's retired loads that miss. */
+static int pmci_code_is_provoked(const struct pmci_code *code, unsigned core)
+{
+    uint64_t config = code->config[0];
+    uint64_t cache = config & 0xff;
+    int is_known =
+        core & PMCI_P_CORES && (config == 0x08d1 || config == 0x10d1 || config == 0x20d1);
+
+    if (code->type == PMCI_TYPE_CACHE) /* of loads or stores */
+        return (cache == PMCI_L1D || cache == PMCI_LLC || cache == PMCI_DTLB) &&
+               (config >> 8 & 0xff) <= 1;
+    for (size_t i = 0; i < PMCI_LENGTH(pmci_event_table); i++) {
+        const struct pmci_table_row *row = &pmci_event_table[i];
+
+        is_known |= row->cores & core && row->config == config && pmci_role_is_provoked(row->role);
+    }
+    return is_known && config != 0 && code->type >= PMCI_TYPE_RAW;
+}
+
+/* Whether that loop is sure to cause it. */
+static int pmci_event_is_provoked(const struct pmci_event *event, const struct pmci_cores *cores)
+{
+    int is_known = !(event->traits & PMCI_OFF_CORE);
 
     if (event->flags & (PMCI_ATTR_EXCLUDE_USER | PMCI_ATTR_EXCLUDE_HOST))
         return 0;
-    if (code->type == PMCI_TYPE_CACHE)
-        return (cache == PMCI_L1D || cache == PMCI_LLC || cache == PMCI_DTLB) && !is_prefetch;
-    return event->role != PMCI_NO_ROLE && event->role != PMCI_SIM_INSTRUCTIONS &&
-           event->role != PMCI_CYCLES && event->role != PMCI_SIM_L1I_MISSES;
+    if (event->role != PMCI_NO_ROLE)
+        return pmci_role_is_provoked(event->role);
+    PMCI_EACH_KIND(kind, event->kinds)
+        is_known &= pmci_code_is_provoked(&event->codes[kind], pmci_core_of(cores, kind));
+    return is_known;
 }
 
 /* Runs an event's copies through the loop. An event that gets no counter is given the benefit. */
@@ -87,7 +111,7 @@ static void pmci_event_refuse_if_filtered(struct pmci_event *event)
 {
     int descriptors[PMCI_MAX_KINDS];
 
-    if (!PMCI_ARCH_CAN_FLUSH || !pmci_event_is_provoked(event) || pmci_sys_under_valgrind() ||
+    if (!PMCI_ARCH_CAN_FLUSH || !(event->traits & PMCI_PROVOKED) || pmci_sys_under_valgrind() ||
         pmci_event_open_copies(event, NULL, PMCI_ATTR_PINNED, descriptors) < 0)
         return;
     if (pmci_copies_stay_at_zero(descriptors, event->kinds)) {

@@ -172,40 +172,37 @@ static int pmci_group_switch_copies(const struct pmc_counters *set, struct pmci_
     return error;
 }
 
-static uint64_t pmci_group_missed(const struct pmc_counters *set, const struct pmci_group *group)
+/* Runs it for a moment, and returns whether it was on the PMU. What that counted is skipped. */
+static int pmci_group_try_running(struct pmc_counters *set, struct pmci_group *group)
 {
-    uint64_t values[PMC_MAX_EVENTS];
-    struct pmci_group_times times;
+    uint64_t before[PMC_MAX_EVENTS];
+    uint64_t after[PMC_MAX_EVENTS];
+    struct pmci_group_times from;
+    struct pmci_group_times to;
 
-    return pmci_group_read(set, group, values, &times) == 0 ? times.whole.missed
-                                                            : group->latest.missed;
+    if (pmci_group_read(set, group, before, &from) || pmci_group_switch_copies(set, group, 1) ||
+        pmci_group_switch_copies(set, group, 0) || pmci_group_read(set, group, after, &to))
+        return 1; /* more room would not help */
+    PMCI_EACH_MEMBER(column, group)
+        set->skipped_values[column] += after[column] - before[column];
+    group->skipped.enabled += to.whole.enabled - from.whole.enabled;
+    group->skipped.missed += to.whole.missed - from.whole.missed;
+    group->latest = to.whole;
+    return to.running > from.running;
 }
 
-/* Where the command's meters keep it off the PMU, they go, and the wait is left out of its times.
- */
-static int pmci_group_start_among_meters(const struct pmc_counters *set, struct pmci_group *group)
+/* Other sets may have been enabled since this one was opened, so at its first start the command's
+ * meters give way until it runs. Its slots must be stale. */
+static int pmci_group_switch(struct pmc_counters *set, struct pmci_group *group, int on)
 {
-    uint64_t before = pmci_group_missed(set, group);
-    int error = pmci_group_switch_copies(set, group, 1);
-    uint64_t missed = pmci_group_missed(set, group);
+    int may_need_room =
+        !group->was_on && group != &set->software && !(group->traits & PMCI_ON_SOME_KINDS);
 
-    while (pmci_meters_remain() && pmci_group_missed(set, group) != missed) {
-        pmci_meters_make_more_room();
-        missed = pmci_group_missed(set, group);
-    }
-    group->latest.missed += missed - before;
-    group->skipped.missed += missed - before;
-    group->skipped.enabled += missed - before;
-    return error;
-}
-
-static int pmci_group_switch(const struct pmc_counters *set, struct pmci_group *group, int on)
-{
     if (group->size == 0 || on == group->is_on)
         return 0;
-    if (on && group != &set->software && !(group->traits & PMCI_ON_SOME_KINDS) &&
-        pmci_meters_remain())
-        return pmci_group_start_among_meters(set, group);
+    group->was_on = 1;
+    while (may_need_room && pmci_meters_remain() && !pmci_group_try_running(set, group))
+        pmci_meters_make_more_room();
     return pmci_group_switch_copies(set, group, on);
 }
 

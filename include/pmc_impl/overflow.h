@@ -7,7 +7,7 @@
 
 #include "event_list.h"
 #include "explain.h"
-#include "meters.h"
+#include "schedule.h"
 
 #if !defined(SA_SIGINFO) || !defined(SA_RESTART)
 #error "PMC_OVERFLOW needs sigaction(); compile with -D_POSIX_C_SOURCE=200809L, or -std=gnu99"
@@ -191,8 +191,9 @@ static int pmci_overflow_open_all(struct pmc_overflow *overflow, struct pmci_ove
     if (pmci_sys_is_simulated() || pmci_sys_under_valgrind())
         return pmci_overflow_refuse(overflow, -ENOTSUP,
                                     "simulated events do not overflow; use `pmc record`");
-    if (event->source == PMCI_HARDWARE)
-        pmci_meters_make_room();
+    pmci_events_schedule(list->events, 1);
+    if (event->error)
+        return pmci_overflow_refuse(overflow, event->error, event->reason);
     PMCI_EACH_KIND(kind, event->kinds) {
         int descriptor = pmci_overflow_open(overflow, event, kind);
 

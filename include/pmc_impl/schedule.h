@@ -16,9 +16,19 @@ enum {
 struct pmci_trial {
     int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
     unsigned size, kinds;
+    uint64_t leader_flags;
     uint64_t enabled, running; /* so far */
     int is_elsewhere;          /* on another kind of core, so only the kernel's own test applies */
 };
+
+static void pmci_trial_start(struct pmci_trial *trial, unsigned kinds, uint64_t leader_flags)
+{
+    trial->size = 0;
+    trial->kinds = kinds;
+    trial->leader_flags = leader_flags;
+    trial->is_elsewhere = 0;
+    trial->enabled = trial->running = 0;
+}
 
 static void pmci_trial_shrink(struct pmci_trial *trial, unsigned size)
 {
@@ -34,8 +44,8 @@ static int pmci_trial_add(struct pmci_trial *trial, const struct pmci_event *eve
 {
     if (trial->size == PMC_MAX_EVENTS)
         return 0;
-    if (pmci_event_open_copies(event, trial->size ? trial->descriptors[0] : NULL, PMCI_ATTR_PINNED,
-                               trial->descriptors[trial->size]) < 0)
+    if (pmci_event_open_copies(event, trial->size ? trial->descriptors[0] : NULL,
+                               trial->leader_flags, trial->descriptors[trial->size]) < 0)
         return trial->size == 0 || pmci_event_try(event, pmci_first_kind(event->kinds)) < 0;
     trial->size++;
     return 1;
@@ -121,6 +131,8 @@ static int pmci_trial_takes(struct pmci_trial *trial, const struct pmci_schedule
     if (fits && (trial->size == size || pmci_trial_runs(trial)))
         return 1;
     pmci_trial_shrink(trial, size);
+    if (size == 0) /* the next leader's times start anew */
+        trial->enabled = trial->running = 0;
     return 0;
 }
 
@@ -134,10 +146,7 @@ static int pmci_schedule_group(const struct pmci_schedule *schedule, const struc
     int is_tried = 0;
     int runs = 1;
 
-    trial.size = 0;
-    trial.kinds = first->kinds;
-    trial.is_elsewhere = 0;
-    trial.enabled = trial.running = 0;
+    pmci_trial_start(&trial, first->kinds, PMCI_ATTR_PINNED);
     pmci_schedule_assign(schedule, founders, group);
     for (unsigned i = 0; i < schedule->size; i++) {
         const struct pmci_event *event = &schedule->events[i];
@@ -158,6 +167,31 @@ static int pmci_schedule_group(const struct pmci_schedule *schedule, const struc
     }
     pmci_trial_shrink(&trial, 0);
     return runs;
+}
+
+/* A pinned trial would push the program's own groups off the PMU before the command's meters, which
+ * are older. So the meters first give way to one that is not pinned, and pushes nothing off. */
+static void pmci_schedule_make_room(const struct pmci_schedule *schedule)
+{
+    const struct pmci_event *first = NULL;
+    struct pmci_trial trial;
+    uint32_t members = 0;
+
+    for (unsigned i = 0; i < schedule->size; i++) {
+        const struct pmci_event *event = &schedule->events[i];
+
+        if (!pmci_event_is_waiting(event))
+            continue;
+        pmci_meters_make_room();
+        first = first || event->traits & PMCI_ON_SOME_KINDS ? first : event;
+        members |= (uint32_t)(first && pmci_events_can_share_group(event, first)) << i;
+    }
+    if (!first)
+        return;
+    pmci_trial_start(&trial, first->kinds, 0);
+    while (pmci_meters_remain() && !pmci_trial_takes(&trial, schedule, members))
+        pmci_meters_make_more_room();
+    pmci_trial_shrink(&trial, 0);
 }
 
 #define PMCI_WHY_NO_ROOM                                                                 \
@@ -206,12 +240,12 @@ static PMCI_COLD unsigned pmci_events_schedule(struct pmci_event *events, unsign
     uint32_t running_groups = 0;
     unsigned groups = 0;
 
-    for (unsigned i = 0; i < size; i++) {
+    for (unsigned i = 0; i < size; i++)
         events[i].group = pmci_sys_is_simulated() ? 0 : (unsigned)PMCI_UNSCHEDULED;
-        if (pmci_event_is_waiting(&events[i])) {
-            pmci_meters_make_room();
+    pmci_schedule_make_room(&schedule);
+    for (unsigned i = 0; i < size; i++) {
+        if (pmci_event_is_waiting(&events[i]))
             pmci_event_refuse_if_filtered(&events[i]);
-        }
     }
     for (int corrected = 1; corrected >= 0; corrected--) {
         for (unsigned i = 0; i < size; i++) {

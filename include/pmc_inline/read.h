@@ -50,7 +50,7 @@ struct pmci_event {
 struct pmci_group {
     unsigned first, size;   /* in columns */
     unsigned kinds, traits; /* as its events have them */
-    int mapped, is_on, is_pinned;
+    int mapped, is_on, was_on, is_pinned;
     struct pmci_times latest;      /* as the kernel gave them */
     struct pmci_times skipped;     /* subtracted from every reading */
     uint64_t contended_until;      /* enabled time; till then, expect to lose the PMU again */

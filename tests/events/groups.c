@@ -258,7 +258,10 @@ Test(groups, leave_out_an_event_that_runs_and_never_counts)
     fake.per_read = 1;
     fake.dead_config = 0x412e;
     expect_refusal("l2-misses,llc-misses", ENODATA, "llc-misses: the counter opens");
-    open_set("l2-misses,llc-misses:k,r412e");
+    expect_refusal("r412e", ENODATA, "hypervisor");
+    open_set("l2-misses,llc-misses:k");
+    fake.dead_config = 0x1234;
+    open_set("r1234");
     fake.dead_config = PERF_COUNT_HW_CACHE_LL | 1 << 16;
     expect_refusal("LLC-load-misses", ENODATA, "hypervisor");
     fake.core = E_CORE; /* so it never runs, and nothing is known */

@@ -54,6 +54,17 @@ Test(alderlake, topdown_is_counted_on_both_kinds_of_core)
     expect_reason("all/one", "topdown-retiring", "only some kinds of core");
 }
 
+/* Its encodings are made those of a pmc that counted topdown on P-cores only. */
+Test(alderlake, a_baseline_is_measured_on_its_own_kinds_of_core)
+{
+    expect_success(AS_USER(PMC "gate -r 1 --pin 0 --passes -e instructions,topdown-retiring -l "
+                               "topdown-retiring=50% --save b.json --" WORK "9 65536"));
+    expect_success(
+        "grep -q cpu_atom/config b.json && sed -i 's| + cpu_atom/config=0x[0-9a-f]*/u||' b.json");
+    expect_success(
+        AS_USER(PMC "gate --pin 0 -l topdown-retiring=50% --baseline b.json --" WORK "9 65536"));
+}
+
 Test(alderlake, intels_names_are_known)
 {
     expect_success(AS_USER(RUN "--pin 0 -e mem_load_retired.l3_miss --" WORK "100 65536"));

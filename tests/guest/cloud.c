@@ -16,8 +16,9 @@ Test(cloud, a_filtered_event_is_withheld_everywhere)
     expect_success(AS_USER(RUN "--" WORK "20 65536"));
     expect_reason("all/one", "llc-misses", "hypervisor filters");
     expect_reason("(process)", "llc-misses", "hypervisor filters");
-    expect_success(AS_USER(PMC "list cache-misses"));
+    expect_success(AS_USER(PMC "list cache-misses,r412e,cpu/cache-misses/,longest_lat_cache.miss"));
     expect_contains(file_text("out"), "hypervisor filters");
+    cr_expect_null(strstr(file_text("out"), " yes  "), "%s", file_text("out"));
     expect_success(AS_USER(BUILD_FOLDER "/tests/benchmarks --filter hundred --max-time 0.01"));
     expect_contains(file_text("err"), "hypervisor filters");
     cr_expect_eq(run(AS_USER(GATE "-l llc-misses=max:0" AGAINST_ITSELF)), 3);

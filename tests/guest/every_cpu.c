@@ -67,19 +67,30 @@ Test(every_cpu, a_gate_judges_the_process)
     cr_expect_null(strstr(file_text("out"), "about"));
 }
 
-Test(every_cpu, a_programs_own_sets_count_as_they_do_alone)
-{
-    const char *const commands[] = {AS_USER("taskset 1 " BUILD_FOLDER "/tests/sets"),
-                                    AS_USER(RUN "--pin 0 -- " BUILD_FOLDER "/tests/sets")};
-    long counts[2];
+#define SETS " " BUILD_FOLDER "/tests/sets "
+#define expect_same_under_run(use) \
+    expect_same(AS_USER("taskset 1" SETS use), AS_USER(RUN "--pin 0 --" SETS use))
 
-    for (size_t i = 0; i < LENGTH(commands); i++) {
-        expect_success(commands[i]);
-        counts[i] = strtol(file_text("out"), NULL, 10);
-    }
-    cr_expect_geq(counts[0], 5);
-    cr_expect_eq(counts[1], counts[0]);
+static void expect_same(const char *alone, const char *under_run)
+{
+    long number;
+
+    expect_success(alone);
+    number = strtol(file_text("out"), NULL, 10);
+    cr_expect_geq(number, 5, "%s", alone);
+    expect_success(under_run);
+    expect_equal(strtol(file_text("out"), NULL, 10), number);
+}
+
+Test(every_cpu, a_programs_own_counters_count_as_they_do_alone)
+{
+    expect_same_under_run("open");
     expect_status("(process)", "instructions", "not-counted");
+    expect_same_under_run("enable");
+    expect_same_under_run("toggle");
+    expect_status("(process)", "instructions", "exact");
+    expect_same_under_run("overflow");
+    expect_status("all", "instructions", "exact");
 }
 
 Test(every_cpu, passes_give_every_count_exactly)

@@ -89,7 +89,8 @@ static __attribute__((noinline)) uint64_t least_count(struct pmc_counters *set,
         uint64_t count;
 
         pmc_counters_read(set, &before);
-        spend_in_blocks(instructions);
+        if (instructions)
+            spend_in_blocks(instructions);
         pmc_counters_read(set, &after);
         count = delta_of(set, &before, &after).counts[0].value;
         least = count < least ? count : least;
@@ -101,12 +102,15 @@ uint64_t count_blocks(uint64_t instructions)
 {
     struct pmc_counters set;
     uint64_t block;
+    uint64_t call;
 
     cr_assert_eq(pmc_counters_open(&set, "instructions", 0), 0);
     block = least_count(&set, UINT64_C(2) * BLOCK) - least_count(&set, BLOCK);
+    call = least_count(&set, BLOCK) - least_count(&set, 0) - block;
     pmc_counters_close(&set);
+    expect_between(call, 0, 20);
     expect_between(block, BLOCK, BLOCK + 3);
-    return instructions / BLOCK * block;
+    return instructions / BLOCK * block + call;
 }
 
 void stay_on_this_cpu(void)

@@ -18,7 +18,7 @@ enum {
 /* That many within 0.3%, and the same number for each block. QEMU runs this far faster. */
 void spend_in_blocks(uint64_t instructions);
 
-/* How many that is just, by a set of its own. */
+/* How many that is exactly, with the call, as a set of its own counts them. */
 uint64_t count_blocks(uint64_t instructions);
 
 /* Eight for each pair. Real x86 counters also gain an instruction at each interrupt. */

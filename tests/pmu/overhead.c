@@ -126,6 +126,7 @@ static void check_scaled_parent(void (*child)(unsigned long), const char *name)
     expect_within(stats_of("parent", "instructions").total, calls * 1500, calls * 1500 / share);
     expect_within(stats_of(name, "instructions").total, calls * 1000, calls * 1000 / 50);
     expect_between(stats_of(name, "instructions").samples, calls / 2 - 10, calls / 2);
+    cr_expect_geq(stats_of("parent", "cycles").total, stats_of(name, "cycles").total);
     expect_contains(stats_of(name, "instructions").reason, "another profiler");
 }
 

@@ -59,22 +59,30 @@ void plan_take_events(struct plan *plan, const char *list)
         plan->events[i].flags &= ~PMCI_ATTR_PRECISION(3);
 }
 
-/* An older pmc may not have known this CPU, and so have counted the kernel's cache event. */
-static void keep_baselines_codes(struct plan *plan, const struct pmci_report *baseline)
+/* An older pmc counted topdown on P-cores only, and the kernel's cache event on a CPU that it did
+ * not know. */
+static void keep_old_code(struct pmci_event *event, const struct pmci_report_event *old)
 {
-    for (struct pmci_event *event = plan->events; event < plan->events + plan->event_count;
-         event++) {
-        int old = pmci_report_event_named(baseline, event->name);
-        const char *encoding = old < 0 ? NULL : baseline->events[old].encoding;
-        const char *digits = encoding ? pmci_after_name(encoding, "cache/config=0x") : NULL;
-        struct pmci_code code = {.type = PMCI_TYPE_CACHE};
+    const char *digits = pmci_after_name(old->encoding, "cache/config=0x");
+    struct pmci_code code = {.type = PMCI_TYPE_CACHE, .meaning = old->meaning};
 
-        if (!digits || event->kinds != 1 || event->codes[0].type != PMCI_TYPE_RAW ||
-            !pmci_take_number(&digits, 16, &code.config[0]))
-            continue;
-        code.meaning = baseline->events[old].meaning;
+    if (event->traits & PMCI_TOPDOWN && event->kinds != 1 && !strchr(old->encoding, '+')) {
+        event->kinds = 1;
+        event->traits |= PMCI_LABELLED | PMCI_ON_SOME_KINDS;
+    } else if (digits && event->kinds == 1 && event->codes[0].type == PMCI_TYPE_RAW &&
+               pmci_take_number(&digits, 16, &code.config[0])) {
         event->codes[0] = code;
         event->traits |= PMCI_LABELLED;
+    }
+}
+
+static void keep_baselines_codes(struct plan *plan, const struct pmci_report *baseline)
+{
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        int old = pmci_report_event_named(baseline, plan->events[i].name);
+
+        if (old >= 0 && baseline->events[old].encoding)
+            keep_old_code(&plan->events[i], &baseline->events[old]);
     }
 }
 
