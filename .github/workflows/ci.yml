@@ -18,4 +18,9 @@ jobs:
       options: --cap-add PERFMON --cap-add SYS_ADMIN --security-opt seccomp=unconfined
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/cache@v4
+        if: matrix.suites == 'all'
+        with:
+          path: ~/.cache/pmc-guest
+          key: guests-${{ hashFiles('tools/x86-pmu/*', 'scripts/guest-*.sh') }}
       - run: .ci/run ${{ matrix.suites }}
