@@ -10,6 +10,7 @@ target_link_libraries(readme PRIVATE pmc::pmc)
 
 add_executable(sets sets.c)
 target_link_libraries(sets PRIVATE pmc::pmc)
+target_compile_definitions(sets PRIVATE PMC_OVERFLOW)
 add_executable(work work.c)
 target_link_libraries(work PRIVATE implementation)
 add_suite(test-guest every_cpu.c skylake.c alderlake.c cloud.c)

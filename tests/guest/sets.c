@@ -1,6 +1,5 @@
 /* Uses counters beside a region's, and prints a number that `pmc run` must not change. */
 #define PMC_IMPLEMENTATION
-#define PMC_OVERFLOW
 #include <pmc.h>
 
 enum {
