@@ -11,7 +11,7 @@ jobs:
           - {runner: ubuntu-24.04, suites: all}
           - {runner: ubuntu-24.04-arm, suites: native}
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     # The tests open perf events and turn ASLR off, which a container's default policy forbids.
     container:
       image: debian:12

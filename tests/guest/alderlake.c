@@ -1,5 +1,4 @@
-/* CPU 0 is a P-core with eight general counters, and CPU 1 an E-core with six. The E-core's ticks
- * are 5 ms ahead, which the kernel has been told to overlook. */
+/* CPU 0 is a P-core with eight general counters, and CPU 1 an E-core with six. */
 #include "guest.h"
 
 TestSuite(alderlake, .init = set_up_guest, .fini = leave_scratch_folder);
@@ -27,15 +26,6 @@ Test(alderlake, a_group_that_fits_only_the_p_core_counts_again_there)
     expect_reason("all/one", "instructions", "one kind of core");
     expect_coverage("all/one", 0.35, 0.8);
     expect_within(total_of("all/one", "instructions"), 600 * 65536, 6 * 65536);
-}
-
-/* Guest time passes for one CPU while the other runs, so a call can take a little longer. */
-Test(alderlake, time_is_true_where_each_cpu_has_ticks_of_its_own)
-{
-    expect_success(CLOCKSOURCE("hpet") AS_USER("taskset 1" RUN "--" WORK "600 65536 1000"));
-    expect_between(number_at(value_of(saved(), "all/one", "time"), "min"), 65000, 67000);
-    expect_between(number_at(value_of(saved(), "all/one", "time"), "max"), 65000, 3000000);
-    expect_between(total_of("all", "time"), 600 * 65536, total_of("(process)", "time"));
 }
 
 /* The emulated E-core counts an event's code in each 65,536 instructions, and a P-core's slots are
@@ -69,4 +59,17 @@ Test(alderlake, intels_names_are_known)
 {
     expect_success(AS_USER(RUN "--pin 0 -e mem_load_retired.l3_miss --" WORK "100 65536"));
     expect_within(total_of("all/one", "mem_load_retired.l3_miss"), 100 * 0x20d1, 0x20d1);
+}
+
+/* Here the E-core's ticks are 5 ms ahead. The kernel's own time is wrong until it stops using them,
+ * so no other suite can share this machine. */
+TestSuite(own_ticks, .init = set_up_guest, .fini = leave_scratch_folder);
+
+/* Guest time passes for one CPU while the other runs, so a call can take a little longer. */
+Test(own_ticks, time_is_true_where_each_cpu_has_ticks_of_its_own)
+{
+    expect_success(CLOCKSOURCE("hpet") AS_USER("taskset 1" RUN "--" WORK "600 65536 1000"));
+    expect_between(number_at(value_of(saved(), "all/one", "time"), "min"), 65000, 67000);
+    expect_between(number_at(value_of(saved(), "all/one", "time"), "max"), 65000, 3000000);
+    expect_between(total_of("all", "time"), 600 * 65536, total_of("(process)", "time"));
 }
