@@ -7,7 +7,7 @@
 #include "../../tools/pmc/chase.h"
 #include "../overhead/overhead.h"
 
-#include <pmc_impl/caches.h>
+#include <pmc_impl/sys/caches.h>
 #include <sys/wait.h>
 
 enum {

@@ -6,7 +6,7 @@
 #include "sweep.h"
 
 #include <getopt.h>
-#include <pmc_impl/caches.h>
+#include <pmc_impl/sys/caches.h>
 
 static const char help[] =
     "Usage: sweep [--svg FILE] [--max-size MIB]\n"

@@ -6,12 +6,12 @@
 extern "C" {
 #endif
 
-#include "api.h"
+#include "process/api.h"
 #ifdef PMC_FUNCTIONS
-#include "functions.h"
+#include "optional/functions.h"
 #endif
 #ifdef PMC_OVERFLOW
-#include "overflow.h"
+#include "optional/overflow.h"
 #endif
 
 #ifdef __cplusplus
@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 #ifdef PMC_BENCH_MAIN
-#include "bench_main.h"
+#include "bench/main.h"
 #endif
 
 #endif

@@ -58,7 +58,7 @@ struct pmci_group {
     uint64_t lag;                  /* how much longer the first copy has been off than the others */
 };
 
-/* Nanoseconds as a straight line through the CPU's ticks; see pmc_impl/clock.h. */
+/* Nanoseconds as a straight line through the CPU's ticks; see pmc_impl/counters/clock.h. */
 struct pmci_clock {
     uint64_t tick, ns; /* a point on the line */
     uint64_t rate;     /* ns a tick, with 32 fraction bits */

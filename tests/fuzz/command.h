@@ -5,7 +5,7 @@
 
 #include "../../tools/pmc/judging/judging.h"
 
-#include <pmc_impl/output.h>
+#include <pmc_impl/format/output.h>
 #include <setjmp.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -73,7 +73,7 @@ check_other() {
 }
 
 check_headers_stand_alone() {
-    for header in "$top"/include/pmc_impl/*.h; do
+    for header in "$top"/include/pmc_impl/{,*/}*.h; do
         local flags=(-std=c99 -fsyntax-only -Werror=implicit-function-declaration)
         [[ $header != */overflow.h ]] || flags+=(-D_POSIX_C_SOURCE=200809L) # it needs sigaction
         gcc "${flags[@]}" -x c "$header" ||

@@ -28,18 +28,18 @@ expect_caught() {
 
 expect_caught "the retry" survive_a_page pmc_inline/page.h \
     's/return .*state.word == state;/return 1;/'
-expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/hot.h \
+expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/regions/begin_end_fast.h \
     's/return .*state.word == pmci_view_again.*;/return pmci_view_again(thread, view).state != PMCI_STALE;/'
-expect_caught "the sign extension" extend pmc_impl/counters_read.h \
+expect_caught "the sign extension" extend pmc_impl/counters/read.h \
     's/^    slot->base = /    slot->upper = 0;\n&/'
 expect_caught "the test of the capability" check_the_index pmc_inline/page.h \
     's/ || !pmci_page_allows_read(page)//'
-expect_caught "the test of the index" fall_back pmc_impl/counters_read.h \
+expect_caught "the test of the index" fall_back pmc_impl/counters/read.h \
     's/seen.state.field.index == 0/0/; s/!pmci_arch_can_read(.*))/0)/'
-expect_caught "the other kinds' counts" on_mixed_cores_add pmc_impl/counters_read.h \
+expect_caught "the other kinds' counts" on_mixed_cores_add pmc_impl/counters/read.h \
     '/slot->base += page->offset/d'
 expect_caught "the counters that every core has" on_mixed_cores_never pmc_arch/x86.h \
     's/if (mixed_cores)/if (0)/'
 expect_caught "the fence before the first counter" stand_around pmc_arch/x86.h 's/lfence; rdpmc/rdpmc/'
-expect_caught "a report's sequence lock" are_whole pmc_impl/merge.h \
+expect_caught "a report's sequence lock" are_whole pmc_impl/process/merge.h \
     's/return PMCI_LOAD(node->sequence) == 2 . copy->calls;/return 1;/'

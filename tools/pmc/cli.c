@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include <pmc_impl/text.h>
+#include <pmc_impl/sys/text.h>
 #include <search.h>
 #include <stdarg.h>
 #include <strings.h>

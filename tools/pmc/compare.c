@@ -1,7 +1,7 @@
 /* pmc compare, and the options and output that it shares with pmc gate. */
 #include "judging/judging.h"
 
-#include <pmc_impl/output.h>
+#include <pmc_impl/format/output.h>
 
 static const char help[] =
     "Usage: pmc compare [OPTION]... OLD.json NEW.json\n"

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <pmc_impl/pmus.h>
-#include <pmc_impl/report_machine.h>
+#include <pmc_impl/events/pmus.h>
+#include <pmc_impl/format/machine.h>
 
 static const char help[] =
     "Usage: pmc doctor\n"

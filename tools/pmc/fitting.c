@@ -3,8 +3,8 @@
  * use only certain ones. */
 #include "measure.h"
 
-#include <pmc_impl/pmus.h>
-#include <pmc_impl/schedule.h>
+#include <pmc_impl/events/pmus.h>
+#include <pmc_impl/events/schedule.h>
 
 /* The events of the regions, and those of the meters. An event in both takes two counters. */
 struct demand {

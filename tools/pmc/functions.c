@@ -2,8 +2,8 @@
 #include "measure.h"
 
 #include <inttypes.h>
-#include <pmc_impl/glob.h>
-#include <pmc_impl/sys_files.h>
+#include <pmc_impl/sys/files.h>
+#include <pmc_impl/tree/glob.h>
 
 #define BUILD_FLAGS "-finstrument-functions -DPMC_FUNCTIONS"
 

@@ -2,8 +2,8 @@
 #include "judging/judging.h"
 #include "measure.h"
 
-#include <pmc_impl/event_list.h>
-#include <pmc_impl/metrics.h>
+#include <pmc_impl/events/parse_list.h>
+#include <pmc_impl/format/metrics.h>
 
 static const char help[] =
     "Usage: pmc gate (--save FILE | --baseline FILE | --against PROGRAM) [OPTION]... -- "

@@ -1,7 +1,7 @@
 /* A profile for people: for each event, the top places of each region. */
 #include "model.h"
 
-#include <pmc_impl/write_table.h>
+#include <pmc_impl/format/write_table.h>
 
 enum {
     USUAL_TOP = 10,

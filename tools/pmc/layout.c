@@ -2,9 +2,9 @@
 #include "model.h"
 
 #include <libgen.h>
-#include <pmc_impl/glob.h>
-#include <pmc_impl/output.h>
-#include <pmc_impl/write_google.h>
+#include <pmc_impl/format/output.h>
+#include <pmc_impl/format/write_google.h>
+#include <pmc_impl/tree/glob.h>
 
 struct layout {
     struct pmci_globs globs;

@@ -2,7 +2,7 @@
 #include "measure.h"
 
 #include <fnmatch.h>
-#include <pmc_impl/event_list.h>
+#include <pmc_impl/events/parse_list.h>
 
 static const char help[] =
     "Usage: pmc list [GLOB | EVENT]\n"

@@ -2,7 +2,7 @@
 #include "measure.h"
 
 #include <dirent.h>
-#include <pmc_impl/report_machine.h>
+#include <pmc_impl/format/machine.h>
 #include <sys/wait.h>
 
 void set_process_count(struct results *results, unsigned event, struct pmc_count count)

@@ -5,7 +5,7 @@
 #include "model.h"
 #include "symbols.h"
 
-#include <pmc_impl/protocol.h>
+#include <pmc_impl/sys/protocol.h>
 #include <sys/types.h>
 
 enum cache_level {

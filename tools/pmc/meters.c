@@ -2,9 +2,9 @@
  */
 #include "measure.h"
 
-#include <pmc_impl/explain.h>
-#include <pmc_impl/schedule.h>
-#include <pmc_impl/status.h>
+#include <pmc_impl/events/explain.h>
+#include <pmc_impl/events/scaling.h>
+#include <pmc_impl/events/schedule.h>
 #include <poll.h>
 #include <sys/stat.h>
 

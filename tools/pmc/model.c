@@ -1,6 +1,6 @@
 #include "model.h"
 
-#include <pmc_impl/glob.h>
+#include <pmc_impl/tree/glob.h>
 #include <search.h>
 
 const char *const condition_keys[CONDITIONS] = {"events", "regions",         "functions",

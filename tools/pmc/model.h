@@ -4,7 +4,7 @@
 
 #include "cli.h"
 
-#include <pmc_impl/report.h>
+#include <pmc_impl/format/report.h>
 
 #define PROCESS_REGION PMCI_PROCESS_REGION
 #define OUTSIDE_REGIONS "(outside regions)" /* the process's own share, as it is shown */

@@ -1,8 +1,8 @@
 /* From the options that the measuring verbs share to a plan: which events, on which PMU. */
 #include "measure.h"
 
-#include <pmc_impl/event_list.h>
-#include <pmc_impl/explain.h>
+#include <pmc_impl/events/explain.h>
+#include <pmc_impl/events/parse_list.h>
 
 bool take_plan_option(struct plan_options *options, int option)
 {

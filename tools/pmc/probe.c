@@ -3,8 +3,8 @@
 #include "chase.h"
 #include "measure.h"
 
-#include <pmc_impl/caches.h>
-#include <pmc_impl/counters_api.h>
+#include <pmc_impl/counters/api.h>
+#include <pmc_impl/sys/caches.h>
 
 enum {
     TURNS = 500000,

@@ -1,7 +1,7 @@
 /* pmc run */
 #include "measure.h"
 
-#include <pmc_impl/event_list.h>
+#include <pmc_impl/events/parse_list.h>
 
 static const char help[] =
     "Usage: pmc run [OPTION]... -- COMMAND [ARGUMENT]...\n"

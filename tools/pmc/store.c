@@ -1,8 +1,8 @@
 /* What only the command writes into JSON and CSV. Each place has a line, for the sake of diffs. */
 #include "model.h"
 
-#include <pmc_impl/write_csv.h>
-#include <pmc_impl/write_json.h>
+#include <pmc_impl/format/write_csv.h>
+#include <pmc_impl/format/write_json.h>
 
 static void put_conditions(struct pmci_sink *sink, const struct results *results)
 {

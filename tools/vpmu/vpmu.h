@@ -8,7 +8,7 @@
 #include <pub_tool_basics.h>
 #include <pub_tool_tooliface.h>
 
-#include <pmc_impl/protocol.h>
+#include <pmc_impl/sys/protocol.h>
 
 #include "cache.h"
 

@@ -1,7 +1,7 @@
 /* The limits: their syntax, and which of them applies. */
 #include "judging.h"
 
-#include <pmc_impl/metrics.h>
+#include <pmc_impl/format/metrics.h>
 #include <strings.h>
 
 #define RULE_FORMS \

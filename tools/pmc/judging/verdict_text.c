@@ -2,7 +2,7 @@
 #include "judging.h"
 
 #include <math.h>
-#include <pmc_impl/grid.h>
+#include <pmc_impl/format/grid.h>
 
 enum {
     TABLE_COLUMNS = 8,

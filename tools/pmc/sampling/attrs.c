@@ -2,7 +2,7 @@
 #include "pebs.h"
 #include "sampling.h"
 
-#include <pmc_impl/explain.h>
+#include <pmc_impl/events/explain.h>
 
 #define IBS_FOLDER "/sys/bus/event_source/devices/ibs_op"
 

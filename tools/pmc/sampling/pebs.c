@@ -1,6 +1,6 @@
 #include "pebs.h"
 
-#include <pmc_impl/event_table.h>
+#include <pmc_impl/events/cpu_table.h>
 
 enum {
     LATER_P_CORES = PMCI_P_CORES & ~PMCI_HASWELL,

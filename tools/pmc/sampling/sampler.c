@@ -2,8 +2,8 @@
 #include "ring.h"
 #include "sampling.h"
 
-#include <pmc_impl/explain.h>
-#include <pmc_impl/status.h>
+#include <pmc_impl/events/explain.h>
+#include <pmc_impl/events/scaling.h>
 #include <poll.h>
 #include <sys/resource.h>
 

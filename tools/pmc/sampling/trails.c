@@ -1,7 +1,7 @@
 /* Follows the trails in which threads note their regions. protocol.h has the format. */
 #include "sampling.h"
 
-#include <pmc_impl/clock.h>
+#include <pmc_impl/counters/clock.h>
 #include <search.h>
 
 struct node {

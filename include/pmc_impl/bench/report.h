@@ -1,0 +1,185 @@
+/* From a benchmark's samples to a row of an ordinary report, with the warnings that it deserves. */
+#ifndef PMCI_BENCH_REPORT_H
+#define PMCI_BENCH_REPORT_H
+
+#include "../format/machine.h"
+#include "../format/metrics.h"
+#include "../process/report_problems.h"
+#include "case.h"
+
+#define PMCI_UNSTABLE_SPREAD 0.1
+
+static int pmci_sample_order(const void *first, const void *second)
+{
+    double a = *(const double *)first;
+    double b = *(const double *)second;
+
+    return (a > b) - (a < b);
+}
+
+static uint64_t pmci_sample_at(const struct pmci_samples *samples, unsigned percent)
+{
+    return (uint64_t)(samples->values[(samples->size - 1) * percent / 100] + 0.5);
+}
+
+/* A call is a batch. The total is that of as many median batches, so that total / operations is
+ * the median of one operation. */
+static struct pmc_stats pmci_samples_summarise(struct pmci_samples *samples, uint64_t calls)
+{
+    struct pmc_stats stats = pmci_figures_withheld(calls, PMC_EXACT, NULL);
+
+    qsort(samples->values, samples->size, sizeof samples->values[0], pmci_sample_order);
+    stats.samples = samples->size;
+    stats.coverage = 1;
+    if (samples->size > 0) {
+        stats.min = pmci_sample_at(samples, 0);
+        stats.p50 = pmci_sample_at(samples, 50);
+        stats.p90 = pmci_sample_at(samples, 90);
+        stats.p99 = stats.max = pmci_sample_at(samples, 100);
+    } else {
+        stats.status = samples->worst.status;
+        stats.reason = samples->worst.reason;
+        stats.coverage = samples->worst.coverage;
+    }
+    stats.raw = stats.self = stats.total =
+        (samples->size ? stats.p50 : samples->worst.value) * calls;
+    return stats;
+}
+
+/* Where counts repeat, a costly batch is no accident but amortised work, which a gate must see. */
+static void pmci_samples_add_up(const struct pmci_samples *samples, struct pmc_stats *stats)
+{
+    double sum = 0.5;
+
+    for (unsigned i = 0; i < samples->size; i++)
+        sum += samples->values[i];
+    stats->raw = stats->self = stats->total = (uint64_t)sum;
+}
+
+static void pmci_samples_tally(const struct pmci_samples *samples, struct pmci_tally *tally,
+                               struct pmci_arena *arena)
+{
+    struct pmci_ledger ledger;
+
+    memset(&ledger, 0, sizeof ledger);
+    pmci_tally_clear(tally, &ledger);
+    for (unsigned i = 0; i < samples->size; i++) {
+        uint64_t value = (uint64_t)(samples->values[i] + 0.5);
+
+        if (pmci_tally_widen(tally, &ledger, arena, value, value))
+            pmci_tally_sample(tally, value);
+    }
+}
+
+/* Returns 0 if memory has run out. */
+static int pmci_case_fill_row(struct pmci_case *test, struct pmci_row *row,
+                              struct pmci_arena *arena)
+{
+    unsigned events = test->passes->event_count;
+    struct pmc_stats *stats = PMCI_TAKE(arena, struct pmc_stats, events);
+    struct pmci_tally *tallies = PMCI_TAKE(arena, struct pmci_tally, events);
+
+    if (!stats || !tallies)
+        return 0;
+    for (unsigned i = 0; i < events; i++) {
+        stats[i] = pmci_samples_summarise(&test->results[i], test->samples);
+        pmci_samples_tally(&test->results[i], &tallies[i], arena);
+        if (test->options->is_gated && test->results[i].size == test->samples &&
+            (pmci_sys_is_simulated() || pmci_event_is_corrected(&test->passes->events[i])))
+            pmci_samples_add_up(&test->results[i], &stats[i]);
+    }
+    row->calls = test->samples;
+    row->operations = test->iterations * test->samples;
+    row->items = test->batch.bench.items;
+    row->bytes = test->batch.bench.bytes;
+    row->stats = stats;
+    row->tallies = pmci_settings.reports_to_command ? tallies : NULL;
+    return 1;
+}
+
+/* Instructions tell for sure. Time alone cannot tell nothing from what hides behind the loop. */
+static int pmci_case_seems_empty(const struct pmci_case *test, const struct pmci_row *row)
+{
+    int seems_empty = 0;
+
+    for (unsigned i = 0; i < test->passes->event_count; i++) {
+        const struct pmci_event *event = &test->passes->events[i];
+
+        if (row->stats[i].samples && pmci_event_is_corrected(event))
+            return 2 * row->stats[i].total < 3 * row->operations;
+        if (row->stats[i].samples && event->source == PMCI_CLOCK)
+            seems_empty = (double)row->stats[i].min < test->results[i].loop / 4;
+    }
+    return seems_empty;
+}
+
+/* Misses are few enough to vary by chance, so only the main events are held to this. */
+static const char *pmci_case_unstable_event(const struct pmci_case *test,
+                                            const struct pmci_row *row)
+{
+    for (unsigned i = 0; i < test->passes->event_count; i++) {
+        const struct pmci_event *event = &test->passes->events[i];
+        struct pmc_stats stats = row->stats[i];
+
+        if (pmci_event_is_corrected(event))
+            stats.p90 = stats.max; /* no disturbance adds instructions */
+        if ((event->source == PMCI_CLOCK || event->role == PMCI_CYCLES ||
+             pmci_event_is_corrected(event)) &&
+            pmci_relative_spread(&stats) > PMCI_UNSTABLE_SPREAD)
+            return event->name;
+    }
+    return NULL;
+}
+
+static void pmci_bench_warn(struct pmci_report *report, struct pmci_arena *arena, const char *kind,
+                            const char *pattern, const char *name, const char *detail)
+{
+    const char *const parts[2] = {name, detail};
+
+    pmci_report_add_problem(report, kind, pmci_fill_in(arena, pattern, parts), 1, 0);
+}
+
+/* Adds at most one problem. */
+static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *row,
+                           const char *name, struct pmci_report *report, struct pmci_arena *arena)
+{
+    const char *unstable = pmci_case_unstable_event(test, row);
+
+    if (pmci_case_seems_empty(test, row))
+        pmci_bench_warn(report, arena, "empty-benchmark",
+                        "\1 costs about as much as an empty loop; if its work was optimised away, "
+                        "pass the result to PMC_KEEP, and its inputs to PMC_OPAQUE",
+                        name, "");
+    else if (test->samples < 3)
+        pmci_bench_warn(report, arena, "unstable-benchmark",
+                        "\1 is too slow for three samples; raise --max-time", name, "");
+    else if (unstable)
+        pmci_bench_warn(
+            report, arena, "unstable-benchmark",
+            "\1 is unstable: its \2 varies by over 10%; quiet the machine, and give each "
+            "iteration the same work or raise --iterations",
+            name, unstable);
+}
+
+/* Its sections and problems have their room, and are empty. */
+static void pmci_bench_describe(struct pmci_report *report, const struct pmci_passes *passes,
+                                struct pmci_arena *arena)
+{
+    pmci_describe_machine(report);
+    pmci_describe_toolchain(report, arena);
+    report->threads = 1;
+    report->event_count = passes->event_count;
+    for (unsigned i = 0; i < passes->event_count; i++) {
+        const struct pmci_event *event = &passes->events[i];
+        unsigned paths = event->source == PMCI_HARDWARE ? passes->sets[passes->pass_of[i]].paths
+                         : event->source == PMCI_CLOCK  ? (unsigned)PMCI_BY_PAGE
+                                                        : (unsigned)PMCI_BY_SYSCALL;
+
+        report->events[i] = pmci_report_event_of(event, pmci_sys_is_simulated(), arena);
+        report->events[i].read = pmci_read_names[event->error ? 0 : paths];
+        report->events[i].reason = event->reason;
+    }
+    pmci_report_add_metrics(report);
+}
+
+#endif

@@ -1,0 +1,150 @@
+/* Where the report at exit goes.
+ *
+ * Child processes, and other copies of pmc in this one, see the same PMC_OUTPUT. The first to start
+ * claims the name with a lock on its folder, which leaves no file behind and ends with the process.
+ * The others write beside it, under names of their own. */
+#ifndef PMCI_FORMAT_DESTINATION_H
+#define PMCI_FORMAT_DESTINATION_H
+
+#include "../sys/files.h"
+#include "../tree/tree.h"
+
+struct pmci_destination {
+    char pattern[PMCI_PATH_SIZE]; /* "" for stderr */
+    char folder[PMCI_PATH_SIZE];  /* the working folder when it was set */
+    int owns_name;
+    int lock; /* a descriptor, if lock_inode is not 0 */
+    uint64_t lock_inode;
+    char own_path[PMCI_PATH_SIZE]; /* the name taken instead, once there is one */
+};
+
+static int pmci_path_append(char path[PMCI_PATH_SIZE], const char *text)
+{
+    pmci_append(path, PMCI_PATH_SIZE, text);
+    return strlen(path) < PMCI_PATH_SIZE - 1 ? 0 : -ENAMETOOLONG;
+}
+
+static char *pmci_path_name(char *path)
+{
+    char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+/* %p is the pid, and %% a percent sign. */
+static int pmci_path_expand(char path[PMCI_PATH_SIZE], const char *folder, const char *pattern)
+{
+    int error = 0;
+
+    path[0] = '\0';
+    if (pattern[0] != '/')
+        pmci_path_append(path, folder);
+    for (const char *at = pattern; *at && !error; at++) {
+        char piece[24] = {*at};
+
+        if (at[0] == '%' && (at[1] == 'p' || at[1] == '%') && *++at == 'p')
+            (void)snprintf(piece, sizeof piece, "%ld", pmci_sys_process_id());
+        error = pmci_path_append(path, piece);
+    }
+    return error;
+}
+
+/* Devices, pipes and the names of open descriptors are written to, never replaced. */
+static int pmci_path_is_stream(const char *path)
+{
+    mode_t mode = pmci_sys_file_mode(path);
+
+    return (mode && !S_ISREG(mode)) || strncmp(path, "/dev/std", 8) == 0 ||
+           strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/self/fd/", 14) == 0;
+}
+
+static void pmci_destination_unlock(struct pmci_destination *to)
+{
+    if (to->lock_inode && pmci_sys_inode(to->lock) == to->lock_inode)
+        pmci_sys_close(to->lock);
+    to->lock_inode = 0;
+    to->owns_name = 0;
+    to->own_path[0] = '\0';
+}
+
+/* The winner holds the lock until the process ends, even if this copy of pmc is unloaded. */
+static void pmci_destination_claim(struct pmci_destination *to)
+{
+    char *path = to->own_path; /* borrowed, to spare a signal handler's stack */
+    uint64_t name_hash;
+
+    pmci_path_expand(path, to->folder, to->pattern);
+    name_hash = pmci_hash(pmci_path_name(path));
+    to->owns_name = 1;
+    if (!pmci_path_is_stream(path)) {
+        *pmci_path_name(path) = '\0';
+        to->lock = pmci_sys_open(path[0] ? path : ".", O_RDONLY);
+        to->lock_inode = to->lock >= 0 ? pmci_sys_inode(to->lock) : 0;
+    }
+    if (to->lock_inode && pmci_sys_lock_is_shared(to->lock, name_hash))
+        pmci_destination_unlock(to);
+    path[0] = '\0';
+}
+
+static void pmci_destination_set(struct pmci_destination *to, const char *pattern)
+{
+    pmci_path_append(to->pattern, pattern);
+    if (pmci_sys_working_folder(to->folder))
+        pmci_path_append(to->folder, "/");
+    else
+        to->folder[0] = '\0';
+    pmci_destination_claim(to);
+}
+
+/* For a folder in which every process takes a name of its own. */
+static void pmci_destination_share(struct pmci_destination *to, const char *folder,
+                                   const char *name)
+{
+    to->pattern[0] = to->folder[0] = '\0';
+    pmci_path_append(to->pattern, name);
+    pmci_path_append(to->folder, folder);
+    pmci_path_append(to->folder, "/");
+}
+
+/* Creates report.PID.json for report.json, or report.PID-2.json if that exists, and so on. */
+static int pmci_destination_take_own_path(struct pmci_destination *to, char *wanted)
+{
+    const char *name = pmci_path_name(wanted);
+    const char *dot = strrchr(name, '.');
+    const char *extension = dot && dot != name ? dot : name + strlen(name);
+    int file = -EEXIST;
+
+    for (int attempt = 1; file == -EEXIST; attempt++) {
+        char suffix[48];
+
+        (void)snprintf(suffix, sizeof suffix, attempt == 1 ? ".%ld" : ".%ld-%d",
+                       pmci_sys_process_id(), attempt);
+        memcpy(to->own_path, wanted, PMCI_PATH_SIZE);
+        to->own_path[extension - wanted] = '\0';
+        pmci_path_append(to->own_path, suffix);
+        file = pmci_path_append(to->own_path, extension);
+        if (file == 0)
+            file = pmci_sys_open(to->own_path, O_WRONLY | O_CREAT | O_EXCL);
+    }
+    if (file < 0)
+        to->own_path[0] = '\0';
+    return file < 0 ? file : pmci_sys_close(file);
+}
+
+static int pmci_destination_path(struct pmci_destination *to, char path[PMCI_PATH_SIZE])
+{
+    int error = pmci_path_expand(path, to->folder, to->pattern);
+
+    /* A forked child has given up its parent's claim; with %p it has a name of its own. */
+    if (!error && !to->owns_name && !to->own_path[0] && strstr(to->pattern, "%p"))
+        pmci_destination_claim(to);
+    if (error || to->owns_name || pmci_path_is_stream(path))
+        return error;
+    if (!to->own_path[0])
+        error = pmci_destination_take_own_path(to, path);
+    if (!error)
+        memcpy(path, to->own_path, PMCI_PATH_SIZE);
+    return error;
+}
+
+#endif

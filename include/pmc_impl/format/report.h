@@ -1,0 +1,187 @@
+/* A report as plain data. The writers know nothing else. */
+#ifndef PMCI_FORMAT_REPORT_H
+#define PMCI_FORMAT_REPORT_H
+
+#include "../events/describe.h"
+#include "../sys/text.h"
+#include "../tree/tally.h"
+
+/* The whole command, under `pmc run`. It is no region's parent, and includes pmc's own cost. */
+#define PMCI_PROCESS_REGION "(process)"
+
+struct pmci_report_event {
+    const char *name;
+    const char *source;             /* NULL if the name is wrong */
+    const char *read;               /* NULL if no thread has opened it */
+    const char *reason;             /* why it is unavailable, or NULL */
+    const char *encoding, *meaning; /* either may be NULL */
+    double scale;                   /* a count times this is in `scale_unit`s; 0 if there is none */
+    const char *scale_unit;         /* may be NULL */
+    int matches_accesses;           /* as PMCI_MATCHES_ACCESSES */
+    int is_time;
+    int is_corrected; /* pmc's overhead has been subtracted from its totals */
+};
+
+/* factor * numerator / denominator, where those two are events. */
+struct pmci_report_metric {
+    char name[PMCI_NAME_SIZE + 32];
+    char heading[PMCI_NAME_SIZE + 32];
+    unsigned numerator, denominator;
+    double factor;
+    int is_share; /* of accesses that miss */
+};
+
+/* The least and the greatest total over repeated runs. */
+struct pmci_spread {
+    uint64_t runs, least, most;
+};
+
+struct pmci_row {
+    const struct pmci_row *parent;
+    const char *name;
+    unsigned depth; /* 0 at the top */
+    uint64_t calls;
+    uint64_t operations;               /* in all calls together, if it is a benchmark; or 0 */
+    uint64_t items, bytes;             /* in one operation, or 0 */
+    const void *origin;                /* for the report's `put_more` */
+    const struct pmc_stats *stats;     /* by event; NULL if it is only a step in the paths below */
+    const struct pmci_spread *spreads; /* by event, or NULL */
+    const struct pmci_tally *tallies;  /* by event, if the histograms are to be written */
+};
+
+/* Rows come parent first, and siblings in the byte order of their names. */
+struct pmci_section {
+    const char *thread_name; /* NULL for all threads together */
+    unsigned long thread;
+    long thread_id;
+    struct pmci_row *rows;
+    size_t size;
+};
+
+struct pmci_report_problem {
+    const char *kind, *message;
+    uint64_t count;
+    int announced; /* stderr has had it as a notice */
+};
+
+struct pmci_report {
+    char cpu[128], kernel[128];
+    const char *architecture;
+    const char *compiler, *libc; /* of the program; either may be NULL */
+    const char *cache_model;     /* the simulator's, or NULL */
+    struct pmci_report_event events[PMC_MAX_EVENTS];
+    unsigned event_count;
+    struct pmci_report_metric metrics[2 * PMC_MAX_EVENTS];
+    unsigned metric_count;
+    unsigned long threads; /* that had regions */
+    unsigned long runs;    /* more than 1 if each value is the median of several */
+    int colour;
+    int is_brief;                  /* JSON has only what a gate needs */
+    struct pmci_section *sections; /* all threads together, then each one under PMC_THREADS */
+    size_t section_count;
+    struct pmci_report_problem *problems;
+    size_t problem_count;
+    int follows_notices; /* the reader has seen stderr, so announced problems are left out */
+    /* The command's own JSON keys: a row's, or with NULL the report's. Each starts with a comma. */
+    void (*put_more)(struct pmci_sink *sink, const struct pmci_report *report,
+                     const struct pmci_row *row);
+};
+
+/* By enum pmci_path. */
+static const char *const pmci_read_names[] = {NULL, "user", "syscall", "mixed"};
+
+static const char *pmci_keep_unless_empty(struct pmci_arena *arena, const char *text)
+{
+    return text[0] ? pmci_arena_copy(arena, text) : NULL;
+}
+
+/* All but how it was read, and why it was not. */
+static struct pmci_report_event pmci_report_event_of(const struct pmci_event *event, int simulated,
+                                                     struct pmci_arena *arena)
+{
+    const char *const sources[] = {simulated ? "simulated" : "hardware", "software", "clock", NULL};
+    struct pmci_report_event described;
+    char text[PMCI_DESCRIPTION_SIZE];
+
+    memset(&described, 0, sizeof described);
+    described.name = event->name;
+    described.source = sources[event->source];
+    described.is_time = pmci_event_is_time(event);
+    described.is_corrected = pmci_event_is_corrected(event);
+    if (simulated) {
+        described.matches_accesses = 1;
+        if (pmci_event_simulated_as(event) < PMCI_SIM_EVENTS)
+            described.meaning = pmci_simulated_meanings[event->role];
+        return described;
+    }
+    described.matches_accesses = (event->traits & PMCI_MATCHES_ACCESSES) != 0;
+    described.scale_unit = pmci_keep_unless_empty(arena, event->unit);
+    if (event->scale < 1 || event->scale > 1 || event->unit[0])
+        described.scale = event->scale;
+    pmci_event_encoding(event, text);
+    described.encoding = pmci_keep_unless_empty(arena, text);
+    pmci_event_meaning(event, text);
+    described.meaning = pmci_keep_unless_empty(arena, text);
+    return described;
+}
+
+/* -1 if there is none. */
+static inline int pmci_report_event_named(const struct pmci_report *report, const char *name)
+{
+    int i = (int)report->event_count - 1;
+
+    while (i >= 0 && !pmci_same_name(report->events[i].name, name))
+        i--;
+    return i;
+}
+
+static int pmci_is_simulated(const struct pmci_report_event *event)
+{
+    return event->source && strcmp(event->source, "simulated") == 0;
+}
+
+static const char *pmci_status_name(enum pmc_status status)
+{
+    static const char *const names[] = {"exact", "scaled", "not-counted", "unavailable"};
+
+    return names[status];
+}
+
+static int pmci_has_value(const struct pmc_stats *stats)
+{
+    return stats->status <= PMC_SCALED;
+}
+
+/* The row's ancestor at `depth`, or the row itself. */
+static const struct pmci_row *pmci_row_at_depth(const struct pmci_row *row, unsigned depth)
+{
+    while (row->depth > depth)
+        row = row->parent;
+    return row;
+}
+
+/* The whole numbers of a value, in the order that JSON and CSV list them. */
+static const struct {
+    const char *name;
+    size_t offset;
+    int needs_samples;
+} pmci_stats_fields[] = {
+    {"total", offsetof(struct pmc_stats, total), 0},
+    {"self", offsetof(struct pmc_stats, self), 0},
+    {"min", offsetof(struct pmc_stats, min), 1},
+    {"p50", offsetof(struct pmc_stats, p50), 1},
+    {"p90", offsetof(struct pmc_stats, p90), 1},
+    {"p99", offsetof(struct pmc_stats, p99), 1},
+    {"max", offsetof(struct pmc_stats, max), 1},
+    {"overhead", offsetof(struct pmc_stats, overhead), 0},
+    {"raw", offsetof(struct pmc_stats, raw), 0},
+};
+
+/* Returns 0 if the field has no value. */
+static int pmci_stats_field(const struct pmc_stats *stats, size_t field, uint64_t *value)
+{
+    memcpy(value, (const char *)stats + pmci_stats_fields[field].offset, sizeof *value);
+    return pmci_has_value(stats) && (stats->samples > 0 || !pmci_stats_fields[field].needs_samples);
+}
+
+#endif

@@ -1,0 +1,160 @@
+/* The table of a report's benchmarks: a line for each, with the median of one operation. */
+#ifndef PMCI_FORMAT_WRITE_BENCHMARKS_H
+#define PMCI_FORMAT_WRITE_BENCHMARKS_H
+
+#include "grid.h"
+#include "metrics.h"
+
+enum {
+    PMCI_EVENTS_ABREAST = 5
+};
+
+/* After the name, each event has its value and its spread; the first table then has the rates. */
+enum pmci_rate_column {
+    PMCI_IPC_COLUMN = 1 + 2 * PMCI_EVENTS_ABREAST,
+    PMCI_ITEMS_COLUMN,
+    PMCI_BYTES_COLUMN
+};
+
+struct pmci_operations {
+    const struct pmci_report *report;
+    unsigned first_event;
+    int per_item;
+    enum pmci_escape escape;
+};
+
+/* Three digits, or all of a larger whole. */
+static void pmci_put_average(struct pmci_sink *sink, double value)
+{
+    if (value >= 99.95)
+        pmci_put_grouped(sink, (uint64_t)(value + 0.5), ',');
+    else
+        pmci_put_decimal(sink, value, value >= 9.995 ? 1 : value >= 0.9995 ? 2 : value > 0 ? 3 : 0);
+}
+
+/* `units` each stand for a thousand of the one before, and end with NULL. */
+static void pmci_put_in_thousands(struct pmci_sink *sink, double value, const char *const *units)
+{
+    for (; value >= 999.5 && units[1]; units++)
+        value /= 1000;
+    pmci_put_average(sink, value);
+    pmci_put(sink, *units);
+}
+
+static void pmci_put_rate(struct pmci_sink *sink, const struct pmci_report *report,
+                          const struct pmci_row *row, unsigned column)
+{
+    static const char *const items[] = {"", "k", "M", "G", NULL};
+    static const char *const bytes[] = {" B", " kB", " MB", " GB", NULL};
+    double ns = pmci_per_operation_of(report, row, "time");
+    double cycles = pmci_per_operation_of(report, row, "cycles");
+    double instructions = pmci_per_operation_of(report, row, "instructions");
+
+    if (column == PMCI_IPC_COLUMN && cycles > 0 && instructions >= 0)
+        pmci_put_decimal(sink, instructions / cycles, 2);
+    if (column == PMCI_ITEMS_COLUMN && ns > 0 && row->items)
+        pmci_put_in_thousands(sink, (double)row->items * 1e9 / ns, items);
+    if (column == PMCI_BYTES_COLUMN && ns > 0 && row->bytes)
+        pmci_put_in_thousands(sink, (double)row->bytes * 1e9 / ns, bytes);
+}
+
+static void pmci_put_operation(struct pmci_sink *sink, const struct pmci_operations *table,
+                               const struct pmci_row *row, unsigned event)
+{
+    static const char *const times[] = {" ns", " us", " ms", " s", NULL};
+    const struct pmci_report_event *described = &table->report->events[event];
+    double value = pmci_per_operation(row, event) / (double)(table->per_item ? row->items : 1);
+
+    pmci_put(sink, row->stats[event].status == PMC_SCALED ? "about " : "");
+    if (!pmci_has_value(&row->stats[event]))
+        pmci_put(sink, "-");
+    else if (described->is_time)
+        pmci_put_in_thousands(sink, value, times);
+    else
+        pmci_put_average(sink, described->scale > 0 ? value * described->scale : value);
+}
+
+static void pmci_put_operations_heading(struct pmci_sink *sink, const struct pmci_operations *table,
+                                        unsigned column)
+{
+    static const char *const rates[] = {"IPC", "items/s", "bytes/s"};
+    const struct pmci_report *report = table->report;
+
+    if (column == 0) {
+        pmci_put(sink, table->per_item ? "per item" : "per operation");
+        for (unsigned i = 0; i < report->event_count; i++) {
+            if (pmci_is_simulated(&report->events[i])) {
+                pmci_put(sink, " (simulated)");
+                break;
+            }
+        }
+    } else if (column >= PMCI_IPC_COLUMN) {
+        pmci_put(sink, rates[column - PMCI_IPC_COLUMN]);
+    } else {
+        unsigned event = table->first_event + (column - 1) / 2;
+
+        if (event < report->event_count)
+            pmci_put_text(sink, column % 2 ? report->events[event].name : "spread", table->escape);
+    }
+}
+
+static PMCI_COLD void pmci_put_operations_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
+                                               size_t line, unsigned column)
+{
+    const struct pmci_operations *table = (const struct pmci_operations *)grid->content;
+    const struct pmci_row *row = line ? &table->report->sections->rows[line - 1] : NULL;
+    unsigned event = table->first_event + (column - 1) / 2;
+
+    if (!row) {
+        pmci_put_operations_heading(sink, table, column);
+    } else if (!row->operations || (table->per_item && !row->items)) {
+        return;
+    } else if (column == 0) {
+        for (unsigned depth = 0; depth <= row->depth; depth++) {
+            pmci_put(sink, depth ? "/" : "");
+            pmci_put_text(sink, pmci_row_at_depth(row, depth)->name, table->escape);
+        }
+    } else if (column >= PMCI_IPC_COLUMN) {
+        if (table->first_event == 0 && !table->per_item)
+            pmci_put_rate(sink, table->report, row, column);
+    } else if (event < table->report->event_count && !table->report->events[event].reason) {
+        double spread = 100 * pmci_relative_spread(&row->stats[event]);
+
+        if (column % 2) {
+            pmci_put_operation(sink, table, row, event);
+        } else if (spread >= 0.05 && !table->per_item) {
+            pmci_put_decimal(sink, spread, spread < 9.95);
+            pmci_put(sink, "%");
+        }
+    }
+}
+
+static void pmci_put_operations(struct pmci_sink *sink, const struct pmci_report *report,
+                                enum pmci_escape escape)
+{
+    struct pmci_operations table = {report, 0, 0, escape};
+
+    for (; table.per_item < 2; table.per_item++) {
+        for (table.first_event = 0; table.first_event < report->event_count;
+             table.first_event += PMCI_EVENTS_ABREAST) {
+            struct pmci_grid grid = {1 + report->sections->size,
+                                     PMCI_BYTES_COLUMN + 1,
+                                     0,
+                                     escape == PMCI_FOR_MARKDOWN,
+                                     report->colour && escape == PMCI_FOR_TERMINAL,
+                                     pmci_put_operations_cell,
+                                     &table,
+                                     {0}};
+            size_t figures = 0;
+
+            pmci_grid_measure(&grid);
+            for (unsigned column = 1; column < grid.columns; column++)
+                figures += grid.widths[column];
+            pmci_put(sink, figures ? "\n" : "");
+            if (figures)
+                pmci_grid_put(sink, &grid);
+        }
+    }
+}
+
+#endif

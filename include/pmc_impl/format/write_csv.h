@@ -1,0 +1,204 @@
+/* The CSV report: a line for each value, ratio, encoding and problem. */
+#ifndef PMCI_FORMAT_WRITE_CSV_H
+#define PMCI_FORMAT_WRITE_CSV_H
+
+#include "metrics.h"
+
+/* A spreadsheet takes a cell that starts with one of these for a formula, even inside quotes. */
+static void pmci_csv_open_text(struct pmci_sink *sink, const char *text)
+{
+    char first = text[strspn(text, " ")];
+
+    pmci_put(sink, first && strchr("=+-@", first) ? ",\"'" : ",\"");
+}
+
+static void pmci_csv_text(struct pmci_sink *sink, const char *text)
+{
+    if (!text) {
+        pmci_put(sink, ",");
+        return;
+    }
+    pmci_csv_open_text(sink, text);
+    pmci_put_text(sink, text, PMCI_FOR_CSV);
+    pmci_put(sink, "\"");
+}
+
+/* Names are joined by slashes, so a name's own slashes and backslashes get a backslash. */
+static void pmci_csv_path(struct pmci_sink *sink, const struct pmci_row *row)
+{
+    pmci_csv_open_text(sink, pmci_row_at_depth(row, 0)->name);
+    for (unsigned depth = 0; depth <= row->depth; depth++) {
+        const char *name = pmci_row_at_depth(row, depth)->name;
+
+        pmci_put(sink, depth ? "/" : "");
+        while (*name) {
+            pmci_put(sink, *name == '/' || *name == '\\' ? "\\" : "");
+            name = pmci_put_character(sink, name, PMCI_FOR_CSV);
+        }
+    }
+    pmci_put(sink, "\"");
+}
+
+static void pmci_csv_skip(struct pmci_sink *sink, size_t cells)
+{
+    while (cells-- > 0)
+        pmci_put(sink, ",");
+}
+
+static void pmci_csv_start_line(struct pmci_sink *sink, const char *record,
+                                const struct pmci_section *section, const struct pmci_row *row)
+{
+    pmci_put(sink, record);
+    pmci_put(sink, ",");
+    if (section->thread_name)
+        pmci_put_number(sink, section->thread);
+    else
+        pmci_put(sink, "all");
+    pmci_csv_path(sink, row);
+    pmci_put(sink, ",");
+    pmci_put_number(sink, row->calls);
+}
+
+static void pmci_csv_describe(struct pmci_sink *sink, const char *name,
+                              const struct pmci_report_event *event, const char *unit)
+{
+    pmci_csv_text(sink, name);
+    pmci_csv_text(sink, event->source);
+    pmci_put(sink, ",");
+    pmci_put(sink, unit);
+    pmci_put(sink, ",");
+}
+
+static void pmci_csv_event(struct pmci_sink *sink, const struct pmci_report_event *event,
+                           const struct pmc_stats *stats)
+{
+    pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
+    pmci_put(sink, pmci_status_name(stats->status));
+    for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
+        uint64_t value;
+
+        pmci_put(sink, ",");
+        if (pmci_stats_field(stats, i, &value))
+            pmci_put_number(sink, value);
+    }
+    pmci_put(sink, ",");
+    if (stats->status != PMC_UNAVAILABLE)
+        pmci_put_decimal(sink, stats->coverage, 6);
+    pmci_csv_text(sink, stats->reason);
+    pmci_put(sink, "\n");
+}
+
+static void pmci_csv_metric(struct pmci_sink *sink, const struct pmci_report *report,
+                            const struct pmci_row *row, unsigned index)
+{
+    struct pmci_ratio ratio = pmci_metric_value(report, row, index);
+
+    pmci_csv_describe(sink, report->metrics[index].name,
+                      &report->events[report->metrics[index].numerator], "ratio");
+    pmci_put(sink, pmci_status_name(ratio.status));
+    pmci_put(sink, ",");
+    if (ratio.status <= PMC_SCALED)
+        pmci_put_decimal(sink, ratio.value, 4);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields));
+    pmci_csv_text(sink, ratio.reason);
+    pmci_put(sink, "\n");
+}
+
+static void pmci_csv_operation(struct pmci_sink *sink, const struct pmci_report_event *event,
+                               const struct pmci_row *row, unsigned index)
+{
+    pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
+    pmci_put(sink, pmci_status_name(row->stats[index].status));
+    pmci_put(sink, ",");
+    if (pmci_has_value(&row->stats[index]))
+        pmci_put_decimal(sink, pmci_per_operation(row, index), 4);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 1);
+    pmci_put(sink, "\n");
+}
+
+/* The least and the greatest total stand in `min` and `max`. */
+static void pmci_csv_spread(struct pmci_sink *sink, const struct pmci_report_event *event,
+                            const struct pmci_spread *spread)
+{
+    pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
+    pmci_csv_skip(sink, 3);
+    pmci_put_number(sink, spread->least);
+    pmci_csv_skip(sink, 4);
+    pmci_put_number(sink, spread->most);
+    pmci_csv_skip(sink, 4);
+    pmci_put(sink, "\n");
+}
+
+static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *report,
+                            const struct pmci_section *section, const struct pmci_row *row)
+{
+    for (unsigned i = 0; i < report->event_count; i++) {
+        pmci_csv_start_line(sink, "event", section, row);
+        pmci_csv_event(sink, &report->events[i], &row->stats[i]);
+        if (row->spreads && row->spreads[i].runs > 0) {
+            pmci_csv_start_line(sink, "spread", section, row);
+            pmci_csv_spread(sink, &report->events[i], &row->spreads[i]);
+        }
+    }
+    for (unsigned i = 0; row->operations && i < report->event_count; i++) {
+        pmci_csv_start_line(sink, "operation", section, row);
+        pmci_csv_operation(sink, &report->events[i], row, i);
+    }
+    for (unsigned i = 0; i < report->metric_count; i++) {
+        pmci_csv_start_line(sink, "metric", section, row);
+        pmci_csv_metric(sink, report, row, i);
+    }
+}
+
+static void pmci_csv_problem(struct pmci_sink *sink, const struct pmci_report_problem *problem)
+{
+    pmci_put(sink, "problem,all,,");
+    pmci_put_number(sink, problem->count);
+    pmci_csv_text(sink, problem->kind);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 4);
+    pmci_csv_text(sink, problem->message);
+    pmci_put(sink, "\n");
+}
+
+/* What an event is. A scale stands in `total`. */
+static void pmci_csv_definition(struct pmci_sink *sink, const struct pmci_report_event *event)
+{
+    if (!event->encoding)
+        return;
+    pmci_put(sink, "encoding,all");
+    pmci_csv_text(sink, event->encoding);
+    pmci_put(sink, ",");
+    pmci_csv_text(sink, event->name);
+    pmci_csv_text(sink, event->source);
+    pmci_csv_text(sink, event->scale_unit);
+    pmci_csv_skip(sink, 2);
+    if (event->scale > 0)
+        pmci_put_scientific(sink, event->scale);
+    pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields));
+    pmci_csv_text(sink, event->meaning);
+    pmci_put(sink, "\n");
+}
+
+static void pmci_write_csv(struct pmci_sink *sink, const struct pmci_report *report)
+{
+    pmci_put(sink, "record,thread,path,calls,name,source,unit,status");
+    for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
+        pmci_put(sink, ",");
+        pmci_put(sink, pmci_stats_fields[i].name);
+    }
+    pmci_put(sink, ",coverage,reason\n");
+    for (size_t i = 0; i < report->section_count; i++) {
+        const struct pmci_section *section = &report->sections[i];
+
+        for (size_t row = 0; row < section->size; row++) {
+            if (section->rows[row].stats)
+                pmci_csv_region(sink, report, section, &section->rows[row]);
+        }
+    }
+    for (unsigned i = 0; i < report->event_count; i++)
+        pmci_csv_definition(sink, &report->events[i]);
+    for (size_t i = 0; i < report->problem_count; i++)
+        pmci_csv_problem(sink, &report->problems[i]);
+}
+
+#endif

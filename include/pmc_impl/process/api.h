@@ -1,0 +1,185 @@
+/* The entry points that need the calling thread's state, or the process's hooks. */
+#ifndef PMCI_PROCESS_API_H
+#define PMCI_PROCESS_API_H
+
+#include "../counters/api.h"
+#include "lifecycle.h"
+
+/* None of these is inlined, even at link time: calibration must see the code that users call. */
+
+PMCI_NOINLINE void pmci_begin(struct pmci_site *site)
+{
+    struct pmci_gate *gate = pmci_current;
+
+    PMCI_ARCH_JUMP(gate->begin, site, (struct pmci_thread *)(void *)gate);
+}
+
+PMCI_NOINLINE void pmci_end(struct pmci_site *site)
+{
+    struct pmci_gate *gate = pmci_current;
+
+    PMCI_ARCH_JUMP(gate->end, site, (struct pmci_thread *)(void *)gate);
+}
+
+static int pmci_call(const void *argument, pmci_work *work);
+
+/* The benchmark runner has no regions, and takes its thread's pauses. */
+static __thread void (*pmci_take_pause)(int pauses);
+
+static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_work *work)
+{
+    if (pmci_take_pause && (work == pmci_work_pause || work == pmci_work_resume)) {
+        pmci_take_pause(work == pmci_work_pause);
+        return 0;
+    }
+    if (pmci_current == &pmci_newcomer) {
+        pmci_welcome();
+        return pmci_call(argument, work);
+    }
+    if (pmci_current == &pmci_switched_off)
+        return PMCI_RECEIVE(pmci_registry.stopped) ? -ESHUTDOWN : 0;
+    if (work == pmci_work_begin_name)
+        pmci_current->begin(NULL, pmci_current_thread()); /* counts it as skipped or dropped */
+    return pmci_current == &pmci_starved ? -ENOMEM : -EBUSY;
+}
+
+/* Runs `work` on the calling thread's state, which is set up if need be. */
+static PMCI_NOINLINE int pmci_call(const void *argument, pmci_work *work)
+{
+    struct pmci_gate *gate = pmci_current;
+    struct pmci_thread *thread = (struct pmci_thread *)(void *)gate;
+
+    if (PMCI_UNLIKELY(gate->busy))
+        return pmci_call_without_thread(argument, work);
+    pmci_thread_enter(thread);
+    return pmci_detour(thread, work, argument, PMCI_CALL, 0);
+}
+
+PMCI_NOINLINE void pmc_region_begin(const char *name)
+{
+    pmci_call(name, pmci_work_begin_name);
+}
+
+PMCI_NOINLINE void pmc_region_end(const char *name)
+{
+    pmci_call(name, pmci_work_end_name);
+}
+
+PMCI_NOINLINE void pmc_pause(void)
+{
+    pmci_call(NULL, pmci_work_pause);
+}
+
+PMCI_NOINLINE void pmc_resume(void)
+{
+    pmci_call(NULL, pmci_work_resume);
+}
+
+static int pmci_work_prepare(struct pmci_thread *thread, const void *unused)
+{
+    (void)unused;
+    for (unsigned i = 0; i < thread->set.size; i++) {
+        if (thread->set.events[i].error)
+            return thread->set.events[i].error;
+    }
+    return 0;
+}
+
+int pmc_thread_prepare(void)
+{
+    return pmci_call(NULL, pmci_work_prepare);
+}
+
+/* Runs `work` for a thread that has no state, and opens no counters for it. */
+static PMCI_NOINLINE int pmci_call_as_visitor(const void *argument, pmci_work *work,
+                                              const struct pmc_config *config)
+{
+    struct pmci_gate *gate = pmci_current;
+    int saved_errno = errno;
+    int result;
+
+    if (PMCI_RECEIVE(pmci_registry.stopped))
+        return -ESHUTDOWN;
+    if (gate == &pmci_occupied || pmci_current_thread())
+        return -EBUSY;
+    pmci_make_current(&pmci_occupied);
+    pmci_load();
+    if (!pmci_settings_fix(config) && config)
+        result = -EBUSY;
+    else
+        result = pmci_settings.off ? 0 : work(NULL, argument);
+    pmci_make_current(gate);
+    errno = saved_errno;
+    return result;
+}
+
+PMCI_INLINE int pmci_call_from_anywhere(const void *argument, pmci_work *work)
+{
+    return pmci_current->busy ? pmci_call_as_visitor(argument, work, NULL)
+                              : pmci_call(argument, work);
+}
+
+static int pmci_work_check_settings(struct pmci_thread *thread, const void *unused)
+{
+    int error = pmci_settings.complaint_count ? -EINVAL : 0;
+
+    (void)thread;
+    (void)unused;
+    for (unsigned i = 0; i < pmci_settings.event_count; i++) {
+        const struct pmci_event *event = &pmci_settings.events[i];
+
+        if (event->error && pmci_set_once(&pmci_census.events[i].reason, event->reason))
+            pmci_notice(event->name, event->reason);
+        error = event->error ? event->error : error;
+    }
+    return error;
+}
+
+int pmc_configure(const struct pmc_config *config)
+{
+    return config ? pmci_call_as_visitor(NULL, pmci_work_check_settings, config) : -EINVAL;
+}
+
+int pmc_region_stats(const char *region, const char *event, struct pmc_stats *out)
+{
+    struct pmci_request request = {region, event, out, NULL, PMC_TABLE};
+    int error;
+
+    *out = pmci_figures_withheld(0, PMC_UNAVAILABLE, "pmc is not measuring");
+    if (!region || !event)
+        return -EINVAL;
+    error = pmci_call_from_anywhere(&request, pmci_work_query);
+    return !error && out->calls == 0 ? -ENOENT : error;
+}
+
+int pmc_reset(void)
+{
+    return pmci_call_from_anywhere(NULL, pmci_work_reset);
+}
+
+int pmc_report_print(FILE *stream, enum pmc_format format)
+{
+    struct pmci_request request = {NULL, NULL, NULL, stream, format};
+
+    if (!stream || (unsigned)format > PMC_MARKDOWN)
+        return -EINVAL;
+    return pmci_call_from_anywhere(&request, pmci_work_print);
+}
+
+int pmc_report_save(const char *path)
+{
+    return path && path[0] ? pmci_call_from_anywhere(path, pmci_work_save) : -EINVAL;
+}
+
+int pmc_counters_open(struct pmc_counters *set, const char *events, unsigned flags)
+{
+    int saved_errno = errno;
+    int error;
+
+    pmci_load();
+    error = pmci_counters_open(set, events, flags);
+    errno = saved_errno;
+    return error;
+}
+
+#endif

@@ -1,0 +1,328 @@
+/* The slow path. It stops the thread's counters, does some work, and starts them again, so the work
+ * may cost whatever it likes. The counters are read at its very start and its very end, where
+ * the distance to the caller is fixed. */
+#ifndef PMCI_REGIONS_BEGIN_END_SLOW_H
+#define PMCI_REGIONS_BEGIN_END_SLOW_H
+
+#include "edges.h"
+#include "event_status.h"
+#include "own_time.h"
+#include "stack.h"
+
+typedef int pmci_work(struct pmci_thread *thread, const void *argument);
+
+/* Stands in for the first page of a thread whose counters have no pages. */
+static const struct pmci_page pmci_blank_page = {0, 0, {0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+
+enum {
+    PMCI_COURTESY_SPINS = 20000
+};
+
+/* Does what other threads have asked for. A reset is carried out here because only the thread may
+ * write its tree; until then, reports pass the tree by. */
+static void pmci_thread_attend(struct pmci_thread *thread)
+{
+    unsigned long generation;
+
+    /* A report is copying this thread's figures, which never hold still for long enough. */
+    for (int i = 0; i < PMCI_COURTESY_SPINS && PMCI_RECEIVE(thread->attention) & PMCI_OBSERVED; i++)
+        continue;
+    if (PMCI_RECEIVE(thread->attention) & PMCI_WAS_RESET)
+        __atomic_and_fetch(&thread->attention, ~(unsigned)PMCI_WAS_RESET, __ATOMIC_SEQ_CST);
+    generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
+    if (generation == thread->generation)
+        return;
+    PMCI_EACH_NODE(node, thread->tree.root)
+        pmci_node_clear(node, thread->tree.columns);
+    for (struct pmci_problem *problem = thread->tree.problems; problem; problem = problem->next)
+        problem->count = 0;
+    PMCI_PUBLISH(thread->generation, generation);
+}
+
+/* Whether the edges' readings are all that is needed. */
+PMCI_INLINE int pmci_thread_is_quiet(const struct pmci_thread *thread)
+{
+    uint64_t all_groups = ((uint64_t)1 << thread->set.group_count) - 1;
+
+    return thread->edges.quiet_groups == all_groups && thread->set.software.size == 0;
+}
+
+/* Gives thread->still what the first edge could not. Returns whether column 0 has run on since. */
+static PMCI_NOINLINE int pmci_thread_read_at_stop(struct pmci_thread *thread, enum pmci_route route)
+{
+    struct pmc_reading now;
+    int runs;
+
+    pmci_counters_read_groups(&thread->set, &now, thread->edges.quiet_groups);
+    runs = thread->corrects &&
+           (thread->edges.quiet_groups & 1 || now.values[0] != thread->still.values[0]);
+    if (thread->edges.timed_groups)
+        pmci_times_trim(thread, &now, route);
+    if (now.failed || now.times[0].missed != thread->still.times[0].missed)
+        pmci_stack_mark(thread, now.failed);
+    for (unsigned i = 0; i < pmci_clock_column(&thread->set); i++) {
+        if (!(thread->edges.stamped >> i & 1))
+            thread->still.values[i] = now.values[i];
+    }
+    for (unsigned i = 0; i < thread->set.group_count; i++)
+        thread->still.times[i] = now.times[i];
+    thread->still.failed = now.failed;
+    return runs;
+}
+
+/* Completes thread->still, after the first edge. */
+static void pmci_thread_stop(struct pmci_thread *thread, enum pmci_route route)
+{
+    int runs = 1;
+
+    if (thread->edges.keeps_times)
+        pmci_times_age(thread, thread->edges.began, pmci_programs_ns(thread, route));
+    thread->still.failed = 0;
+    if (!pmci_thread_is_quiet(thread))
+        runs = pmci_thread_read_at_stop(thread, route);
+    /* A counter that is off the PMU saw none of pmc's instructions. */
+    if (thread->edges.stamped & 1 && runs)
+        thread->skew += thread->costs[route].before;
+    thread->still_skew = thread->skew;
+}
+
+/* Skips what the last edge cannot. Returns a bit for each group that was off the PMU meanwhile. */
+static PMCI_NOINLINE uint32_t pmci_thread_read_at_start(struct pmci_thread *thread)
+{
+    struct pmc_counters *set = &thread->set;
+    struct pmc_reading now;
+    uint32_t off = 0;
+
+    memcpy(now.values, thread->still.values, set->columns * sizeof now.values[0]);
+    pmci_counters_read_groups(set, &now, thread->edges.quiet_groups);
+    if (thread->edges.keeps_times)
+        pmci_times_note_end(thread, &now);
+    if (thread->corrects && pmci_counter_is_out_of_reach(set))
+        pmci_census_doubt(PMCI_WHY_OUT_OF_REACH);
+    for (unsigned i = 0; i < set->group_count; i++)
+        off |= (uint32_t)(now.times[i].missed != thread->still.times[i].missed) << i;
+    pmci_counters_skip(set, &thread->still, &now);
+    thread->failing = now.failed | thread->still.failed;
+    if (thread->failing)
+        pmci_stack_mark(thread, thread->failing);
+    return off;
+}
+
+/* Returns as pmci_thread_read_at_start() does. */
+static uint32_t pmci_thread_start(struct pmci_thread *thread)
+{
+    struct pmc_counters *set = &thread->set;
+    uint32_t off = 0;
+    uint64_t state;
+    int hot;
+
+    for (uint32_t left = thread->edges.quiet_groups; left; left &= left - 1) {
+        if (!pmci_group_is_undisturbed(set, &set->groups[__builtin_ctz(left)]))
+            thread->edges.quiet_groups &= ~(left & (0 - left));
+    }
+    if (thread->edges.keeps_times) {
+        pmci_times_find_rate(set);
+        pmci_times_age(thread, pmci_arch_ticks(), 0);
+    }
+    thread->failing = thread->edges.timed_groups = 0;
+    if (!pmci_thread_is_quiet(thread))
+        off = pmci_thread_read_at_start(thread);
+    thread->skew = thread->still_skew;
+    hot = (thread->rehearsing && set->group_count <= 1) ||
+          !(thread->failing || thread->always_slow || pmci_group_contended(set->groups) ||
+            thread->top >= thread->last);
+    state = set->groups[0].mapped ? set->slots[0].state : pmci_blank_page.state.word;
+    pmci_thread_guard(thread, hot ? state : PMCI_STALE);
+    if (thread->rehearsing_late)
+        set->slots[0].state = PMCI_STALE;
+    return off;
+}
+
+/* Where a slow path found the thread. */
+struct pmci_arrival {
+    enum pmci_route route;
+    struct pmci_frame *top;
+    struct pmci_node *node;
+    int was_paused;
+};
+
+/* The fast route that a slow path stood in for; PMCI_ROUTES if no call began or ended. */
+static enum pmci_route pmci_route_replaced(const struct pmci_thread *thread,
+                                           const struct pmci_arrival *arrival)
+{
+    int begins = thread->top > arrival->top;
+
+    if (thread->top == arrival->top ||
+        pmci_state_of(begins ? thread->node : arrival->node) == PMCI_HIDDEN)
+        return PMCI_ROUTES;
+    return begins ? PMCI_FAST_BEGIN : PMCI_FAST_END;
+}
+
+/* Reports take every call to have been fast, so this books the difference: that of the first edge
+ * to the region that was open then, and that of the last to the one that is open now. The groups
+ * in `off` saw neither. */
+static void pmci_thread_book_edges(struct pmci_thread *thread, const struct pmci_arrival *arrival,
+                                   uint32_t off)
+{
+    const struct pmc_counters *set = &thread->set;
+    enum pmci_route replaced = pmci_route_replaced(thread, arrival);
+    const struct pmci_cost none = {0, 0};
+
+    if (replaced != PMCI_ROUTES)
+        PMCI_ADD((replaced == PMCI_FAST_BEGIN ? arrival->node : thread->node)->slow_halves, 1);
+    for (unsigned i = (unsigned)thread->corrects; i < set->columns; i++) {
+        const struct pmci_cost *routes = thread->calibration.columns[i].routes;
+        const struct pmci_cost *fast = replaced != PMCI_ROUTES ? &routes[replaced] : &none;
+        int is_seen = i >= set->hardware_columns || !(off >> set->group_of[i] & 1);
+        uint64_t before = is_seen ? routes[arrival->route].before : 0;
+        uint64_t after = is_seen ? routes[PMCI_CALL].after : 0;
+
+        if (!arrival->was_paused)
+            PMCI_ADD(pmci_ledger_of(arrival->node, i)->surcharge, before - fast->before);
+        if (!thread->pauses)
+            PMCI_ADD(pmci_ledger_of(thread->node, i)->surcharge, after - fast->after);
+    }
+}
+
+static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work *work,
+                                          const void *argument, enum pmci_route route)
+{
+    const struct pmci_arrival arrival = {route, thread->top, thread->node, thread->pauses > 0};
+    int saved_errno = errno;
+    uint32_t off = 0;
+    int result;
+
+    if (thread->trail)
+        pmci_trail_note(&thread->trail, PMCI_TRAIL_INSIDE_PMC);
+    thread->detours++;
+    pmci_stack_complete(thread);
+    if (!thread->pauses) {
+        thread->edges.outside += thread->edges.began - thread->edges.ended;
+        pmci_thread_stop(thread, route);
+    } else if (thread->pause_floor > thread->top) {
+        thread->pause_floor = thread->top;
+    }
+    pmci_thread_attend(thread);
+    result = work(thread, argument);
+    if (thread->pauses)
+        pmci_thread_guard(thread, PMCI_STALE);
+    else
+        off = pmci_thread_start(thread);
+    pmci_thread_book_edges(thread, &arrival, off);
+    if (thread->trail)
+        pmci_trail_note(&thread->trail,
+                        thread->pauses ? (uintptr_t)PMCI_TRAIL_OUTSIDE : (uintptr_t)thread->node);
+    if (!thread->pauses)
+        pmci_stamp_last_edge(thread);
+    errno = saved_errno;
+    return result;
+}
+
+/* Runs `work` with the counters stopped, and leaves the thread, which the caller has entered.
+ * `route` tells how the caller came here, and `held` how many columns it read on the way. */
+static PMCI_NOINLINE int pmci_detour(struct pmci_thread *thread, pmci_work *work,
+                                     const void *argument, enum pmci_route route, unsigned held)
+{
+    int result;
+
+    if (PMCI_RECEIVE(thread->attention) & PMCI_STOPPED) {
+        pmci_thread_leave(thread);
+        return -ESHUTDOWN;
+    }
+    thread->edges.began = pmci_fenced_ticks();
+    if (held == 0 && thread->corrects && !thread->pauses)
+        held = pmci_stamp_instructions(&thread->set, thread->still.values);
+    if (!thread->pauses)
+        pmci_stamp_first_edge(thread, held);
+    result = pmci_detour_work(thread, work, argument, route);
+    if (thread->corrects && !thread->pauses && !(thread->failing & 1))
+        pmci_stamp_instructions_last(thread);
+    thread->edges.ended = pmci_fenced_ticks();
+    pmci_thread_leave(thread);
+    return result;
+}
+
+/* ---- The work ---- */
+
+/* Calibration's regions go by this very pointer. Any other name then is from a signal handler. */
+static const char pmci_rehearsal_names[2][2] = {"a", "b"};
+
+static int pmci_name_is_usable(struct pmci_thread *thread, const char *name, int begins)
+{
+    if (thread->rehearsing && name != pmci_rehearsal_names[0] && name != pmci_rehearsal_names[1]) {
+        if (begins)
+            PMCI_COUNT(pmci_interruptions);
+        return 0;
+    }
+    if (!name)
+        pmci_problem_note(&thread->tree, PMCI_NULL_NAME, "");
+    return name != NULL;
+}
+
+/* Threads that meet a site together all write the same value. */
+static uint64_t pmci_site_hash(const struct pmci_site *site)
+{
+    struct pmci_site *shared = (struct pmci_site *)(uintptr_t)site;
+    uint64_t hash = pmci_hash(site->name);
+
+    if (PMCI_LOAD(shared->hash) != hash)
+        PMCI_STORE(shared->hash, hash);
+    return hash;
+}
+
+static int pmci_work_begin_site(struct pmci_thread *thread, const void *argument)
+{
+    const struct pmci_site *site = (const struct pmci_site *)argument;
+
+    if (pmci_name_is_usable(thread, site->name, 1))
+        pmci_stack_begin(thread, site->name, pmci_site_hash(site), 1);
+    return 0;
+}
+
+static int pmci_work_end_site(struct pmci_thread *thread, const void *argument)
+{
+    const struct pmci_site *site = (const struct pmci_site *)argument;
+
+    if (pmci_name_is_usable(thread, site->name, 0))
+        pmci_stack_end(thread, site->name, pmci_site_hash(site));
+    return 0;
+}
+
+static int pmci_work_begin_name(struct pmci_thread *thread, const void *argument)
+{
+    const char *name = (const char *)argument;
+
+    if (pmci_name_is_usable(thread, name, 1))
+        pmci_stack_begin(thread, name, pmci_hash(name), 0);
+    return 0;
+}
+
+static int pmci_work_end_name(struct pmci_thread *thread, const void *argument)
+{
+    const char *name = (const char *)argument;
+
+    if (pmci_name_is_usable(thread, name, 0))
+        pmci_stack_end(thread, name, pmci_hash(name));
+    return 0;
+}
+
+/* A pause is a detour that does not start the counters again. */
+static int pmci_work_pause(struct pmci_thread *thread, const void *unused)
+{
+    (void)unused;
+    if (thread->pauses++ == 0)
+        thread->pause_floor = thread->top;
+    return 0;
+}
+
+static int pmci_work_resume(struct pmci_thread *thread, const void *unused)
+{
+    (void)unused;
+    if (thread->pauses > 0)
+        thread->pauses--;
+    else
+        pmci_problem_note(&thread->tree, PMCI_STRAY_RESUME, "");
+    return 0;
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* What the threads have found out about each event: whether it opens, and what pmc costs in it. */
+#ifndef PMCI_REGIONS_EVENT_STATUS_H
+#define PMCI_REGIONS_EVENT_STATUS_H
+
+#include "settings.h"
+#include "thread.h"
+
+struct pmci_event_census {
+    unsigned long opened, failed; /* threads */
+    const char *reason;           /* of the first failure */
+    unsigned paths;               /* enum pmci_path, over the threads that have ended */
+    unsigned traits;              /* as it was scheduled */
+    uint64_t inside, pair;        /* as in a calibration */
+    uint64_t hidden_pair;
+};
+
+static struct {
+    struct pmci_event_census events[PMC_MAX_EVENTS];
+    uint64_t pair_ns;  /* on the hot path */
+    const char *doubt; /* why `instructions` cannot be taken as it stands */
+} pmci_census;
+
+#define PMCI_WHY_UNCALIBRATED                                                                    \
+    "pmc's own cost could not be measured, and is not subtracted, because the counters did not " \
+    "run undisturbed at the start; stop other profilers"
+
+#define PMCI_WHY_OUT_OF_REACH                                                                     \
+    "other events pushed `instructions` onto a counter that only some cores have, where part of " \
+    "pmc's own cost stays in the count; stop other profilers"
+
+/* Returns whether this call was the one to set it. */
+static int pmci_set_once(const char **place, const char *text)
+{
+    const char *unset = NULL;
+
+    return __atomic_compare_exchange_n(place, &unset, text, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+
+static void pmci_census_doubt(const char *doubt)
+{
+    if (pmci_set_once(&pmci_census.doubt, doubt))
+        pmci_notice(NULL, doubt);
+}
+
+static void pmci_census_note_costs(struct pmci_event_census *census,
+                                   const struct pmci_column_costs *costs)
+{
+    PMCI_STORE(census->inside, costs->inside);
+    PMCI_STORE(census->pair, costs->pair);
+    PMCI_STORE(census->hidden_pair, pmci_at_least_zero(costs->routes[PMCI_HIDDEN_BEGIN].after +
+                                                       costs->routes[PMCI_HIDDEN_END].after));
+}
+
+/* Says why an event is missing, but only for the first thread that misses it. */
+static void pmci_census_enrol(const struct pmci_thread *thread)
+{
+    const char *news[PMC_MAX_EVENTS] = {NULL};
+
+    for (unsigned i = 0; i < thread->set.size; i++) {
+        const struct pmci_event *event = &thread->set.events[i];
+        struct pmci_event_census *census = &pmci_census.events[i];
+
+        if (event->error) {
+            news[i] = pmci_set_once(&census->reason, event->reason) ? event->reason : NULL;
+            PMCI_COUNT(census->failed);
+        } else if (PMCI_COUNT(census->opened) == 1) {
+            PMCI_STORE(census->traits, event->traits);
+            pmci_census_note_costs(census, &thread->calibration.columns[thread->set.column_of[i]]);
+        }
+    }
+    for (unsigned i = 0; i < thread->set.size; i++) {
+        const char *reason = news[i];
+        char subject[PMCI_SUBJECT_SIZE];
+
+        if (reason) {
+            pmci_name_events_alike(thread->set.events, thread->set.size, news, i, subject);
+            pmci_notice(subject, reason);
+        }
+    }
+}
+
+/* The caller holds the registry's lock. */
+static void pmci_census_note_paths(const struct pmci_thread *thread)
+{
+    for (unsigned i = 0; i < thread->set.size; i++) {
+        const struct pmci_event *event = &thread->set.events[i];
+
+        if (event->error)
+            continue;
+        if (event->source == PMCI_HARDWARE)
+            pmci_census.events[i].paths |= PMCI_LOAD(thread->set.paths);
+        else
+            pmci_census.events[i].paths |=
+                event->source == PMCI_CLOCK ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
+    }
+}
+
+#endif

@@ -1,0 +1,184 @@
+/* The process's settings. The first call that needs them fixes them for good. */
+#ifndef PMCI_REGIONS_SETTINGS_H
+#define PMCI_REGIONS_SETTINGS_H
+
+#include "../events/meters.h"
+#include "../events/parse_list.h"
+#include "../format/destination.h"
+#include "../sys/text.h"
+#include "../tree/glob.h"
+
+enum pmci_phase {
+    PMCI_UNSET,
+    PMCI_SETTING,
+    PMCI_SET
+};
+
+/* Returns whether the caller is the one to go from PMCI_UNSET to PMCI_SETTING. */
+static int pmci_phase_claim(int *phase)
+{
+    int unset = PMCI_UNSET;
+
+    return __atomic_compare_exchange_n(phase, &unset, PMCI_SETTING, 0, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_ACQUIRE);
+}
+
+enum {
+    PMCI_MAX_COMPLAINTS = 5
+};
+
+static struct {
+    int phase; /* enum pmci_phase */
+    int off, threads, quiet;
+    int reports_to_command; /* the process runs under `pmc run` */
+    int is_sampled;         /* by the kernel, for `pmc record` */
+    struct pmci_event events[PMC_MAX_EVENTS];
+    unsigned event_count;
+    struct pmci_words words;
+    struct pmci_globs globs;
+    struct pmci_destination destination;
+    const char *complaints[PMCI_MAX_COMPLAINTS];
+    unsigned complaint_count;
+} pmci_settings;
+
+/* One line on stderr. `subject` may be NULL. */
+static void pmci_notice(const char *subject, const char *message)
+{
+    struct pmci_sink sink;
+
+    if (pmci_settings.quiet)
+        return;
+    pmci_sink_init(&sink, NULL, STDERR_FILENO);
+    pmci_put(&sink, "pmc: ");
+    if (subject) {
+        pmci_put_text(&sink, subject, PMCI_FOR_TERMINAL);
+        pmci_put(&sink, ": ");
+    }
+    pmci_put(&sink, message);
+    pmci_put(&sink, "\n");
+    pmci_sink_flush(&sink);
+}
+
+static void pmci_settings_complain(const char *complaint)
+{
+    pmci_settings.complaints[pmci_settings.complaint_count++] = complaint;
+    pmci_notice(NULL, complaint);
+}
+
+static const char *pmci_setting(const char *variable, const char *from_code, const char *otherwise)
+{
+    const char *value = pmci_sys_variable(variable);
+
+    if (value)
+        return value;
+    return from_code && from_code[0] ? from_code : otherwise;
+}
+
+static int pmci_settings_find_event(const char *name)
+{
+    for (unsigned i = 0; i < pmci_settings.event_count; i++) {
+        if (pmci_same_name(pmci_settings.events[i].name, name))
+            return (int)i;
+    }
+    return -1;
+}
+
+static void pmci_settings_take_events(const char *list)
+{
+    struct pmci_event *events = pmci_settings.events;
+    unsigned parsed;
+
+    if (pmci_equal_ignoring_case(list, "none")) {
+        pmci_settings.off = 1;
+        return;
+    }
+    if (pmci_events_parse(list, events, &parsed, &pmci_settings.words) < 0)
+        pmci_settings_complain("the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
+    if (parsed == 0) {
+        pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed, &pmci_settings.words);
+        pmci_events_make_optional(events, parsed);
+    }
+    if (!pmci_events_drop_repeats(events, &parsed))
+        pmci_settings_complain("an event in PMC_EVENTS is left out: " PMCI_SHARED_NAME);
+    pmci_settings.event_count = parsed;
+    pmci_settings.off = pmci_settings.event_count == 1 && pmci_settings_find_event("none") == 0;
+}
+
+static void pmci_settings_take_threads(const char *value)
+{
+    static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
+
+    for (unsigned i = 0; i < PMCI_LENGTH(words); i++) {
+        if (pmci_equal_ignoring_case(value, words[i])) {
+            pmci_settings.threads = i % 2 == 1;
+            return;
+        }
+    }
+    pmci_settings_complain("PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
+}
+
+/* The report then goes to the command's folder, and the command says what there is to say. */
+static void pmci_settings_take_command(const char *value)
+{
+    const char *folder = pmci_command_folder(value);
+
+    if (value && !folder)
+        pmci_settings_complain(
+            "this program's pmc.h cannot report to this `pmc` command, so it reports by itself; "
+            "rebuild it with the pmc.h that came with the command");
+    if (!folder)
+        return;
+    pmci_settings.quiet = pmci_settings.reports_to_command = 1;
+    pmci_settings.is_sampled = pmci_sys_variable(PMCI_TRAIL_VARIABLE) != NULL;
+    pmci_destination_share(&pmci_settings.destination, folder, PMCI_RUN_REPORT ".json");
+}
+
+/* An older command cannot be asked for its counters. A pinned group goes on the PMU before them. */
+static int pmci_must_pin(void)
+{
+    return pmci_settings.reports_to_command && !PMCI_RECEIVE(pmci_meters.folder);
+}
+
+/* A file in the command's folder. */
+static void pmci_run_path(char path[PMCI_PATH_SIZE], const char *name)
+{
+    path[0] = '\0';
+    pmci_path_append(path, pmci_settings.destination.folder);
+    pmci_path_append(path, name);
+}
+
+static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)
+{
+    const char *output = pmci_setting("PMC_OUTPUT", config->output, NULL);
+
+    pmci_settings.quiet = config->quiet;
+    pmci_settings.complaint_count = 0;
+    pmci_settings_take_command(pmci_sys_variable(PMCI_RUN_VARIABLE));
+    pmci_settings_take_events(pmci_setting("PMC_EVENTS", config->events, ""));
+    if (pmci_settings.off)
+        return;
+    if (pmci_globs_parse(&pmci_settings.globs, pmci_setting("PMC_REGIONS", config->regions, "")))
+        pmci_settings_complain("PMC_REGIONS is ignored: it may hold " PMCI_QUOTE(
+            PMCI_MAX_GLOBS) " globs and " PMCI_QUOTE(PMCI_MAX_GLOB_TEXT) " bytes; use wider globs");
+    pmci_settings_take_threads(pmci_setting("PMC_THREADS", NULL, config->threads ? "1" : "0"));
+    if (output && !pmci_settings.destination.pattern[0])
+        pmci_destination_set(&pmci_settings.destination, output);
+}
+
+/* Returns 0 if they were fixed already. `config` may be NULL. The caller's signal handlers must be
+ * kept out of pmc meanwhile, or they would wait here for their own thread. */
+static int pmci_settings_fix(const struct pmc_config *config)
+{
+    const struct pmc_config defaults = {NULL, NULL, NULL, 0, 0};
+
+    if (pmci_phase_claim(&pmci_settings.phase)) {
+        pmci_settings_take(config ? config : &defaults);
+        PMCI_PUBLISH(pmci_settings.phase, PMCI_SET);
+        return 1;
+    }
+    while (PMCI_RECEIVE(pmci_settings.phase) != PMCI_SET)
+        pmci_sys_nap();
+    return 0;
+}
+
+#endif

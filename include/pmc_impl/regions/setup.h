@@ -1,0 +1,347 @@
+/* Builds and frees a thread's state. Building takes no lock and calls no malloc, since a thread's
+ * first region may be in a signal handler. */
+#ifndef PMCI_REGIONS_SETUP_H
+#define PMCI_REGIONS_SETUP_H
+
+#include "../events/schedule.h"
+#include "calibrate.h"
+#include "event_status.h"
+
+/* The first calibration serves every thread with the same columns, read the same way. */
+static struct {
+    int phase; /* enum pmci_phase */
+    uint64_t shape;
+    struct pmci_calibration calibration;
+    int pmu_is_taken; /* the last thread waited for its turn in vain, so the next only looks */
+    int schedule_phase;
+    struct {
+        unsigned group, traits;
+        int error;
+        const char *reason;
+    } outcomes[PMC_MAX_EVENTS]; /* by event, as the first thread's trials found them */
+} pmci_shared_setup;
+
+static uint64_t pmci_thread_shape(const struct pmci_thread *thread)
+{
+    uint64_t shape = (uint64_t)thread->set.groups[0].mapped | thread->set.group_count << 1;
+
+    for (unsigned i = 0; i < thread->set.size; i++)
+        shape = shape << 1 | (thread->set.events[i].error == 0);
+    return shape;
+}
+
+static int pmci_calibration_borrow(struct pmci_thread *thread)
+{
+    if (PMCI_RECEIVE(pmci_shared_setup.phase) != PMCI_SET ||
+        pmci_shared_setup.shape != pmci_thread_shape(thread))
+        return 0;
+    memcpy(&thread->calibration, &pmci_shared_setup.calibration,
+           pmci_calibration_size(&thread->set));
+    return 1;
+}
+
+static void pmci_calibration_lend(const struct pmci_thread *thread)
+{
+    if (!thread->calibration.succeeded || !pmci_phase_claim(&pmci_shared_setup.phase))
+        return;
+    pmci_shared_setup.shape = pmci_thread_shape(thread);
+    memcpy(&pmci_shared_setup.calibration, &thread->calibration,
+           pmci_calibration_size(&thread->set));
+    PMCI_PUBLISH(pmci_shared_setup.phase, PMCI_SET);
+}
+
+static void pmci_events_withdraw(struct pmc_counters *set, int source, int error, const char *why)
+{
+    for (unsigned i = 0; i < set->size; i++) {
+        if (set->events[i].source == source && !set->events[i].error) {
+            set->events[i].error = error;
+            set->events[i].reason = why;
+        }
+    }
+}
+
+static void pmci_schedule_lend(const struct pmc_counters *set)
+{
+    if (!pmci_phase_claim(&pmci_shared_setup.schedule_phase))
+        return;
+    for (unsigned i = 0; i < set->size; i++) {
+        pmci_shared_setup.outcomes[i].group = set->events[i].group;
+        pmci_shared_setup.outcomes[i].traits = set->events[i].traits;
+        pmci_shared_setup.outcomes[i].error = set->events[i].error;
+        pmci_shared_setup.outcomes[i].reason = set->events[i].reason;
+    }
+    PMCI_PUBLISH(pmci_shared_setup.schedule_phase, PMCI_SET);
+}
+
+static int pmci_schedule_borrow(struct pmc_counters *set)
+{
+    if (PMCI_RECEIVE(pmci_shared_setup.schedule_phase) != PMCI_SET)
+        return 0;
+    for (unsigned i = 0; i < set->size; i++) {
+        set->events[i].group = pmci_shared_setup.outcomes[i].group;
+        set->events[i].traits = pmci_shared_setup.outcomes[i].traits;
+        set->events[i].error = pmci_shared_setup.outcomes[i].error;
+        set->events[i].reason = pmci_shared_setup.outcomes[i].reason;
+    }
+    return 1;
+}
+
+static void pmci_thread_schedule(struct pmc_counters *set)
+{
+    int is_split = 0;
+
+    if (!pmci_schedule_borrow(set)) {
+        pmci_events_schedule(set->events, set->size);
+        pmci_schedule_lend(set);
+    }
+    for (unsigned i = 0; i < set->size; i++)
+        is_split |= set->events[i].group != 0 && set->events[i].group != PMCI_UNSCHEDULED;
+    for (unsigned i = 0; pmci_must_pin() && !is_split && i < set->size; i++)
+        set->events[i].flags |= PMCI_ATTR_PINNED;
+}
+
+static int pmci_column_is_readable(const struct pmc_counters *set, unsigned column)
+{
+    struct pmci_slot slot = set->slots[column];
+
+    return pmci_column_decode(set, set->groups, column, &slot);
+}
+
+/* Pages that cannot be read even while the first group runs are given back, so that the thread has
+ * one steady way to read. Returns whether it runs. */
+static int pmci_thread_choose_path(struct pmc_counters *set)
+{
+    struct pmci_group *group = &set->groups[0];
+    int running;
+    int readable;
+
+    pmci_counters_run_groups(set, 1);
+    running = pmci_counters_await_turn(
+        set, 0, PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) ? 0 : PMCI_PATIENCE_NS);
+    /* Groups that take turns on mixed cores would come to lie on counters that are out of reach. */
+    readable =
+        group->mapped && running && !(set->group_count > 1 && group->traits & PMCI_ON_MIXED_CORES);
+    for (unsigned i = 0; readable && i < group->size; i++)
+        readable =
+            pmci_column_is_readable(set, i) ||
+            (pmci_counters_await_turn(set, 0, PMCI_PATIENCE_NS) && pmci_column_is_readable(set, i));
+    if (!readable)
+        pmci_counters_unmap(set);
+    PMCI_PUBLISH(pmci_shared_setup.pmu_is_taken, !running && group->latest.missed > 0);
+    return running;
+}
+
+/* A page shows each switch of tasks, so with one the ticks will do where the kernel shuns them. */
+static void pmci_thread_choose_clock(struct pmci_thread *thread)
+{
+    struct pmc_counters *set = &thread->set;
+    struct pmci_edges *edges = &thread->edges;
+
+    memset(edges, 0, sizeof *edges);
+    edges->began = edges->aged = pmci_arch_ticks();
+    edges->keeps_times = set->group_count > 0 && edges->began && !pmci_sys_is_simulated();
+    if (edges->keeps_times && !set->has_clock)
+        pmci_clock_start(&set->clock);
+    edges->line_is_local =
+        PMCI_ARCH_TICKS_DIFFER && set->has_clock && !set->clock.has_ticks && set->groups[0].mapped;
+    set->clock.has_ticks |= edges->line_is_local;
+}
+
+static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is_dead)
+{
+    struct pmc_counters *set = &thread->set;
+    int is_running;
+
+    memset(set, 0, sizeof *set);
+    set->size = pmci_settings.event_count;
+    memcpy(set->events, pmci_settings.events, set->size * sizeof set->events[0]);
+    pmci_thread_schedule(set);
+    if (hardware_is_dead)
+        pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
+    pmci_counters_open_events(set);
+    pmci_counters_switch(set, 1); /* if this fails, the counters are found dead */
+    thread->corrects = 0;
+    for (unsigned i = 0; i < set->size; i++)
+        thread->corrects |= !set->events[i].error && pmci_event_is_corrected(&set->events[i]);
+    thread->always_slow = set->group_count > 1;
+    is_running = set->group_count == 0 || pmci_thread_choose_path(set);
+    pmci_thread_choose_clock(thread);
+    return is_running;
+}
+
+/* Recursion stops at the limit, and a path of the tree may stand on top of it. Besides those, there
+ * are the root's frame and some to spare. */
+enum {
+    PMCI_FRAMES = 2 * PMCI_MAX_DEPTH + 4
+};
+
+/* Gives the thread an empty tree and stack, and leaves it paused. */
+static int pmci_thread_plant(struct pmci_thread *thread)
+{
+    unsigned columns = thread->set.columns;
+
+    pmci_tree_release(&thread->tree);
+    if (!pmci_tree_init(&thread->tree, columns))
+        return 0;
+    thread->nowhere = pmci_node_new(&thread->tree, "");
+    thread->top = thread->pause_floor = thread->bottom =
+        (struct pmci_frame *)(void *)((char *)thread + pmci_whole_lines(sizeof *thread));
+    thread->last = (struct pmci_frame *)(void *)((char *)thread->bottom +
+                                                 PMCI_MAX_DEPTH * pmci_frame_size(columns));
+    thread->starts = (struct pmci_times *)(void *)((char *)thread->bottom +
+                                                   PMCI_FRAMES * pmci_frame_size(columns));
+    thread->node = thread->bottom->node = thread->tree.root;
+    thread->bottom->key = PMCI_NO_HASH;
+    thread->pauses = 1;
+    pmci_hot_choose(thread);
+    thread->edges.timed_groups = 0;
+    thread->edges.began = pmci_arch_ticks();
+    pmci_stamp_first_edge(thread, 0);
+    thread->edges.quiet_groups = 0; /* its times are yet to be read */
+    pmci_thread_stop(thread, PMCI_CALL);
+    return thread->nowhere != NULL;
+}
+
+/* Calibration calls pmc as a user would, so for its length the thread is made `current`. */
+static void pmci_thread_calibrate(struct pmci_thread *thread, struct pmci_gate **current)
+{
+    struct pmci_gate *stand_in = *current;
+
+    if (pmci_calibration_borrow(thread) || !pmci_thread_plant(thread))
+        return;
+    thread->rehearsing = 1;
+    PMCI_STORE(*current, &thread->gate);
+    pmci_thread_leave(thread);
+    pmci_calibrate(thread);
+    pmci_thread_enter(thread);
+    PMCI_STORE(*current, stand_in);
+    thread->rehearsing = 0;
+    pmci_calibration_lend(thread);
+}
+
+/* Returns 0 if `instructions` stood still in calibration's loop. */
+static int pmci_thread_check_counters(const struct pmci_thread *thread)
+{
+    uint64_t expected = (uint64_t)PMCI_KNOWN_TURNS * PMCI_ARCH_SPIN_LENGTH;
+    uint64_t counted = thread->calibration.known_loop;
+
+    if (!thread->corrects)
+        return 1;
+    if (!thread->calibration.succeeded)
+        pmci_census_doubt(PMCI_WHY_UNCALIBRATED);
+    else if (counted == 0 && thread->calibration.columns[0].routes[PMCI_CALL].after == 0)
+        return 0;
+    else if (pmci_loop_is_miscounted(counted, expected))
+        pmci_census_doubt(pmci_why_miscounted);
+    return 1;
+}
+
+static int16_t pmci_thread_narrow(struct pmci_thread *thread, uint64_t cost)
+{
+    thread->always_slow |= cost + INT16_MAX > 2 * INT16_MAX; /* the slow path has room for any */
+    return (int16_t)(int64_t)cost;
+}
+
+/* Moving the same amount from every `before` to its `after` changes no difference of two readings,
+ * and spares a fast BEGIN an addition. */
+static void pmci_thread_take_costs(struct pmci_thread *thread)
+{
+    const struct pmci_cost *routes = thread->calibration.columns[0].routes;
+    uint64_t shift = routes[PMCI_FAST_BEGIN].before;
+
+    if (!thread->corrects)
+        return;
+    memcpy(thread->costs, routes, sizeof thread->costs);
+    for (int route = 0; route < PMCI_ROUTES; route++) {
+        if (route != PMCI_HIDDEN_BEGIN && route != PMCI_HIDDEN_END) {
+            thread->costs[route].before -= shift;
+            thread->costs[route].after += shift;
+        }
+    }
+    thread->after_begin = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_BEGIN].after);
+    thread->before_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].before);
+    thread->after_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].after);
+}
+
+static void pmci_thread_note_pair_time(struct pmci_thread *thread)
+{
+    const uint64_t *ticks = thread->calibration.ticks;
+
+    if (thread->edges.keeps_times && thread->calibration.succeeded)
+        PMCI_STORE(pmci_census.pair_ns,
+                   pmci_ticks_to_ns(thread, ticks[PMCI_FAST_BEGIN] + ticks[PMCI_FAST_END]));
+}
+
+static void pmci_thread_free(struct pmci_thread *thread)
+{
+    pmci_counters_release(&thread->set);
+    pmci_tree_release(&thread->tree);
+    pmci_trail_close(&thread->trail);
+    pmci_sys_unmap(thread, thread->size);
+}
+
+static void pmci_thread_start_trail(struct pmci_thread *thread)
+{
+    thread->trail = pmci_trail_open();
+    thread->always_slow = 1;
+    if (!thread->trail)
+        pmci_problem_note(&thread->tree, PMCI_NO_TRAIL, "");
+}
+
+/* Returns the calling thread's state, entered and paused; NULL if memory has run out. */
+static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
+{
+    size_t size = pmci_whole_lines(sizeof(struct pmci_thread)) +
+                  PMCI_FRAMES * (pmci_frame_size(pmci_settings.event_count) +
+                                 pmci_settings.event_count * sizeof(struct pmci_times));
+    struct pmci_thread *thread = (struct pmci_thread *)pmci_sys_map(size);
+
+    if (!thread)
+        return NULL;
+    thread->size = size;
+    thread->generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
+    pmci_thread_enter(thread);
+    if (pmci_thread_open_counters(thread, 0))
+        pmci_thread_calibrate(thread, current);
+    if (!pmci_thread_check_counters(thread)) {
+        pmci_counters_release(&thread->set);
+        pmci_thread_open_counters(thread, 1);
+        memset(&thread->calibration, 0, sizeof thread->calibration);
+        pmci_thread_calibrate(thread, current);
+    }
+    pmci_counters_run_groups(&thread->set, PMCI_ALL_GROUPS);
+    if (!pmci_thread_plant(thread)) {
+        pmci_thread_free(thread);
+        return NULL;
+    }
+    pmci_thread_take_costs(thread);
+    thread->set.paths = thread->set.groups[0].mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
+    thread->id = pmci_sys_thread_id();
+    pmci_sys_thread_name(thread->name);
+    pmci_census_enrol(thread);
+    pmci_thread_note_pair_time(thread);
+    pmci_show_to_simulator(&thread->gate.busy, &thread->node, &thread->pauses);
+    if (pmci_settings.is_sampled)
+        pmci_thread_start_trail(thread);
+    return thread;
+}
+
+/* Reopens the regions that were open across a fork. Their calls belong to the parent process. */
+static void pmci_thread_inherit(struct pmci_thread *thread, struct pmci_thread *old)
+{
+    pmci_stack_complete(old);
+    for (struct pmci_frame *frame = old->bottom; frame != old->top;) {
+        const struct pmci_node *node;
+
+        frame = pmci_frame_above(frame, old->set.columns);
+        node = frame->node;
+        pmci_stack_push(thread,
+                        node == old->nowhere ? thread->nowhere
+                                             : pmci_stack_resolve(thread, node->name, node->hash),
+                        node->hash, 0);
+    }
+    thread->pause_floor = thread->top;
+    thread->pauses += old->pauses;
+}
+
+#endif

@@ -1,0 +1,299 @@
+/* BEGIN and END in full, as the slow path runs them. The time is `thread->still`. */
+#ifndef PMCI_REGIONS_STACK_H
+#define PMCI_REGIONS_STACK_H
+
+#include "../tree/site_cache.h"
+#include "settings.h"
+#include "thread.h"
+#include "trail.h"
+
+/* Kept mapped after a region's first use, so that its histograms can grow with no system call. */
+enum {
+    PMCI_HEADROOM = PMCI_CHUNK_SIZE / 2
+};
+
+/* A call this short that was counted in part spent most of its time in the interrupt that took the
+ * counter. With many others to go by, those give the better estimate. */
+enum {
+    PMCI_SHORT_CALL_NS = 250000
+};
+
+/* A column's count while the counters stand still, less pmc's own instructions. */
+static uint64_t pmci_still_count(const struct pmci_thread *thread, unsigned column)
+{
+    return thread->still.values[column] - (column == 0 ? thread->still_skew : 0);
+}
+
+static int pmci_frame_is_marked(const struct pmci_frame *frame)
+{
+    return frame->key == PMCI_NO_HASH;
+}
+
+static struct pmci_times *pmci_frame_starts(const struct pmci_thread *thread,
+                                            const struct pmci_frame *frame)
+{
+    size_t depth = (size_t)((const char *)frame - (const char *)thread->bottom) /
+                   pmci_frame_size(thread->set.columns);
+
+    return &thread->starts[depth * thread->set.group_count];
+}
+
+/* Every change of `missed` marks all frames, so one that is not marked began under this value. */
+static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame *frame)
+{
+    if (pmci_frame_is_marked(frame))
+        return;
+    frame->kind = (uint32_t)(frame->key & 3);
+    frame->failed = 0;
+    pmci_frame_starts(thread, frame)->missed = thread->still.times[0].missed;
+    frame->key = PMCI_NO_HASH;
+}
+
+/* Marks every open frame, as lacking the columns in `failed`. */
+static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
+{
+    for (struct pmci_frame *frame = thread->top; frame != thread->bottom;
+         frame = pmci_frame_below(frame, thread->set.columns)) {
+        pmci_frame_mark(thread, frame);
+        frame->failed |= failed;
+    }
+}
+
+/* Fills in what the hot path left out of its frames. They all began at the time of `still`. */
+static void pmci_stack_complete(struct pmci_thread *thread)
+{
+    struct pmci_node *node = thread->node;
+
+    for (struct pmci_frame *frame = thread->top; frame != thread->bottom && frame->enabled == 0;
+         frame = pmci_frame_below(frame, thread->set.columns)) {
+        pmci_frame_complete(frame, node, thread->still.times[0].enabled);
+        node = frame->outer;
+    }
+}
+
+static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *frame)
+{
+    for (unsigned i = 0; i < thread->set.columns; i++) {
+        pmci_cells(frame)[i].start = pmci_still_count(thread, i);
+        pmci_cells(frame)[i].claimed = thread->set.slots[i].claimed;
+    }
+    frame->skew = thread->still_skew;
+    pmci_frame_complete(frame, frame->node, thread->still.times[0].enabled);
+    for (unsigned group = 0; group < thread->set.group_count; group++)
+        pmci_frame_starts(thread, frame)[group] = thread->still.times[group];
+}
+
+/* Creates the node if need be. Returns thread->nowhere if it cannot. */
+static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const char *name,
+                                            uint64_t hash)
+{
+    struct pmci_tree *tree = &thread->tree;
+    struct pmci_node *parent = thread->node;
+    struct pmci_node *node = pmci_tree_find(tree, parent, name, hash);
+    int full = tree->nodes >= PMCI_MAX_REGIONS;
+
+    if (!node && !full && parent != thread->nowhere) {
+        int selected = pmci_globs_select(&pmci_settings.globs, parent, name);
+
+        pmci_arena_reserve(&tree->arena, PMCI_HEADROOM);
+        node = pmci_tree_add(tree, parent, name, hash, selected ? PMCI_CLOSED : PMCI_HIDDEN);
+        if (node && thread->trail)
+            pmci_trail_introduce(&thread->trail, node);
+    }
+    if (!node)
+        pmci_problem_note(tree, full ? PMCI_TOO_MANY_REGIONS : PMCI_NO_MEMORY, "");
+    return node ? node : thread->nowhere;
+}
+
+static void pmci_stack_push(struct pmci_thread *thread, struct pmci_node *node, uint64_t hash,
+                            int recorded)
+{
+    static const uint64_t kinds[] = {PMCI_REENTRY, PMCI_OUTERMOST, PMCI_UNSELECTED}; /* by state */
+    enum pmci_node_state state = pmci_state_of(node);
+    struct pmci_frame *frame =
+        pmci_frame_push(thread, node, hash | kinds[state], thread->set.columns);
+
+    pmci_frame_start_now(thread, frame);
+    if (!recorded || node == thread->nowhere) {
+        pmci_frame_mark(thread, frame);
+        frame->kind = PMCI_UNRECORDED;
+    } else if (state == PMCI_CLOSED) {
+        pmci_node_set_state(node, PMCI_OPEN);
+    }
+}
+
+/* Beyond the last frame, an entry is a call of its region and no more. */
+static void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *node)
+{
+    pmci_frame_mark(thread, thread->top);
+    thread->deep++;
+    node->deep_open++;
+    if (node == thread->nowhere || pmci_state_of(node) == PMCI_HIDDEN || thread->pauses)
+        return;
+    pmci_problem_note(&thread->tree, PMCI_TOO_DEEP, node->name);
+    pmci_node_start_call(node);
+    if (pmci_state_of(node) == PMCI_OPEN)
+        pmci_node_add_reentry(node);
+    for (unsigned i = 0; pmci_state_of(node) == PMCI_CLOSED && i < thread->set.columns; i++)
+        PMCI_ADD(pmci_ledger_of(node, i)->unmeasured, 1);
+    pmci_node_finish_call(node);
+}
+
+static void pmci_stack_begin(struct pmci_thread *thread, const char *name, uint64_t hash,
+                             int from_site)
+{
+    struct pmci_node *parent = thread->node;
+    struct pmci_node *node = pmci_stack_resolve(thread, name, hash);
+
+    if (thread->top >= thread->last) {
+        pmci_stack_begin_deep(thread, node);
+        return;
+    }
+    if (from_site && node != thread->nowhere)
+        pmci_shortcuts_add(&thread->tree, parent, node);
+    pmci_stack_push(thread, node, hash, 1);
+}
+
+/* Adds an outermost call to one column. `span` is all zero unless the PMU was contended. */
+static void pmci_node_record(struct pmci_tree *tree, struct pmci_node *node, unsigned column,
+                             uint64_t value, struct pmci_times span)
+{
+    struct pmci_tally *tally = &pmci_tallies(node)[column];
+    struct pmci_ledger *ledger = pmci_ledger_of(node, column);
+    int is_like_others = span.enabled < PMCI_SHORT_CALL_NS &&
+                         pmci_calls(node) - ledger->unmeasured >= PMCI_MANY_CALLS;
+
+    if (span.missed && (span.enabled <= span.missed || is_like_others)) {
+        PMCI_ADD(ledger->unmeasured, 1);
+        PMCI_ADD(ledger->partial, 1);
+        return;
+    }
+    PMCI_ADD(tally->total, value);
+    if (span.enabled || span.missed) {
+        PMCI_ADD(ledger->timed, value);
+        PMCI_ADD(ledger->running, span.enabled - span.missed);
+        PMCI_ADD(ledger->missed, span.missed);
+    }
+    if (span.missed)
+        PMCI_ADD(ledger->partial, 1);
+    else if (pmci_tally_widen(tally, ledger, &tree->arena, value, value))
+        pmci_tally_sample(tally, value);
+    else
+        pmci_problem_note(tree, PMCI_NO_MEMORY, "");
+}
+
+/* How long a marked frame was open, for a column's group; all zero unless that was contended. */
+static struct pmci_times pmci_frame_span(const struct pmci_thread *thread,
+                                         const struct pmci_frame *frame, unsigned column)
+{
+    unsigned group = thread->set.group_of[column];
+    struct pmci_times start = pmci_frame_starts(thread, frame)[group];
+    struct pmci_times span = {0, 0};
+
+    if (column >= thread->set.hardware_columns)
+        return span;
+    if (group == 0)
+        start.enabled = frame->enabled - 1;
+    if (thread->still.times[group].missed != start.missed ||
+        pmci_group_contended(&thread->set.groups[group]))
+        span = pmci_times_since(thread->still.times[group], start);
+    span.enabled = pmci_at_least_zero(span.enabled);
+    return span;
+}
+
+static void pmci_frame_record_column(struct pmci_thread *thread, struct pmci_frame *frame,
+                                     unsigned column)
+{
+    const struct pmci_cell *cell = &pmci_cells(frame)[column];
+    uint64_t now = pmci_still_count(thread, column);
+    uint64_t value = pmci_at_least_zero(now - cell->start);
+
+    if (frame->failed >> column & 1) {
+        PMCI_ADD(pmci_ledger_of(frame->node, column)->unmeasured, frame->kind == PMCI_OUTERMOST);
+        return;
+    }
+    PMCI_ADD(pmci_tallies(frame->node)[column].self,
+             pmci_claim(&thread->set.slots[column], cell->claimed, value));
+    if (frame->kind == PMCI_OUTERMOST)
+        pmci_node_record(&thread->tree, frame->node, column, value,
+                         pmci_frame_span(thread, frame, column));
+}
+
+static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
+{
+    struct pmci_frame *frame = thread->top;
+    struct pmci_node *node = frame->node;
+
+    pmci_frame_mark(thread, frame);
+    if (frame->kind == PMCI_OUTERMOST)
+        pmci_node_set_state(node, PMCI_CLOSED);
+    if (!recorded && frame->kind == PMCI_OUTERMOST && node->run_end == pmci_calls(node)) {
+        PMCI_ADD(node->orphans, node->run_length);
+        PMCI_STORE(node->run_length, (uint64_t)0);
+    }
+    pmci_frame_pop(thread, thread->set.columns);
+    if (!recorded || frame->kind > PMCI_REENTRY || (thread->pauses && frame > thread->pause_floor))
+        return;
+    pmci_node_start_call(node);
+    for (unsigned i = 0; i < thread->set.columns; i++)
+        pmci_frame_record_column(thread, frame, i);
+    if (frame->kind == PMCI_OUTERMOST)
+        PMCI_ADD(node->overhead, thread->still_skew - frame->skew);
+    else
+        pmci_node_add_reentry(node);
+    pmci_node_finish_call(node);
+}
+
+/* Returns whether the END belongs to an entry beyond the last frame. */
+static int pmci_stack_end_deep(struct pmci_thread *thread, const char *name, uint64_t hash)
+{
+    struct pmci_node *node = pmci_tree_find(&thread->tree, thread->node, name, hash);
+
+    if (!node)
+        node = thread->nowhere;
+    if (node->deep_open == 0)
+        return 0;
+    node->deep_open--;
+    thread->deep--;
+    return 1;
+}
+
+static void pmci_stack_forget_deep(struct pmci_thread *thread)
+{
+    PMCI_EACH_NODE(node, thread->tree.root)
+        node->deep_open = 0;
+    thread->nowhere->deep_open = thread->deep = 0;
+}
+
+/* An END closes the innermost open region of its name, and discards those still open inside. */
+static void pmci_stack_end(struct pmci_thread *thread, const char *name, uint64_t hash)
+{
+    struct pmci_frame *match = thread->top;
+
+    if (thread->deep && pmci_stack_end_deep(thread, name, hash))
+        return;
+    while (match != thread->bottom && match->node != thread->nowhere &&
+           !pmci_node_is(match->node, name, hash))
+        match = pmci_frame_below(match, thread->set.columns);
+    if (match == thread->bottom) {
+        pmci_problem_note(&thread->tree, PMCI_STRAY_END, name);
+        return;
+    }
+    if (thread->deep)
+        pmci_stack_forget_deep(thread);
+    while (thread->top != match) {
+        pmci_problem_add(&thread->tree, PMCI_MISMATCHED_END, thread->node->name, name, 1);
+        pmci_stack_pop(thread, 0);
+    }
+    pmci_stack_pop(thread, 1);
+}
+
+/* Makes the open regions count from now. */
+static void pmci_stack_restart(struct pmci_thread *thread)
+{
+    for (struct pmci_frame *frame = thread->top; frame != thread->bottom;
+         frame = pmci_frame_below(frame, thread->set.columns))
+        pmci_frame_start_now(thread, frame);
+}
+
+#endif
