@@ -4,7 +4,7 @@
 #define PMC_IMPLEMENTATION
 #include <pmc.h>
 
-#include "../../tools/pmc/chase.h"
+#include "../../tools/pmc/measure/chase.h"
 #include "../overhead/overhead.h"
 
 #include <pmc_impl/sys/caches.h>

@@ -1,5 +1,5 @@
 /* Walks each size in each pattern, and counts. */
-#include "../../tools/pmc/chase.h"
+#include "../../tools/pmc/measure/chase.h"
 #include "sweep.h"
 
 #include <pmc.h>

@@ -28,7 +28,7 @@ fuzz events fuzz/corpus "$top/tests/support/fake_kernel.c" -Wl,--wrap=syscall,--
 # The command frees only what grows, and a refusal leaves by exit().
 export ASAN_OPTIONS=detect_leaks=0
 flags+=(-detect_leaks=0)
-for source in "$top"/tools/pmc/{cli,folded,hotspots,layout,load,model,store,judging/*}.c; do
+for source in "$top"/tools/pmc/{cli,results/*,judging/*}.c; do
     "${compile[@]}" -D_GNU_SOURCE -c "$source"
 done
 fuzz rules gate -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lm

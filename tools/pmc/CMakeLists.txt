@@ -4,7 +4,7 @@ pmc_require(pfm perfmon/pfmlib.h libpfm4-dev)
 pmc_require(dw elfutils/libdwfl.h libdw-dev)
 pmc_require(elf gelf.h libdw-dev)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c judging/*.c sampling/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_executable(pmc-command ${sources})
 add_executable(pmc::command ALIAS pmc-command)
 target_link_libraries(pmc-command PRIVATE pmc::pmc pmc_with_jansson pmc_with_hwloc pmc_with_pfm

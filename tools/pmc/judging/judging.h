@@ -2,7 +2,7 @@
 #ifndef JUDGING_H
 #define JUDGING_H
 
-#include "../model.h"
+#include "../results/results.h"
 
 /* ---- rules.c ---- */
 

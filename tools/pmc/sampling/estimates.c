@@ -1,5 +1,5 @@
 /* The regions' figures, from their samples. */
-#include "../measure.h"
+#include "../measure/measure.h"
 
 #define ENOUGH_SHARE 0.75
 

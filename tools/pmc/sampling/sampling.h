@@ -3,7 +3,7 @@
 #ifndef SAMPLING_H
 #define SAMPLING_H
 
-#include "../measure.h"
+#include "../measure/measure.h"
 
 #include <linux/perf_event.h>
 #include <sys/stat.h>

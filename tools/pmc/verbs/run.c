@@ -1,5 +1,5 @@
 /* pmc run */
-#include "measure.h"
+#include "../measure/measure.h"
 
 #include <pmc_impl/events/parse_list.h>
 

@@ -1,5 +1,5 @@
 /* The `pmc` command: hands over to a verb. */
-#include "cli.h"
+#include "../cli.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Adds up the processes of one run, and takes the median of several runs. */
-#include "model.h"
+#include "results.h"
 
 static const struct value missing_value = {
     .stats = {.status = PMC_NOT_COUNTED, .reason = "a process was counting other events"}};

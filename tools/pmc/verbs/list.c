@@ -1,5 +1,5 @@
 /* pmc list */
-#include "measure.h"
+#include "../measure/measure.h"
 
 #include <fnmatch.h>
 #include <pmc_impl/events/parse_list.h>

@@ -1,8 +1,8 @@
 /* Results as the command holds them: loaded from JSON, combined, and laid out for the writers. */
-#ifndef MODEL_H
-#define MODEL_H
+#ifndef RESULTS_H
+#define RESULTS_H
 
-#include "cli.h"
+#include "../cli.h"
 
 #include <pmc_impl/format/report.h>
 

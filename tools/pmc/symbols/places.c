@@ -1,5 +1,5 @@
 /* Turns an instruction into a region's place, in as much detail as is wanted. */
-#include "measure.h"
+#include "../measure/measure.h"
 
 #include <inttypes.h>
 #include <search.h>

@@ -2,7 +2,7 @@
 #ifndef SYMBOLS_H
 #define SYMBOLS_H
 
-#include "cli.h"
+#include "../cli.h"
 
 #include <gelf.h>
 

@@ -1,5 +1,5 @@
 /* pmc report */
-#include "model.h"
+#include "../results/results.h"
 
 static const char help[] =
     "Usage: pmc report [OPTION]... FILE\n"

@@ -1,5 +1,5 @@
 /* pmc doctor */
-#include "measure.h"
+#include "../measure/measure.h"
 
 #include <inttypes.h>
 #include <math.h>

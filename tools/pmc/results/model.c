@@ -1,4 +1,4 @@
-#include "model.h"
+#include "results.h"
 
 #include <pmc_impl/tree/glob.h>
 #include <search.h>

@@ -1,5 +1,5 @@
 /* pmc compare, and the options and output that it shares with pmc gate. */
-#include "judging/judging.h"
+#include "../judging/judging.h"
 
 #include <pmc_impl/format/output.h>
 

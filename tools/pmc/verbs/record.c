@@ -1,5 +1,5 @@
 /* pmc record */
-#include "measure.h"
+#include "../measure/measure.h"
 
 #define DEFAULT_OUTPUT "pmc-record.json"
 

@@ -1,5 +1,5 @@
 /* Reads a JSON report. Keys that it does not know are passed over. */
-#include "model.h"
+#include "results.h"
 
 #include <jansson.h>
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 /* pmc gate */
-#include "judging/judging.h"
-#include "measure.h"
+#include "../judging/judging.h"
+#include "../measure/measure.h"
 
 #include <pmc_impl/events/parse_list.h>
 #include <pmc_impl/format/metrics.h>

@@ -1,5 +1,5 @@
 /* Selects and sorts results, and hands them to the header's writers. */
-#include "model.h"
+#include "results.h"
 
 #include <libgen.h>
 #include <pmc_impl/format/output.h>

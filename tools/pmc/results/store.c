@@ -1,5 +1,5 @@
 /* What only the command writes into JSON and CSV. Each place has a line, for the sake of diffs. */
-#include "model.h"
+#include "results.h"
 
 #include <pmc_impl/format/write_csv.h>
 #include <pmc_impl/format/write_json.h>

@@ -2,8 +2,8 @@
 #ifndef MEASURE_H
 #define MEASURE_H
 
-#include "model.h"
-#include "symbols.h"
+#include "../results/results.h"
+#include "../symbols/symbols.h"
 
 #include <pmc_impl/sys/protocol.h>
 #include <sys/types.h>
