@@ -151,14 +151,14 @@ add_test(NAME recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gate/recipes.sh ${PROJ
 set_tests_properties(recipes PROPERTIES SKIP_RETURN_CODE 77)
 
 # pmc's own gate. The simulator fetches once for each instruction, and nothing is subtracted from
-# that count. The baseline holds for one compiler; `make hot-path-baseline` saves it anew.
+# that count. The baseline holds for one compiler; `make fast-path-baseline` saves it anew.
 add_executable(pairs gate/pairs.c)
 target_link_libraries(pairs PRIVATE implementation)
 if(TARGET vpmu AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}${CMAKE_BUILD_TYPE}" STREQUAL "GNU 12.2.0")
-    pmc_add_gate(hot-path BASELINE gate/hot-path.json RULES gate/hot-path.rules
+    pmc_add_gate(fast-path BASELINE gate/fast-path.json RULES gate/fast-path.rules
         OPTIONS -e l1i-accesses -r 1 COMMAND pairs)
 else()
-    add_skipped_test(hot-path "it needs the simulator and gcc 12.2 at -O2")
+    add_skipped_test(fast-path "it needs the simulator and gcc 12.2 at -O2")
 endif()
 
 add_suite(test-command command/verbs.c command/simulator.c)

@@ -47,56 +47,58 @@ struct pmci_slot {
     const volatile struct pmci_page *page;
     uint64_t state; /* the lock and index that the rest was decoded under, or PMCI_STALE */
     uintptr_t selector;
-    uint64_t upper;   /* the counter's top bit, and all above it */
-    uint64_t base;    /* the page's offset, less `upper` */
-    uint64_t claimed; /* for regions, which keep it in this cache line: see struct pmci_cell */
+    uint64_t upper; /* the counter's top bit, and all above it */
+    uint64_t base;  /* the page's offset, less `upper` */
+    uint64_t
+        self_sum; /* for regions, which keep it in this cache line: see struct pmci_frame_column */
 };
 
 /* For a field that is only compared, between two barriers. x86 can then compare it in place. */
-PMCI_INLINE const struct pmci_page *pmci_glance(const volatile struct pmci_page *page)
+PMCI_INLINE const struct pmci_page *pmci_page_plain(const volatile struct pmci_page *page)
 {
     return (const struct pmci_page *)(uintptr_t)page;
 }
 
 PMCI_INLINE int pmci_page_allows_read(const volatile struct pmci_page *page)
 {
-    return (pmci_glance(page)->capabilities & PMCI_CAP_USER_READ) != 0;
+    return (pmci_page_plain(page)->capabilities & PMCI_CAP_USER_READ) != 0;
 }
 
-enum pmci_place {
+enum pmci_read_position {
     PMCI_FIRST_READ, /* of a reading; it brings the first fence */
     PMCI_SOLE_READ,  /* the same, where no other follows */
     PMCI_LATER_READ
 };
 
 /* Flipping the top bit, setting those above it and subtracting all of these extends the sign. */
-PMCI_INLINE uint64_t pmci_slot_count(const struct pmci_slot *slot, enum pmci_place place)
+PMCI_INLINE uint64_t pmci_slot_count(const struct pmci_slot *slot, enum pmci_read_position position)
 {
     uint64_t upper = slot->upper;
     uint64_t flipped =
-        upper ^ (place == PMCI_LATER_READ
+        upper ^ (position == PMCI_LATER_READ
                      ? pmci_arch_read_counter(slot->selector)
-                     : pmci_arch_read_first_counter(slot->selector, place == PMCI_SOLE_READ));
+                     : pmci_arch_read_first_counter(slot->selector, position == PMCI_SOLE_READ));
 
     return (flipped | upper << 1) + slot->base;
 }
 
 /* Returns 0 if the page's lock or index has moved since the decoding, or if it forbids the read.
  * The counter is then read only if they moved meanwhile. */
-PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, enum pmci_place place, uint64_t *value)
+PMCI_INLINE int pmci_slot_read(const struct pmci_slot *slot, enum pmci_read_position position,
+                               uint64_t *value)
 {
     const volatile struct pmci_page *page = slot->page;
     uint64_t state = slot->state;
 
     PMCI_COMPILER_BARRIER();
-    if (PMCI_UNLIKELY(pmci_glance(page)->state.word != state || !pmci_page_allows_read(page)))
+    if (PMCI_UNLIKELY(pmci_page_plain(page)->state.word != state || !pmci_page_allows_read(page)))
         return 0;
     /* A signal handler may decode the slot anew. What is loaded between the barriers is then
      * either of this state, or caught by the last test. */
     PMCI_COMPILER_BARRIER();
-    *value = pmci_slot_count(slot, place);
+    *value = pmci_slot_count(slot, position);
     PMCI_COMPILER_BARRIER();
-    return pmci_glance(page)->state.word == state;
+    return pmci_page_plain(page)->state.word == state;
 }
 
 #endif

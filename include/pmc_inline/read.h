@@ -78,7 +78,7 @@ struct pmc_counters {
     unsigned long forks; /* how many forks had led to the process that opened it */
     unsigned columns, hardware_columns, group_count;
     int has_clock;
-    unsigned paths; /* enum pmci_path: how the hardware has been read */
+    unsigned read_methods; /* enum pmci_read_method: how the hardware has been read */
     uint32_t stops, disabled;
     uint64_t stopped_at;
     volatile int updating; /* keeps a signal handler's read away from the decoded state */

@@ -141,7 +141,7 @@ Test(measuring, fails_pmcs_own_gate_on_one_planted_instruction)
         "sed -i 's/^    uint64_t hash = view->top->key;/&__asm__(\"nop\");/' include/*/hot.h");
     expect_success(BUILD_PAIRS "-o new");
     expect_verdict(PMC "gate -e l1i-accesses --against ./old --rules" SOURCE(
-                       "tests/gate/hot-path.rules") "./new",
+                       "tests/gate/fast-path.rules") "./new",
                    1, "pairs, l1i-accesses");
 }
 

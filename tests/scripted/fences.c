@@ -86,7 +86,7 @@ static void check_regions(const char *events)
     do
         expect_fenced(pair, strstr(events, "time"));
     while (cpu.steps > first / 4 && ++pairs < 100);
-    cr_expect_lt(pairs, 100, "no pair took the hot path");
+    cr_expect_lt(pairs, 100, "no pair took the fast path");
     cpu_reschedule();
     expect_fenced(pair, false);
     expect_fenced(slow_paths, false);

@@ -29,7 +29,7 @@ expect_caught() {
 expect_caught "the retry" survive_a_page pmc_inline/page.h \
     's/return .*state.word == state;/return 1;/'
 expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/regions/begin_end_fast.h \
-    's/return .*state.word == pmci_view_again.*;/return pmci_view_again(thread, view).state != PMCI_STALE;/'
+    's/return .*state.word == pmci_snapshot_again.*;/return pmci_snapshot_again(thread, view).state != PMCI_STALE;/'
 expect_caught "the sign extension" extend pmc_impl/counters/read.h \
     's/^    slot->base = /    slot->upper = 0;\n&/'
 expect_caught "the test of the capability" check_the_index pmc_inline/page.h \

@@ -1,4 +1,4 @@
-/* Regions on the x86 hot path, with every instruction counted by single steps. */
+/* Regions on the x86 fast path, with every instruction counted by single steps. */
 #include "cpu.h"
 
 #include <pmc_arch/arch.h>

@@ -4,7 +4,7 @@
  *
  *     begin                       earlier numbers no longer hold
  *     file MTIME PATH             files are numbered from 1, in order; text is in hexadecimal
- *     region PARENT HIDDEN NAME   regions and calls are numbered together from 1; 0 is the root
+ *     region PARENT UNSELECTED NAME   regions and calls are numbered together from 1; 0 is the root
  *     call PARENT FILE OFFSET
  *     cost REGION CALL FILE OFFSET COUNT...     a count for each profiled event
  */
@@ -124,9 +124,11 @@ static const struct context *context_like(struct context wanted)
     return context->same_as;
 }
 
-const struct context *region_named(const struct context *parent, const HChar *name, Bool is_hidden)
+const struct context *region_named(const struct context *parent, const HChar *name,
+                                   Bool is_unselected)
 {
-    return context_like((struct context){.parent = parent, .name = name, .is_hidden = is_hidden});
+    return context_like(
+        (struct context){.parent = parent, .name = name, .is_unselected = is_unselected});
 }
 
 static const struct context *chain_of(const struct follower *follower)
@@ -262,7 +264,7 @@ static void write_names(VgFile *out)
         if (context->call)
             VG_(fprintf)(out, "%u %llu", context->call->file, context->call->offset);
         else
-            VG_(fprintf)(out, "%d ", context->is_hidden);
+            VG_(fprintf)(out, "%d ", context->is_unselected);
         end_line_with(out, context->call ? "" : context->name);
     }
 }

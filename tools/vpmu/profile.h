@@ -30,7 +30,7 @@ struct context {
     const struct place *call; /* or else */
     const struct context *same_as;
     UInt id;
-    Bool is_hidden; /* a region that PMC_REGIONS leaves out */
+    Bool is_unselected; /* a region that PMC_REGIONS leaves out */
 };
 
 /* Instructions that run one after the other. */
@@ -72,7 +72,8 @@ extern UInt profiled_events;
 extern Bool profiles_calls;
 
 struct place *place_of(const Addr *instructions, UInt length);
-const struct context *region_named(const struct context *parent, const HChar *name, Bool is_hidden);
+const struct context *region_named(const struct context *parent, const HChar *name,
+                                   Bool is_unselected);
 void profile_work_off(struct core *core, const ULong *entry, const ULong *end);
 
 /* Appends all that was gathered since the last call to the process's file; NULL discards it. */

@@ -64,9 +64,9 @@ static const struct context *region_of(struct follower *follower, Addr node, UIn
     outer = region_of(follower, parent, depth + 1);
     known = VG_(malloc)("vpmu.node", sizeof *known);
     known->key = node;
-    known->region =
-        region_named(outer, name_at(word_at(node + follower->watch.name_in_node)),
-                     word_at(node + follower->watch.state_in_node) == follower->watch.hidden_state);
+    known->region = region_named(outer, name_at(word_at(node + follower->watch.name_in_node)),
+                                 word_at(node + follower->watch.state_in_node) ==
+                                     follower->watch.unselected_state);
     VG_(HT_add_node)(follower->regions_by_node, known);
     return known->region;
 }

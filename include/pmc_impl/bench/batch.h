@@ -20,7 +20,7 @@ struct pmci_batch {
     uint64_t started_at, wall_ns; /* with all that is not counted */
     int depth;                    /* of pauses */
     const char *mistake;
-    unsigned long hides, is_hidden; /* from the simulator's profile */
+    unsigned long is_sizing, is_outside_profile; /* from the simulator's profile */
     struct pmc_reading from, to;
     struct pmc_count counts[PMC_MAX_EVENTS]; /* by the set's events */
 };
@@ -45,14 +45,14 @@ static PMCI_NOINLINE void pmci_batch_read(struct pmci_batch *batch, struct pmc_r
 
 PMCI_INLINE void pmci_batch_start_span(struct pmci_batch *batch)
 {
-    batch->is_hidden = batch->hides;
+    batch->is_outside_profile = batch->is_sizing;
     pmci_batch_read(batch, &batch->from);
 }
 
 PMCI_INLINE void pmci_batch_stop_span(struct pmci_batch *batch)
 {
     pmci_batch_read(batch, &batch->to);
-    batch->is_hidden = 1;
+    batch->is_outside_profile = 1;
     pmci_batch_add_span(batch);
 }
 

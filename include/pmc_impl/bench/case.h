@@ -46,15 +46,15 @@ struct pmci_case {
 
 /* ---- The empty loop ---- */
 
-struct pmci_blank_run {
+struct pmci_empty_run {
     uint64_t iterations;
     unsigned batches_left;
     double *least;
 };
 
-static void pmci_plan_blank(struct pmci_batch *batch)
+static void pmci_plan_empty(struct pmci_batch *batch)
 {
-    struct pmci_blank_run *run = (struct pmci_blank_run *)batch->context;
+    struct pmci_empty_run *run = (struct pmci_empty_run *)batch->context;
 
     for (unsigned i = 0; batch->iterations && i < batch->set->size; i++) {
         double value = (double)batch->counts[i].value;
@@ -74,14 +74,14 @@ static PMCI_NOINLINE void pmci_loop_of_pauses(struct pmc_bench *bench)
 }
 
 /* The least that each event counts in a batch of `loop`; 0 if it was never exact. */
-static void pmci_run_blank(const struct pmci_case *test, pmci_bench_body *loop, uint64_t iterations,
+static void pmci_run_empty(const struct pmci_case *test, pmci_bench_body *loop, uint64_t iterations,
                            const struct pmci_evictor *evictor, double *least)
 {
-    struct pmci_blank_run run = {iterations, PMCI_EMPTY_BATCHES, least};
+    struct pmci_empty_run run = {iterations, PMCI_EMPTY_BATCHES, least};
     struct pmci_batch batch;
 
     memset(&batch, 0, sizeof batch);
-    batch.plan = pmci_plan_blank;
+    batch.plan = pmci_plan_empty;
     batch.context = &run;
     batch.set = test->batch.set;
     batch.evictor = evictor;
@@ -93,19 +93,19 @@ static void pmci_run_blank(const struct pmci_case *test, pmci_bench_body *loop, 
 }
 
 /* A pause that ends with an eviction costs misses of its own, but there is time for only a few. */
-static void pmci_case_measure_blanks(struct pmci_case *test)
+static void pmci_case_measure_empty_loops(struct pmci_case *test)
 {
     const struct pmci_evictor warm = {NULL, 0};
     int is_cold = test->evictor.memory && test->batch.pauses;
     uint64_t pauses = is_cold ? 1 : (uint64_t)PMCI_EMPTY_PAUSES;
     double without[PMC_MAX_EVENTS];
 
-    pmci_run_blank(test, pmci_loop_of_pauses, pauses, is_cold ? &test->evictor : &warm,
+    pmci_run_empty(test, pmci_loop_of_pauses, pauses, is_cold ? &test->evictor : &warm,
                    test->pause);
-    pmci_run_blank(test, test->benchmark->empty, pauses, is_cold ? &test->evictor : &warm, without);
+    pmci_run_empty(test, test->benchmark->empty, pauses, is_cold ? &test->evictor : &warm, without);
     for (unsigned i = 0; i < PMC_MAX_EVENTS; i++)
         test->pause[i] = (test->pause[i] - without[i]) / (double)pauses;
-    pmci_run_blank(test, test->benchmark->empty, test->iterations, &test->evictor, test->empty);
+    pmci_run_empty(test, test->benchmark->empty, test->iterations, &test->evictor, test->empty);
 }
 
 /* ---- Sampling ---- */
@@ -127,7 +127,7 @@ static void pmci_case_start_pass(struct pmci_case *test, unsigned pass)
     test->batch.iterations = test->is_done ? 0 : test->iterations;
     pmci_case_use_set(test, test->is_done ? NULL : &test->passes->sets[pass]);
     if (!test->is_done)
-        pmci_case_measure_blanks(test);
+        pmci_case_measure_empty_loops(test);
 }
 
 static void pmci_case_take_sample(struct pmci_case *test)
@@ -180,7 +180,7 @@ static uint64_t pmci_case_next_size(const struct pmci_case *test)
         return 0;
     if (test->given_iterations) /* by the same steps, so that the samples get the same turns */
         return pmci_min(batch->iterations * 4, test->given_iterations);
-    if (test->options->is_steady && test->passes->ruler)
+    if (test->options->is_steady && test->passes->sizing_set)
         return batch->counts[0].value >= PMCI_STEADY_INSTRUCTIONS || batch->counts[0].value == 0
                    ? 0
                    : batch->iterations * 4;
@@ -206,7 +206,7 @@ static void pmci_case_size(struct pmci_case *test)
     test->samples = test->options->is_steady
                         ? (unsigned)PMCI_STEADY_SAMPLES
                         : (unsigned)pmci_max(pmci_min(affordable, PMCI_MOST_SAMPLES), 1);
-    test->batch.hides = 0;
+    test->batch.is_sizing = 0;
     pmci_case_start_pass(test, 0);
 }
 
@@ -215,7 +215,7 @@ static void pmci_case_start(struct pmci_case *test)
 {
     struct pmci_batch *batch = &test->batch;
     enum pmc_cache level = test->options->cold ? test->options->cold : batch->bench.cold;
-    struct pmc_counters *ruler = test->options->is_steady ? test->passes->ruler : NULL;
+    struct pmc_counters *sizing_set = test->options->is_steady ? test->passes->sizing_set : NULL;
 
     if (batch->bench.flush_size && !pmci_can_flush())
         level = PMC_LLC;
@@ -227,7 +227,7 @@ static void pmci_case_start(struct pmci_case *test)
         batch->mistake = "it sets only one of `flush` and `flush_size`";
     test->is_warming = test->is_sizing = 1;
     batch->iterations = 1;
-    pmci_case_use_set(test, ruler ? ruler : test->passes->sets);
+    pmci_case_use_set(test, sizing_set ? sizing_set : test->passes->sets);
 }
 
 /* The first batch may pay for lazy set-up, so it is run again, unless there is no time for that. */
@@ -264,10 +264,10 @@ static const char *pmci_case_run(struct pmci_case *test, uint64_t size)
     batch->plan = pmci_plan_case;
     batch->context = test;
     batch->evictor = &test->evictor;
-    batch->hides = batch->is_hidden = 1;
+    batch->is_sizing = batch->is_outside_profile = 1;
     test->benchmark->run(&batch->bench);
     pmci_running_batch = NULL;
-    batch->is_hidden = 1;
+    batch->is_outside_profile = 1;
     pmci_case_use_set(test, NULL);
     pmci_evictor_release(&test->evictor);
     if (!batch->mistake && !test->is_done)

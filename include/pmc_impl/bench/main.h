@@ -182,7 +182,7 @@ static int pmci_runner_open_events(void)
     const char *given = pmci_settings.reports_to_command ? NULL : pmci_runner.command.events;
     const char *list = given ? given : pmci_setting("PMC_EVENTS", NULL, PMCI_DEFAULT_EVENTS);
 
-    if (pmci_events_parse(list, passes->events, &passes->event_count, &passes->words) < 0)
+    if (pmci_events_parse(list, passes->events, &passes->event_count, &passes->reasons) < 0)
         return pmci_runner_refuse(NULL, PMCI_TOO_MANY_EVENTS, PMCI_EXIT_USAGE);
     if (passes->event_count == 0)
         return pmci_runner_refuse(NULL, "the list names no event", PMCI_EXIT_USAGE);
@@ -251,8 +251,9 @@ static int pmci_runner_run_job(const struct pmci_job *job)
     test->options = &pmci_runner.command.options;
     test->passes = &pmci_runner.passes;
     test->given_iterations = pmci_runner_iterations_for(job);
-    test->batch.is_hidden = 1;
-    pmci_show_to_simulator(&test->batch.is_hidden, &job->node, &test->batch.is_hidden);
+    test->batch.is_outside_profile = 1;
+    pmci_show_to_simulator(&test->batch.is_outside_profile, &job->node,
+                           &test->batch.is_outside_profile);
     mistake = pmci_case_run(test, job->size);
     row = mistake ? NULL : pmci_runner_add_row(job);
     if (row && pmci_case_fill_row(test, row, &pmci_runner.arena)) {
@@ -321,7 +322,7 @@ static int pmci_runner_deliver(void)
     return status;
 }
 
-static void pmci_runner_meet_command(void)
+static void pmci_runner_take_command_settings(void)
 {
     struct pmci_bench_options *options = &pmci_runner.command.options;
     char path[PMCI_PATH_SIZE];
@@ -348,7 +349,7 @@ int main(int argc, char **argv)
         return pmci_runner_refuse(NULL, "see --help", PMCI_EXIT_USAGE);
     if (command->helps)
         return printf("Usage: %s [OPTION]...\n%s", argv[0], pmci_bench_help) < 0;
-    pmci_runner_meet_command();
+    pmci_runner_take_command_settings();
     pmci_take_pause = pmci_batch_take_pause;
     pmci_pin_thread();
     status = pmci_runner_choose_jobs();

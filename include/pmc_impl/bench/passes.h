@@ -8,12 +8,12 @@
 struct pmci_passes {
     struct pmci_event events[PMC_MAX_EVENTS];
     unsigned event_count;
-    struct pmci_words words;
+    struct pmci_reasons reasons;
     struct pmc_counters *sets;
     unsigned count;
     unsigned char pass_of[PMC_MAX_EVENTS], index_of[PMC_MAX_EVENTS]; /* by event */
     /* Sizes the batches where they must not depend on the clock; NULL if it does not open. */
-    struct pmc_counters *ruler;
+    struct pmc_counters *sizing_set;
 };
 
 static void pmci_pass_open(struct pmci_passes *passes, unsigned pass)
@@ -45,9 +45,9 @@ static int pmci_passes_open(struct pmci_passes *passes, struct pmci_arena *arena
         pmci_pass_open(passes, pass);
     for (unsigned i = 0; i < passes->event_count; i++)
         passes->events[i] = passes->sets[passes->pass_of[i]].events[passes->index_of[i]];
-    passes->ruler = &passes->sets[passes->count];
-    if (pmci_counters_open(passes->ruler, "instructions", PMC_OPEN_DISABLED) < 0)
-        passes->ruler = NULL;
+    passes->sizing_set = &passes->sets[passes->count];
+    if (pmci_counters_open(passes->sizing_set, "instructions", PMC_OPEN_DISABLED) < 0)
+        passes->sizing_set = NULL;
     return 1;
 }
 

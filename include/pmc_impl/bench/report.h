@@ -26,7 +26,7 @@ static uint64_t pmci_sample_at(const struct pmci_samples *samples, unsigned perc
  * the median of one operation. */
 static struct pmc_stats pmci_samples_summarise(struct pmci_samples *samples, uint64_t calls)
 {
-    struct pmc_stats stats = pmci_figures_withheld(calls, PMC_EXACT, NULL);
+    struct pmc_stats stats = pmci_stats_withheld(calls, PMC_EXACT, NULL);
 
     qsort(samples->values, samples->size, sizeof samples->values[0], pmci_sample_order);
     stats.samples = samples->size;
@@ -59,14 +59,14 @@ static void pmci_samples_add_up(const struct pmci_samples *samples, struct pmc_s
 static void pmci_samples_tally(const struct pmci_samples *samples, struct pmci_tally *tally,
                                struct pmci_arena *arena)
 {
-    struct pmci_ledger ledger;
+    struct pmci_tally_extra extra;
 
-    memset(&ledger, 0, sizeof ledger);
-    pmci_tally_clear(tally, &ledger);
+    memset(&extra, 0, sizeof extra);
+    pmci_tally_clear(tally, &extra);
     for (unsigned i = 0; i < samples->size; i++) {
         uint64_t value = (uint64_t)(samples->values[i] + 0.5);
 
-        if (pmci_tally_widen(tally, &ledger, arena, value, value))
+        if (pmci_tally_widen(tally, &extra, arena, value, value))
             pmci_tally_sample(tally, value);
     }
 }
@@ -171,12 +171,13 @@ static void pmci_bench_describe(struct pmci_report *report, const struct pmci_pa
     report->event_count = passes->event_count;
     for (unsigned i = 0; i < passes->event_count; i++) {
         const struct pmci_event *event = &passes->events[i];
-        unsigned paths = event->source == PMCI_HARDWARE ? passes->sets[passes->pass_of[i]].paths
-                         : event->source == PMCI_CLOCK  ? (unsigned)PMCI_BY_PAGE
-                                                        : (unsigned)PMCI_BY_SYSCALL;
+        unsigned read_methods = event->source == PMCI_HARDWARE
+                                    ? passes->sets[passes->pass_of[i]].read_methods
+                                : event->source == PMCI_CLOCK ? (unsigned)PMCI_BY_PAGE
+                                                              : (unsigned)PMCI_BY_SYSCALL;
 
         report->events[i] = pmci_report_event_of(event, pmci_sys_is_simulated(), arena);
-        report->events[i].read = pmci_read_names[event->error ? 0 : paths];
+        report->events[i].read = pmci_read_method_names[event->error ? 0 : read_methods];
         report->events[i].reason = event->reason;
     }
     pmci_report_add_metrics(report);

@@ -29,11 +29,11 @@ static int pmci_counters_first_failure(struct pmc_counters *set, int only_wrong_
 
 static int pmci_counters_parse(struct pmc_counters *set, const char *events, unsigned flags)
 {
-    struct pmci_words words;
+    struct pmci_reasons reasons;
 
     if (flags & ~(unsigned)(PMC_OPEN_PARTIAL | PMC_OPEN_DISABLED))
         return pmci_counters_refuse(set, -EINVAL, "unknown flags; use 0 or PMC_OPEN_ values");
-    if (pmci_events_parse(events, set->events, &set->size, &words) < 0)
+    if (pmci_events_parse(events, set->events, &set->size, &reasons) < 0)
         return pmci_counters_refuse(set, -E2BIG, PMCI_TOO_MANY_EVENTS);
     if (set->size == 0)
         return pmci_counters_refuse(set, -EINVAL, "the list names no event; NULL is the default");
@@ -99,7 +99,7 @@ int pmci_counters_read_slowly(struct pmc_counters *set, struct pmc_reading *out)
         return error;
     }
     if (set->owner != pmci_thread_token || set->updating)
-        return pmci_counters_read_aloof(set, out);
+        return pmci_counters_read_without_updating(set, out);
     set->updating = 1;
     PMCI_COMPILER_BARRIER();
     error = pmci_counters_read_own(set, out);

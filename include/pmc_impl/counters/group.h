@@ -54,24 +54,24 @@ static void pmci_group_open(struct pmc_counters *set, struct pmci_group *group, 
     }
 }
 
-enum pmci_parting {
+enum pmci_unmap_mode {
     PMCI_UNMAP,
     PMCI_FORGET,     /* a forked child has no such mappings, and may have others in their place */
     PMCI_LEAVE_ZEROS /* the set's thread may yet glance at them */
 };
 
 static void pmci_group_unmap(struct pmc_counters *set, struct pmci_group *group,
-                             enum pmci_parting parting)
+                             enum pmci_unmap_mode mode)
 {
     PMCI_EACH_MEMBER(column, group) {
         PMCI_EACH_KIND(kind, group->kinds) {
-            if (set->handles[column][kind].page && parting != PMCI_FORGET)
-                pmci_sys_perf_unmap(set->handles[column][kind].page, parting == PMCI_LEAVE_ZEROS);
-            if (parting != PMCI_LEAVE_ZEROS)
+            if (set->handles[column][kind].page && mode != PMCI_FORGET)
+                pmci_sys_perf_unmap(set->handles[column][kind].page, mode == PMCI_LEAVE_ZEROS);
+            if (mode != PMCI_LEAVE_ZEROS)
                 set->handles[column][kind].page = NULL;
         }
     }
-    if (parting != PMCI_LEAVE_ZEROS)
+    if (mode != PMCI_LEAVE_ZEROS)
         group->mapped = 0;
 }
 
@@ -209,7 +209,7 @@ static int pmci_group_switch(struct pmc_counters *set, struct pmci_group *group,
 /* The kernel stops a pinned group for good when it loses its counters, and its times with it. So it
  * is started again, and no span across the gap may have a value: each is made to have missed more
  * than its whole length. The amount is odd, so that no number of gaps adds up to nothing. */
-static void pmci_group_revive(const struct pmc_counters *set, struct pmci_group *group)
+static void pmci_group_restart_pinned(const struct pmc_counters *set, struct pmci_group *group)
 {
     int saved_errno = errno;
 

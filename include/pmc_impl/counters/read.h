@@ -5,7 +5,7 @@
 
 #include "open.h"
 
-enum pmci_path {
+enum pmci_read_method {
     PMCI_BY_PAGE = 1,
     PMCI_BY_SYSCALL = 2
 };
@@ -195,11 +195,11 @@ static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct p
         error = pmci_group_read_into(set, group, out, &times);
         memcpy(group->gaps, times.gaps, sizeof group->gaps);
     }
-    PMCI_STORE(set->paths, set->paths | (by_page ? PMCI_BY_PAGE : PMCI_BY_SYSCALL));
+    PMCI_STORE(set->read_methods, set->read_methods | (by_page ? PMCI_BY_PAGE : PMCI_BY_SYSCALL));
     if (!error)
         pmci_group_note_times(group, times.whole);
     else if (error == -EIO && group->is_pinned && group->is_on)
-        pmci_group_revive(set, group);
+        pmci_group_restart_pinned(set, group);
     set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
     if (!is_decoded || error)
         pmci_group_invalidate(set, group);
@@ -251,7 +251,8 @@ static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *
 }
 
 /* Changes nothing in the set. For another thread, or a handler that interrupted the set's own. */
-static int pmci_counters_read_aloof(const struct pmc_counters *set, struct pmc_reading *out)
+static int pmci_counters_read_without_updating(const struct pmc_counters *set,
+                                               struct pmc_reading *out)
 {
     struct pmci_group_times times = {{0, 0}, 0, {0}};
     int error;

@@ -32,7 +32,7 @@ enum pmci_trait {
     PMCI_PRECISE = 256,         /* its samples are to be as precise as the CPU allows */
     PMCI_OPTIONAL = 512,        /* a default event, which is left out rather than take turns */
     PMCI_TAKES_TURNS = 1024,    /* its list has more than one group */
-    PMCI_PROVOKED = 2048,       /* filtered.h can cause it */
+    PMCI_TESTABLE = 2048,       /* filtered.h can cause it */
     PMCI_READ_BY_SYSCALL = PMCI_OFF_CORE | PMCI_TOPDOWN
 };
 

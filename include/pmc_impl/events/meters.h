@@ -6,7 +6,7 @@
 #include "../sys/simulator.h"
 
 enum {
-    PMCI_METERS_PATIENCE_S = 5 /* the command may have been stopped */
+    PMCI_METERS_TIMEOUT_S = 5 /* the command may have been stopped */
 };
 
 static struct {
@@ -40,7 +40,7 @@ static PMCI_NOINLINE int pmci_meters_take_step(const char *folder, unsigned step
     pipe = pmci_sys_open(path, O_WRONLY | O_NONBLOCK);
     if (pipe >= 0) {
         if (pmci_sys_write(pipe, digit, 1) == 0)
-            pmci_sys_await_hang_up(pipe, PMCI_METERS_PATIENCE_S);
+            pmci_sys_await_hang_up(pipe, PMCI_METERS_TIMEOUT_S);
         pmci_sys_close(pipe);
     }
     PMCI_PUBLISH(pmci_meters.next_step, step + 1);

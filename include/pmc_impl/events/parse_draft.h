@@ -6,7 +6,7 @@
 #include "pmus.h"
 
 /* Room for the reasons of a list's wrong events, which point into it. */
-struct pmci_words {
+struct pmci_reasons {
     char text[2048];
     size_t used;
 };
@@ -14,7 +14,7 @@ struct pmci_words {
 struct pmci_draft {
     struct pmci_event *event;
     const struct pmci_cores *cores;
-    struct pmci_words *words;
+    struct pmci_reasons *reasons;
     const char *label;  /* from a `name=` term */
     const char *shared; /* the modifiers of its {group} */
 };
@@ -23,22 +23,22 @@ struct pmci_draft {
 static PMCI_NOINLINE int pmci_draft_refuse(struct pmci_draft *draft, const char *before,
                                            const char *subject, const char *after)
 {
-    struct pmci_words *words = draft->words;
+    struct pmci_reasons *reasons = draft->reasons;
     size_t size = strlen(before) + strlen(subject) + strlen(after) + 1;
-    char *reason = words->text + words->used;
+    char *reason = reasons->text + reasons->used;
 
     if (draft->event->error)
         return 0;
     draft->event->source = PMCI_UNKNOWN_SOURCE;
     draft->event->error = -EINVAL;
     draft->event->reason = "this is no event that pmc knows; `pmc list` shows those that it does";
-    if (size > sizeof words->text - words->used)
+    if (size > sizeof reasons->text - reasons->used)
         return 0;
     reason[0] = '\0';
     pmci_append(reason, size, before);
     pmci_append(reason, size, subject);
     pmci_append(reason, size, after);
-    words->used += size;
+    reasons->used += size;
     draft->event->reason = reason;
     return 0;
 }

@@ -17,7 +17,7 @@ struct pmci_list {
     unsigned size;
     int overflowed;
     struct pmci_cores cores;
-    struct pmci_words *words;
+    struct pmci_reasons *reasons;
 };
 
 /* NULL if the list is full. */
@@ -34,7 +34,7 @@ static struct pmci_event *pmci_list_start_event(struct pmci_list *list, const ch
     event->bundle = list->size++;
     draft->event = event;
     draft->cores = &list->cores;
-    draft->words = list->words;
+    draft->reasons = list->reasons;
     draft->label = NULL;
     draft->shared = "";
     return event;
@@ -145,8 +145,8 @@ static void pmci_list_fit_event(const struct pmci_list *list, struct pmci_event 
     if (list->cores.count > 1 && !(event->traits & PMCI_OFF_CORE) &&
         event->kinds != (1U << list->cores.count) - 1)
         event->traits |= PMCI_ON_SOME_KINDS;
-    if (pmci_event_is_provoked(event, &list->cores))
-        event->traits |= PMCI_PROVOKED;
+    if (pmci_event_is_testable(event, &list->cores))
+        event->traits |= PMCI_TESTABLE;
     if (pmci_event_simulated_as(event) == PMCI_SIM_INSTRUCTIONS &&
         !(event->traits & PMCI_LABELLED) && !pmci_list_has(list, PMCI_CORRECTED))
         event->traits |= PMCI_CORRECTED | PMCI_LEADS;
@@ -178,18 +178,18 @@ static void pmci_list_fit_topdown(struct pmci_list *list)
     pmci_topdown_choose_kinds(list->events, list->size, &list->cores);
 }
 
-/* A wrong name becomes an event with an error, whose reason is in `words`. Returns -E2BIG if
+/* A wrong name becomes an event with an error, whose reason is in `reasons`. Returns -E2BIG if
  * events had to be left out. */
 static PMCI_COLD int pmci_events_parse(const char *text, struct pmci_event *events, unsigned *size,
-                                       struct pmci_words *words)
+                                       struct pmci_reasons *reasons)
 {
     struct pmci_list list;
 
     list.events = events;
     list.size = 0;
     list.overflowed = 0;
-    list.words = words;
-    words->used = 0;
+    list.reasons = reasons;
+    reasons->used = 0;
     pmci_cores_find(&list.cores);
     while (text && !list.overflowed)
         text = pmci_list_add_item(&list, text + strspn(text, ", \t\r\n"));

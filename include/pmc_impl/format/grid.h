@@ -23,11 +23,11 @@ struct pmci_grid {
 
 static size_t pmci_cell_width(const struct pmci_grid *grid, size_t line, unsigned column)
 {
-    struct pmci_sink ruler;
+    struct pmci_sink measurer;
 
-    pmci_sink_init(&ruler, NULL, -1);
-    grid->put_cell(&ruler, grid, line, column);
-    return ruler.columns;
+    pmci_sink_init(&measurer, NULL, -1);
+    grid->put_cell(&measurer, grid, line, column);
+    return measurer.columns;
 }
 
 /* Only ever widens, so that several grids can be made to line up. */

@@ -84,7 +84,7 @@ static int pmci_path_follow_links(char path[PMCI_PATH_SIZE])
 }
 
 /* Creates a new file beside `path`. */
-static int pmci_create_draft(char draft[PMCI_PATH_SIZE], const char *path)
+static int pmci_create_temporary(char temporary[PMCI_PATH_SIZE], const char *path)
 {
     int file = -EEXIST;
 
@@ -92,11 +92,11 @@ static int pmci_create_draft(char draft[PMCI_PATH_SIZE], const char *path)
         char name[48];
 
         (void)snprintf(name, sizeof name, ".pmc-%ld-%u.tmp", pmci_sys_thread_id(), attempt);
-        memcpy(draft, path, PMCI_PATH_SIZE);
-        *pmci_path_name(draft) = '\0';
-        file = pmci_path_append(draft, name);
+        memcpy(temporary, path, PMCI_PATH_SIZE);
+        *pmci_path_name(temporary) = '\0';
+        file = pmci_path_append(temporary, name);
         if (file == 0)
-            file = pmci_sys_open(draft, O_WRONLY | O_CREAT | O_EXCL);
+            file = pmci_sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
     }
     return file;
 }
@@ -106,23 +106,23 @@ static int pmci_output_to_path(pmci_writer *write_content, const void *content,
                                char path[PMCI_PATH_SIZE])
 {
     mode_t old_mode = pmci_sys_file_mode(path);
-    char draft[PMCI_PATH_SIZE];
+    char temporary[PMCI_PATH_SIZE];
     int error;
     int file;
 
     if (pmci_path_is_stream(path))
         return pmci_output_to_stream(write_content, content, path);
     error = pmci_path_follow_links(path);
-    file = error ? error : pmci_create_draft(draft, path);
+    file = error ? error : pmci_create_temporary(temporary, path);
     if (file < 0)
         return file;
     if (old_mode)
         pmci_sys_set_mode(file, old_mode);
     error = pmci_output_to_file(write_content, content, file);
     if (!error)
-        error = pmci_sys_rename(draft, path);
+        error = pmci_sys_rename(temporary, path);
     if (error)
-        pmci_sys_remove(draft);
+        pmci_sys_remove(temporary);
     return error;
 }
 

@@ -87,8 +87,8 @@ struct pmci_report {
                      const struct pmci_row *row);
 };
 
-/* By enum pmci_path. */
-static const char *const pmci_read_names[] = {NULL, "user", "syscall", "mixed"};
+/* By enum pmci_read_method. */
+static const char *const pmci_read_method_names[] = {NULL, "user", "syscall", "mixed"};
 
 static const char *pmci_keep_unless_empty(struct pmci_arena *arena, const char *text)
 {

@@ -73,7 +73,7 @@ static void pmci_handlers_lock(sigset_t *mask)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, mask);
     while (__atomic_exchange_n(&pmci_handlers.is_locked, 1, __ATOMIC_ACQUIRE))
-        pmci_sys_nap();
+        pmci_sys_sleep_briefly();
 }
 
 static void pmci_handlers_unlock(const sigset_t *mask)
@@ -173,7 +173,7 @@ static void pmci_overflow_close(struct pmc_overflow *overflow)
 
 struct pmci_overflow_list {
     struct pmci_event events[PMC_MAX_EVENTS];
-    struct pmci_words words;
+    struct pmci_reasons reasons;
 };
 
 static int pmci_overflow_open_all(struct pmc_overflow *overflow, struct pmci_overflow_list *list)
@@ -183,7 +183,7 @@ static int pmci_overflow_open_all(struct pmc_overflow *overflow, struct pmci_ove
     const char *mistake;
 
     if (overflow->event)
-        pmci_events_parse(overflow->event, list->events, &count, &list->words);
+        pmci_events_parse(overflow->event, list->events, &count, &list->reasons);
     mistake = count == 1 && overflow->function ? pmci_overflow_mistake(overflow, event)
                                                : "an overflow needs one event and a function";
     if (mistake)

@@ -9,16 +9,16 @@
 
 PMCI_NOINLINE void pmci_begin(struct pmci_site *site)
 {
-    struct pmci_gate *gate = pmci_current;
+    struct pmci_dispatch *dispatch = pmci_current;
 
-    PMCI_ARCH_JUMP(gate->begin, site, (struct pmci_thread *)(void *)gate);
+    PMCI_ARCH_JUMP(dispatch->begin, site, (struct pmci_thread *)(void *)dispatch);
 }
 
 PMCI_NOINLINE void pmci_end(struct pmci_site *site)
 {
-    struct pmci_gate *gate = pmci_current;
+    struct pmci_dispatch *dispatch = pmci_current;
 
-    PMCI_ARCH_JUMP(gate->end, site, (struct pmci_thread *)(void *)gate);
+    PMCI_ARCH_JUMP(dispatch->end, site, (struct pmci_thread *)(void *)dispatch);
 }
 
 static int pmci_call(const void *argument, pmci_work *work);
@@ -32,27 +32,27 @@ static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_wor
         pmci_take_pause(work == pmci_work_pause);
         return 0;
     }
-    if (pmci_current == &pmci_newcomer) {
-        pmci_welcome();
+    if (pmci_current == &pmci_not_set_up) {
+        pmci_on_first_use();
         return pmci_call(argument, work);
     }
     if (pmci_current == &pmci_switched_off)
-        return PMCI_RECEIVE(pmci_registry.stopped) ? -ESHUTDOWN : 0;
+        return PMCI_RECEIVE(pmci_registry.is_shut_down) ? -ESHUTDOWN : 0;
     if (work == pmci_work_begin_name)
         pmci_current->begin(NULL, pmci_current_thread()); /* counts it as skipped or dropped */
-    return pmci_current == &pmci_starved ? -ENOMEM : -EBUSY;
+    return pmci_current == &pmci_out_of_memory ? -ENOMEM : -EBUSY;
 }
 
 /* Runs `work` on the calling thread's state, which is set up if need be. */
 static PMCI_NOINLINE int pmci_call(const void *argument, pmci_work *work)
 {
-    struct pmci_gate *gate = pmci_current;
-    struct pmci_thread *thread = (struct pmci_thread *)(void *)gate;
+    struct pmci_dispatch *dispatch = pmci_current;
+    struct pmci_thread *thread = (struct pmci_thread *)(void *)dispatch;
 
-    if (PMCI_UNLIKELY(gate->busy))
+    if (PMCI_UNLIKELY(dispatch->busy))
         return pmci_call_without_thread(argument, work);
     pmci_thread_enter(thread);
-    return pmci_detour(thread, work, argument, PMCI_CALL, 0);
+    return pmci_slow_path(thread, work, argument, PMCI_CALL, 0);
 }
 
 PMCI_NOINLINE void pmc_region_begin(const char *name)
@@ -91,44 +91,44 @@ int pmc_thread_prepare(void)
 }
 
 /* Runs `work` for a thread that has no state, and opens no counters for it. */
-static PMCI_NOINLINE int pmci_call_as_visitor(const void *argument, pmci_work *work,
-                                              const struct pmc_config *config)
+static PMCI_NOINLINE int pmci_call_without_set_up(const void *argument, pmci_work *work,
+                                                  const struct pmc_config *config)
 {
-    struct pmci_gate *gate = pmci_current;
+    struct pmci_dispatch *dispatch = pmci_current;
     int saved_errno = errno;
     int result;
 
-    if (PMCI_RECEIVE(pmci_registry.stopped))
+    if (PMCI_RECEIVE(pmci_registry.is_shut_down))
         return -ESHUTDOWN;
-    if (gate == &pmci_occupied || pmci_current_thread())
+    if (dispatch == &pmci_inside_pmc || pmci_current_thread())
         return -EBUSY;
-    pmci_make_current(&pmci_occupied);
+    pmci_make_current(&pmci_inside_pmc);
     pmci_load();
     if (!pmci_settings_fix(config) && config)
         result = -EBUSY;
     else
         result = pmci_settings.off ? 0 : work(NULL, argument);
-    pmci_make_current(gate);
+    pmci_make_current(dispatch);
     errno = saved_errno;
     return result;
 }
 
 PMCI_INLINE int pmci_call_from_anywhere(const void *argument, pmci_work *work)
 {
-    return pmci_current->busy ? pmci_call_as_visitor(argument, work, NULL)
+    return pmci_current->busy ? pmci_call_without_set_up(argument, work, NULL)
                               : pmci_call(argument, work);
 }
 
 static int pmci_work_check_settings(struct pmci_thread *thread, const void *unused)
 {
-    int error = pmci_settings.complaint_count ? -EINVAL : 0;
+    int error = pmci_settings.mistake_count ? -EINVAL : 0;
 
     (void)thread;
     (void)unused;
     for (unsigned i = 0; i < pmci_settings.event_count; i++) {
         const struct pmci_event *event = &pmci_settings.events[i];
 
-        if (event->error && pmci_set_once(&pmci_census.events[i].reason, event->reason))
+        if (event->error && pmci_set_once(&pmci_status.events[i].reason, event->reason))
             pmci_notice(event->name, event->reason);
         error = event->error ? event->error : error;
     }
@@ -137,7 +137,7 @@ static int pmci_work_check_settings(struct pmci_thread *thread, const void *unus
 
 int pmc_configure(const struct pmc_config *config)
 {
-    return config ? pmci_call_as_visitor(NULL, pmci_work_check_settings, config) : -EINVAL;
+    return config ? pmci_call_without_set_up(NULL, pmci_work_check_settings, config) : -EINVAL;
 }
 
 int pmc_region_stats(const char *region, const char *event, struct pmc_stats *out)
@@ -145,7 +145,7 @@ int pmc_region_stats(const char *region, const char *event, struct pmc_stats *ou
     struct pmci_request request = {region, event, out, NULL, PMC_TABLE};
     int error;
 
-    *out = pmci_figures_withheld(0, PMC_UNAVAILABLE, "pmc is not measuring");
+    *out = pmci_stats_withheld(0, PMC_UNAVAILABLE, "pmc is not measuring");
     if (!region || !event)
         return -EINVAL;
     error = pmci_call_from_anywhere(&request, pmci_work_query);

@@ -20,33 +20,34 @@ static void pmci_drop(struct pmci_site *site, struct pmci_thread *unused)
     PMCI_COUNT(pmci_memory_failures);
 }
 
-/* The stand-ins for a thread's state, which spare the hot path a test for NULL. */
-static struct pmci_gate pmci_newcomer = {pmci_first_begin, pmci_first_end, 1};
-static struct pmci_gate pmci_occupied = {pmci_hot_skip, pmci_ignore, 1}; /* inside pmc */
-static struct pmci_gate pmci_starved = {pmci_drop, pmci_ignore, 1};      /* no memory for it */
-static struct pmci_gate pmci_switched_off = {pmci_ignore, pmci_ignore, 1};
+/* The stand-ins for a thread's state, which spare the fast path a test for NULL. */
+static struct pmci_dispatch pmci_not_set_up = {pmci_first_begin, pmci_first_end, 1};
+static struct pmci_dispatch pmci_inside_pmc = {pmci_count_interruption, pmci_ignore,
+                                               1};                            /* inside pmc */
+static struct pmci_dispatch pmci_out_of_memory = {pmci_drop, pmci_ignore, 1}; /* no memory for it */
+static struct pmci_dispatch pmci_switched_off = {pmci_ignore, pmci_ignore, 1};
 
-static __thread struct pmci_gate *pmci_current = &pmci_newcomer;
+static __thread struct pmci_dispatch *pmci_current = &pmci_not_set_up;
 /* In the child of a fork, the thread's state from before, until its first region. */
-static __thread struct pmci_thread *pmci_inheritance;
+static __thread struct pmci_thread *pmci_thread_before_fork;
 
 static pthread_once_t pmci_hooks_once = PTHREAD_ONCE_INIT;
 static pthread_key_t pmci_exit_key;
 static int pmci_has_exit_key;
 
 static __thread struct {
-    struct pmci_gate *gate;
+    struct pmci_dispatch *dispatch;
     uintptr_t token;
     int locked;
 } pmci_at_fork;
 
 /* NULL for a stand-in. */
-static struct pmci_thread *pmci_thread_behind(struct pmci_gate *gate)
+static struct pmci_thread *pmci_thread_behind(struct pmci_dispatch *dispatch)
 {
-    if (gate == &pmci_newcomer || gate == &pmci_occupied || gate == &pmci_starved ||
-        gate == &pmci_switched_off)
+    if (dispatch == &pmci_not_set_up || dispatch == &pmci_inside_pmc ||
+        dispatch == &pmci_out_of_memory || dispatch == &pmci_switched_off)
         return NULL;
-    return (struct pmci_thread *)(void *)gate;
+    return (struct pmci_thread *)(void *)dispatch;
 }
 
 static struct pmci_thread *pmci_current_thread(void)
@@ -54,10 +55,10 @@ static struct pmci_thread *pmci_current_thread(void)
     return pmci_thread_behind(pmci_current);
 }
 
-static void pmci_make_current(struct pmci_gate *gate)
+static void pmci_make_current(struct pmci_dispatch *dispatch)
 {
     PMCI_COMPILER_BARRIER();
-    PMCI_STORE(pmci_current, gate);
+    PMCI_STORE(pmci_current, dispatch);
     PMCI_COMPILER_BARRIER();
 }
 
@@ -66,15 +67,15 @@ static void pmci_make_current(struct pmci_gate *gate)
 /* For a thread that will not be back. One that was interrupted inside pmc is left as it is. */
 static void pmci_thread_last_note(struct pmci_thread *thread, enum pmci_trail_region region)
 {
-    if (thread && thread->trail && !thread->gate.busy)
+    if (thread && thread->trail && !thread->dispatch.busy)
         pmci_trail_note(&thread->trail, (uintptr_t)region);
 }
 
-static void pmci_free_inheritance(void)
+static void pmci_free_thread_before_fork(void)
 {
-    if (pmci_inheritance)
-        pmci_thread_free(pmci_inheritance);
-    pmci_inheritance = NULL;
+    if (pmci_thread_before_fork)
+        pmci_thread_free(pmci_thread_before_fork);
+    pmci_thread_before_fork = NULL;
 }
 
 /* A later destructor of the thread may enter a region, which starts the thread afresh. So this asks
@@ -85,10 +86,10 @@ static void pmci_on_thread_exit(void *unused)
     struct pmci_thread *thread = pmci_current_thread();
 
     (void)unused;
-    pmci_make_current(&pmci_occupied);
-    pmci_free_inheritance();
+    pmci_make_current(&pmci_inside_pmc);
+    pmci_free_thread_before_fork();
     if (thread && pmci_registry_lock()) {
-        if (!pmci_registry.stopped)
+        if (!pmci_registry.is_shut_down)
             pmci_summary_add_thread(&pmci_registry.ended, thread, 1);
         pmci_registry_remove(thread);
         pmci_registry_unlock();
@@ -96,16 +97,16 @@ static void pmci_on_thread_exit(void *unused)
         pmci_thread_free(thread);
     }
     if (++rounds < 3 && pthread_setspecific(pmci_exit_key, &rounds) == 0)
-        pmci_make_current(&pmci_newcomer);
+        pmci_make_current(&pmci_not_set_up);
 }
 
 static void pmci_install_hooks(void);
 
-static struct pmci_gate *pmci_welcome_thread(void)
+static struct pmci_dispatch *pmci_set_up_thread(void)
 {
     struct pmci_thread *thread;
 
-    if (PMCI_RECEIVE(pmci_registry.stopped))
+    if (PMCI_RECEIVE(pmci_registry.is_shut_down))
         return &pmci_switched_off;
     pthread_once(&pmci_hooks_once, pmci_install_hooks);
     pmci_settings_fix(NULL);
@@ -113,38 +114,39 @@ static struct pmci_gate *pmci_welcome_thread(void)
         return &pmci_switched_off;
     thread = pmci_thread_new(&pmci_current);
     if (!thread)
-        return &pmci_starved;
-    if (pmci_inheritance)
-        pmci_thread_inherit(thread, pmci_inheritance);
-    pmci_free_inheritance();
+        return &pmci_out_of_memory;
+    if (pmci_thread_before_fork)
+        pmci_thread_inherit(thread, pmci_thread_before_fork);
+    pmci_free_thread_before_fork();
     if (pmci_has_exit_key)
         pthread_setspecific(pmci_exit_key, thread);
     pmci_registry_join(thread);
-    pmci_detour(thread, pmci_work_resume, NULL, PMCI_CALL, 0);
-    return &thread->gate;
+    pmci_slow_path(thread, pmci_work_resume, NULL, PMCI_CALL, 0);
+    return &thread->dispatch;
 }
 
-static PMCI_NOINLINE void pmci_welcome(void)
+static PMCI_NOINLINE void pmci_on_first_use(void)
 {
     /* A signal handler may have got here first. */
-    struct pmci_gate *gate = __atomic_exchange_n(&pmci_current, &pmci_occupied, __ATOMIC_SEQ_CST);
+    struct pmci_dispatch *dispatch =
+        __atomic_exchange_n(&pmci_current, &pmci_inside_pmc, __ATOMIC_SEQ_CST);
     int saved_errno = errno;
 
-    pmci_make_current(gate == &pmci_newcomer ? pmci_welcome_thread() : gate);
+    pmci_make_current(dispatch == &pmci_not_set_up ? pmci_set_up_thread() : dispatch);
     errno = saved_errno;
 }
 
 static void pmci_first_begin(struct pmci_site *site, struct pmci_thread *unused)
 {
     (void)unused;
-    pmci_welcome();
+    pmci_on_first_use();
     pmci_current->begin(site, pmci_current_thread());
 }
 
 static void pmci_first_end(struct pmci_site *site, struct pmci_thread *unused)
 {
     (void)unused;
-    pmci_welcome();
+    pmci_on_first_use();
     pmci_current->end(site, pmci_current_thread());
 }
 
@@ -154,10 +156,10 @@ static void pmci_first_end(struct pmci_site *site, struct pmci_thread *unused)
  * before it runs pmc's. So the thread is kept away from its pages for the length of the fork. */
 static void pmci_before_fork(void)
 {
-    pmci_at_fork.gate = pmci_current;
+    pmci_at_fork.dispatch = pmci_current;
     pmci_at_fork.token = pmci_thread_token;
     pmci_thread_token = PMCI_NO_TOKEN;
-    pmci_make_current(&pmci_occupied);
+    pmci_make_current(&pmci_inside_pmc);
     pmci_at_fork.locked = pmci_registry_lock();
 }
 
@@ -166,7 +168,7 @@ static void pmci_after_fork(void)
     if (pmci_at_fork.locked)
         pmci_registry_unlock();
     pmci_thread_token = pmci_at_fork.token;
-    pmci_make_current(pmci_at_fork.gate);
+    pmci_make_current(pmci_at_fork.dispatch);
 }
 
 /* A thread that was part of the way through these is gone from the child. */
@@ -181,7 +183,7 @@ static void pmci_restart_unfinished(int *phase)
 static void pmci_in_forked_child(void)
 {
     int saved_errno = errno;
-    struct pmci_thread *own = pmci_thread_behind(pmci_at_fork.gate);
+    struct pmci_thread *own = pmci_thread_behind(pmci_at_fork.dispatch);
     struct pmci_thread *next;
 
     pmci_forks++;
@@ -189,22 +191,22 @@ static void pmci_in_forked_child(void)
     for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = next) {
         next = thread->next;
         pmci_counters_close_descriptors(&thread->set);
-        if (thread != own && !thread->gate.busy)
+        if (thread != own && !thread->dispatch.busy)
             pmci_thread_free(thread);
     }
     pmci_registry.threads = NULL;
     pmci_registry.joined = 0;
     pmci_registry_forget();
     for (unsigned i = 0; i < PMC_MAX_EVENTS; i++)
-        pmci_census.events[i].opened = pmci_census.events[i].failed = pmci_census.events[i].paths =
-            0;
+        pmci_status.events[i].opened = pmci_status.events[i].failed =
+            pmci_status.events[i].read_methods = 0;
     pmci_restart_unfinished(&pmci_settings.phase);
     pmci_restart_unfinished(&pmci_shared_setup.phase);
     pmci_restart_unfinished(&pmci_shared_setup.schedule_phase);
     pmci_destination_unlock(&pmci_settings.destination);
     if (own) {
-        pmci_inheritance = own;
-        pmci_at_fork.gate = &pmci_newcomer;
+        pmci_thread_before_fork = own;
+        pmci_at_fork.dispatch = &pmci_not_set_up;
     }
     pmci_after_fork();
     errno = saved_errno;
@@ -246,23 +248,23 @@ __attribute__((constructor)) static void pmci_on_load(void)
 /* Exit cannot be told from unloading, so other threads may be running regions yet, and their memory
  * has to stay. Each is told to stop; after a nap, one that is not inside pmc will see that before
  * it reads a counter, and its events can be closed. */
-static void pmci_stop_threads(struct pmci_thread *own)
+static void pmci_shut_down_threads(struct pmci_thread *own)
 {
-    pmci_registry_alert(PMCI_STOPPED);
-    if (own && !own->gate.busy) {
+    pmci_registry_alert(PMCI_SHUT_DOWN);
+    if (own && !own->dispatch.busy) {
         pmci_registry_remove(own);
         pmci_thread_free(own);
     }
     if (pmci_registry_first())
-        pmci_sys_nap();
+        pmci_sys_sleep_briefly();
     for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = thread->next) {
-        if (PMCI_RECEIVE(thread->attention) & PMCI_STOPPED && !PMCI_LOAD(thread->gate.busy))
+        if (PMCI_RECEIVE(thread->alerts) & PMCI_SHUT_DOWN && !PMCI_LOAD(thread->dispatch.busy))
             pmci_counters_abandon(&thread->set);
     }
 }
 
 /* A run with no regions replaces the file too, or the last run's report would pass for its own. */
-static int pmci_owes_report(void)
+static int pmci_must_report(void)
 {
     if (!PMCI_RECEIVE(pmci_registry.joined) && !PMCI_RECEIVE(pmci_memory_failures) &&
         !pmci_settings.destination.owns_name)
@@ -278,20 +280,20 @@ __attribute__((destructor(101))) static void pmci_on_unload(void)
     struct pmci_thread *own = pmci_current_thread();
     /* exit() from a handler that interrupted the first set-up must not wait for it. */
     int can_report =
-        pmci_current != &pmci_occupied || PMCI_RECEIVE(pmci_settings.phase) == PMCI_SET;
+        pmci_current != &pmci_inside_pmc || PMCI_RECEIVE(pmci_settings.phase) == PMCI_SET;
 
     pmci_make_current(&pmci_switched_off);
     pmci_thread_last_note(own, PMCI_TRAIL_INSIDE_PMC);
-    if (can_report && pmci_owes_report())
+    if (can_report && pmci_must_report())
         pmci_report_finally();
     pmci_thread_last_note(own, PMCI_TRAIL_OUTSIDE);
     if (pmci_registry_lock()) {
-        PMCI_PUBLISH(pmci_registry.stopped, 1);
-        pmci_stop_threads(own && own->ordinal ? own : NULL);
+        PMCI_PUBLISH(pmci_registry.is_shut_down, 1);
+        pmci_shut_down_threads(own && own->ordinal ? own : NULL);
         pmci_summary_release(&pmci_registry.ended);
         pmci_registry_unlock();
     }
-    pmci_free_inheritance();
+    pmci_free_thread_before_fork();
     if (pmci_has_exit_key)
         pthread_key_delete(pmci_exit_key);
     errno = saved_errno;

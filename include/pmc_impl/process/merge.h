@@ -21,13 +21,13 @@ struct pmci_node_copy {
     uint64_t calls, reentries, overhead;
     uint64_t unfinished; /* re-entries that are in no total */
     struct pmci_tally tallies[PMC_MAX_EVENTS];
-    struct pmci_ledger ledgers[PMC_MAX_EVENTS];
+    struct pmci_tally_extra extras[PMC_MAX_EVENTS];
 };
 
 static void pmci_column_copy(struct pmci_node_copy *copy, struct pmci_node *node, unsigned column)
 {
     const struct pmci_tally *tally = &pmci_tallies(node)[column];
-    const struct pmci_ledger *ledger = pmci_ledger_of(node, column);
+    const struct pmci_tally_extra *extra = pmci_tally_extra_of(node, column);
 
     copy->tallies[column].min = PMCI_LOAD(tally->min);
     copy->tallies[column].max = PMCI_LOAD(tally->max);
@@ -35,12 +35,12 @@ static void pmci_column_copy(struct pmci_node_copy *copy, struct pmci_node *node
     copy->tallies[column].origin = PMCI_LOAD(tally->origin);
     copy->tallies[column].total = PMCI_LOAD(tally->total);
     copy->tallies[column].self = PMCI_LOAD(tally->self);
-    copy->ledgers[column].unmeasured = PMCI_LOAD(ledger->unmeasured);
-    copy->ledgers[column].partial = PMCI_LOAD(ledger->partial);
-    copy->ledgers[column].timed = PMCI_LOAD(ledger->timed);
-    copy->ledgers[column].running = PMCI_LOAD(ledger->running);
-    copy->ledgers[column].missed = PMCI_LOAD(ledger->missed);
-    copy->ledgers[column].surcharge = PMCI_LOAD(ledger->surcharge);
+    copy->extras[column].unmeasured = PMCI_LOAD(extra->unmeasured);
+    copy->extras[column].partial = PMCI_LOAD(extra->partial);
+    copy->extras[column].timed = PMCI_LOAD(extra->timed);
+    copy->extras[column].running = PMCI_LOAD(extra->running);
+    copy->extras[column].missed = PMCI_LOAD(extra->missed);
+    copy->extras[column].slow_path_cost = PMCI_LOAD(extra->slow_path_cost);
 }
 
 /* Returns whether the copy lies between two calls. */
@@ -68,12 +68,12 @@ static void pmci_node_take_copy(const struct pmci_merge *merge, struct pmci_node
 
     while (!pmci_node_try_copy(copy, node, columns) && ++attempts < most) {
         if (attempts == PMCI_QUIET_ATTEMPTS)
-            pmci_thread_alert(thread, PMCI_OBSERVED);
+            pmci_thread_alert(thread, PMCI_BEING_COPIED);
         if (attempts > PMCI_EAGER_ATTEMPTS)
-            pmci_sys_nap();
+            pmci_sys_sleep_briefly();
     }
     if (attempts >= PMCI_QUIET_ATTEMPTS)
-        __atomic_and_fetch(&thread->attention, ~(unsigned)PMCI_OBSERVED, __ATOMIC_SEQ_CST);
+        __atomic_and_fetch(&thread->alerts, ~(unsigned)PMCI_BEING_COPIED, __ATOMIC_SEQ_CST);
     if (attempts == most)
         pmci_problem_note(merge->into, PMCI_TORN_FIGURES, node->name);
 }
@@ -86,7 +86,8 @@ static void pmci_samples_merge(struct pmci_tree *tree, struct pmci_node *to, uns
 
     if (!pmci_tally_has_samples(from))
         return;
-    if (!pmci_tally_widen(tally, pmci_ledger_of(to, event), &tree->arena, from->min, from->max)) {
+    if (!pmci_tally_widen(tally, pmci_tally_extra_of(to, event), &tree->arena, from->min,
+                          from->max)) {
         PMCI_COUNT(pmci_memory_failures);
         return;
     }
@@ -98,20 +99,20 @@ static void pmci_column_merge(struct pmci_tree *tree, struct pmci_node *to, unsi
                               const struct pmci_node_copy *copy, unsigned column)
 {
     const struct pmci_tally *from = &copy->tallies[column];
-    const struct pmci_ledger *entries = &copy->ledgers[column];
+    const struct pmci_tally_extra *entries = &copy->extras[column];
     struct pmci_tally *tally = &pmci_tallies(to)[event];
-    struct pmci_ledger *ledger = pmci_ledger_of(to, event);
+    struct pmci_tally_extra *extra = pmci_tally_extra_of(to, event);
     /* Subtraction can leave the self of an empty region a few instructions below zero. */
     uint64_t self = from->self > from->total ? pmci_at_least_zero(from->self) : from->self;
 
     tally->total = pmci_add_capped(tally->total, from->total);
     tally->self = pmci_add_capped(tally->self, self);
-    ledger->unmeasured += entries->unmeasured;
-    ledger->partial += entries->partial;
-    ledger->timed = pmci_add_capped(ledger->timed, entries->timed);
-    ledger->running = pmci_add_capped(ledger->running, entries->running);
-    ledger->missed = pmci_add_capped(ledger->missed, entries->missed);
-    ledger->surcharge += entries->surcharge;
+    extra->unmeasured += entries->unmeasured;
+    extra->partial += entries->partial;
+    extra->timed = pmci_add_capped(extra->timed, entries->timed);
+    extra->running = pmci_add_capped(extra->running, entries->running);
+    extra->missed = pmci_add_capped(extra->missed, entries->missed);
+    extra->slow_path_cost += entries->slow_path_cost;
     pmci_samples_merge(tree, to, event, from);
 }
 
@@ -127,11 +128,11 @@ static void pmci_node_merge(const struct pmci_merge *merge, struct pmci_node *to
     to->sequence += 2 * (copy.calls - copy.unfinished);
     to->reentries += copy.reentries - copy.unfinished;
     to->slow_halves += PMCI_LOAD(from->slow_halves);
-    to->hidden_calls += PMCI_LOAD(from->hidden_calls);
+    to->unselected_calls += PMCI_LOAD(from->unselected_calls);
     to->overhead = pmci_add_capped(to->overhead, copy.overhead);
     for (unsigned i = 0; i < merge->into->columns; i++) {
         if (set && set->events[i].error)
-            pmci_ledger_of(to, i)->unmeasured += copy.calls - copy.reentries;
+            pmci_tally_extra_of(to, i)->unmeasured += copy.calls - copy.reentries;
         else
             pmci_column_merge(merge->into, to, i, &copy, set ? set->column_of[i] : i);
     }
@@ -151,7 +152,8 @@ static void pmci_nodes_merge(const struct pmci_merge *merge, struct pmci_node *t
         twin = pmci_tree_child(merge->into, to, node->name, node->hash);
         if (!twin)
             twin = pmci_tree_add(merge->into, to, node->name, node->hash,
-                                 pmci_state_of(node) == PMCI_HIDDEN ? PMCI_HIDDEN : PMCI_CLOSED);
+                                 pmci_state_of(node) == PMCI_NODE_UNSELECTED ? PMCI_NODE_UNSELECTED
+                                                                             : PMCI_NODE_CLOSED);
         if (!twin) {
             PMCI_COUNT(pmci_memory_failures);
             return;

@@ -9,8 +9,8 @@
 #include "merge.h"
 
 /* One thread's own figures, under PMC_THREADS. */
-struct pmci_record {
-    struct pmci_record *next;
+struct pmci_thread_totals {
+    struct pmci_thread_totals *next;
     struct pmci_node *root;
     unsigned long ordinal;
     long id;
@@ -20,7 +20,7 @@ struct pmci_record {
 /* The figures of any number of threads. All zero is an empty one. */
 struct pmci_summary {
     struct pmci_tree tree;
-    struct pmci_record *records; /* their nodes are in the tree's arena */
+    struct pmci_thread_totals *thread_totals; /* their nodes are in the tree's arena */
     unsigned long threads;
 };
 
@@ -28,7 +28,7 @@ static struct {
     struct pmci_thread *threads;
     unsigned long joined;
     struct pmci_summary ended;
-    int stopped; /* the final report is out */
+    int is_shut_down; /* the final report is out */
 } pmci_registry;
 
 static pthread_mutex_t pmci_registry_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -90,7 +90,7 @@ static void pmci_registry_remove(struct pmci_thread *thread)
     before->next = thread->next;
 }
 
-static void pmci_registry_alert(enum pmci_attention reason)
+static void pmci_registry_alert(enum pmci_alert reason)
 {
     for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = thread->next)
         pmci_thread_alert(thread, reason);
@@ -112,48 +112,49 @@ static void pmci_summary_release(struct pmci_summary *summary)
 }
 
 /* Copies a record whose nodes stand elsewhere. */
-static struct pmci_record *pmci_summary_add_record(struct pmci_summary *summary,
-                                                   const struct pmci_merge *merge,
-                                                   const struct pmci_record *from)
+static struct pmci_thread_totals *pmci_summary_add_totals(struct pmci_summary *summary,
+                                                          const struct pmci_merge *merge,
+                                                          const struct pmci_thread_totals *from)
 {
-    struct pmci_record *record = PMCI_TAKE(&summary->tree.arena, struct pmci_record, 1);
+    struct pmci_thread_totals *totals =
+        PMCI_TAKE(&summary->tree.arena, struct pmci_thread_totals, 1);
     struct pmci_node *root = pmci_node_new(&summary->tree, "");
 
-    if (!record || !root) {
+    if (!totals || !root) {
         PMCI_COUNT(pmci_memory_failures);
         return NULL;
     }
     root->hash += from->ordinal << 4; /* spreads the threads' like names over the index */
-    *record = *from;
-    record->root = root;
-    record->next = summary->records;
-    summary->records = record;
+    *totals = *from;
+    totals->root = root;
+    totals->next = summary->thread_totals;
+    summary->thread_totals = totals;
     pmci_nodes_merge(merge, root, from->root);
-    return record;
+    return totals;
 }
 
 /* Merging the record's copy, and not the thread twice, keeps the two views in agreement. */
 static void pmci_summary_add_nodes(struct pmci_summary *summary, struct pmci_thread *thread)
 {
     struct pmci_merge live = {&summary->tree, thread, thread->id == pmci_sys_thread_id()};
-    struct pmci_merge still = {&summary->tree, NULL, 0};
-    struct pmci_record own = {NULL, thread->tree.root, thread->ordinal, thread->id, ""};
-    const struct pmci_record *copy = NULL;
+    struct pmci_merge unchanging = {&summary->tree, NULL, 0};
+    struct pmci_thread_totals own = {NULL, thread->tree.root, thread->ordinal, thread->id, ""};
+    const struct pmci_thread_totals *copy = NULL;
 
     if (pmci_settings.threads) {
         memcpy(own.name, thread->name, sizeof own.name);
         if (live.is_own_thread)
             pmci_sys_thread_name(own.name);
-        copy = pmci_summary_add_record(summary, &live, &own);
+        copy = pmci_summary_add_totals(summary, &live, &own);
     }
-    pmci_nodes_merge(copy ? &still : &live, summary->tree.root, copy ? copy->root : own.root);
+    pmci_nodes_merge(copy ? &unchanging : &live, summary->tree.root, copy ? copy->root : own.root);
 }
 
 /* `is_over` means that the thread's open regions will never end. */
 static void pmci_summary_add_thread(struct pmci_summary *summary, struct pmci_thread *thread,
                                     int is_over)
 {
-    pmci_census_note_paths(thread);
+    pmci_status_note_read_methods(thread);
     if (!pmci_summary_ready(summary))
         return;
     if (PMCI_RECEIVE(thread->generation) == pmci_generation) {
@@ -164,7 +165,7 @@ static void pmci_summary_add_thread(struct pmci_summary *summary, struct pmci_th
     if (!is_over)
         return;
     PMCI_EACH_NODE(node, thread->tree.root) {
-        if (pmci_state_of(node) == PMCI_OPEN)
+        if (pmci_state_of(node) == PMCI_NODE_OPEN)
             pmci_problem_note(&summary->tree, PMCI_MISSING_END, node->name);
     }
     if (thread->id == pmci_sys_thread_id() && thread->pauses)
@@ -175,18 +176,19 @@ static void pmci_summary_add_thread(struct pmci_summary *summary, struct pmci_th
 static int pmci_registry_summarise(struct pmci_summary *summary, int is_over)
 {
     const struct pmci_summary *ended = &pmci_registry.ended;
-    struct pmci_merge still = {&summary->tree, NULL, 0};
+    struct pmci_merge unchanging = {&summary->tree, NULL, 0};
 
     memset(summary, 0, sizeof *summary);
     if (!pmci_summary_ready(summary))
         return 0;
     if (ended->tree.root) {
         summary->threads = ended->threads;
-        pmci_nodes_merge(&still, summary->tree.root, ended->tree.root);
+        pmci_nodes_merge(&unchanging, summary->tree.root, ended->tree.root);
         pmci_problems_merge(&summary->tree, &ended->tree);
     }
-    for (const struct pmci_record *record = ended->records; record; record = record->next)
-        pmci_summary_add_record(summary, &still, record);
+    for (const struct pmci_thread_totals *totals = ended->thread_totals; totals;
+         totals = totals->next)
+        pmci_summary_add_totals(summary, &unchanging, totals);
     for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = thread->next)
         pmci_summary_add_thread(summary, thread, is_over);
     return 1;

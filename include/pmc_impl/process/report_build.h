@@ -14,7 +14,7 @@ static void pmci_describe_events(struct pmci_report *report, struct pmci_arena *
     for (unsigned i = 0; i < report->event_count; i++) {
         report->events[i] =
             pmci_report_event_of(&pmci_settings.events[i], pmci_sys_is_simulated(), arena);
-        report->events[i].read = pmci_read_names[pmci_census.events[i].paths];
+        report->events[i].read = pmci_read_method_names[pmci_status.events[i].read_methods];
         report->events[i].reason = pmci_why_unavailable(i);
     }
 }
@@ -68,12 +68,12 @@ static int pmci_row_fill(struct pmci_row *row, struct pmci_tree *tree, struct pm
     row->depth = node->depth - 1;
     row->calls = pmci_calls(node);
     row->parent = row->depth > 0 ? pmci_row_at_depth(row - 1, row->depth - 1) : NULL;
-    if (pmci_state_of(node) == PMCI_HIDDEN)
+    if (pmci_state_of(node) == PMCI_NODE_UNSELECTED)
         return 1;
     row->tallies = pmci_settings.reports_to_command ? pmci_tallies(node) : NULL;
     row->stats = stats = PMCI_TAKE(&tree->arena, struct pmc_stats, tree->columns);
     for (unsigned i = 0; stats && i < tree->columns; i++)
-        stats[i] = pmci_figures_of(node, i);
+        stats[i] = pmci_stats_of(node, i);
     return stats != NULL;
 }
 
@@ -112,18 +112,19 @@ static int pmci_describe_regions(struct pmci_report *report, struct pmci_summary
     struct pmci_tree *tree = &summary->tree;
 
     report->threads = summary->threads;
-    report->sections =
-        PMCI_TAKE(&tree->arena, struct pmci_section, 1 + (summary->records ? summary->threads : 0));
+    report->sections = PMCI_TAKE(&tree->arena, struct pmci_section,
+                                 1 + (summary->thread_totals ? summary->threads : 0));
     if (!report->sections || !pmci_section_fill(report->sections, tree, tree->root))
         return 0;
     report->section_count = 1;
-    for (const struct pmci_record *record = summary->records; record; record = record->next) {
+    for (const struct pmci_thread_totals *totals = summary->thread_totals; totals;
+         totals = totals->next) {
         struct pmci_section *section = &report->sections[report->section_count++];
 
-        section->thread_name = record->name;
-        section->thread = record->ordinal;
-        section->thread_id = record->id;
-        if (!pmci_section_fill(section, tree, record->root))
+        section->thread_name = totals->name;
+        section->thread = totals->ordinal;
+        section->thread_id = totals->id;
+        if (!pmci_section_fill(section, tree, totals->root))
             return 0;
     }
     qsort(report->sections, report->section_count, sizeof *report->sections, pmci_section_order);

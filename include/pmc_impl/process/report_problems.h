@@ -36,10 +36,10 @@ static void pmci_describe_failed_events(struct pmci_report *report, struct pmci_
     const char *reasons[PMC_MAX_EVENTS] = {NULL};
 
     for (unsigned i = 0; i < report->event_count; i++)
-        reasons[i] = PMCI_RECEIVE(pmci_census.events[i].reason);
+        reasons[i] = PMCI_RECEIVE(pmci_status.events[i].reason);
     for (unsigned i = 0; i < report->event_count; i++) {
-        unsigned long failed = PMCI_RECEIVE(pmci_census.events[i].failed);
-        unsigned long opened = PMCI_RECEIVE(pmci_census.events[i].opened);
+        unsigned long failed = PMCI_RECEIVE(pmci_status.events[i].failed);
+        unsigned long opened = PMCI_RECEIVE(pmci_status.events[i].opened);
         char subject[PMCI_SUBJECT_SIZE + 64];
         const char *const parts[2] = {subject, reasons[i]};
 
@@ -77,18 +77,18 @@ static void pmci_note_process_problems(struct pmci_tree *tree)
 
 static int pmci_describe_problems(struct pmci_report *report, struct pmci_tree *tree)
 {
-    const char *doubt = PMCI_RECEIVE(pmci_census.doubt);
+    const char *doubt = PMCI_RECEIVE(pmci_status.doubt);
 
     pmci_note_process_problems(tree);
     report->problems = PMCI_TAKE(&tree->arena, struct pmci_report_problem,
-                                 tree->problem_count + PMC_MAX_EVENTS + PMCI_MAX_COMPLAINTS + 1);
+                                 tree->problem_count + PMC_MAX_EVENTS + PMCI_MAX_BAD_SETTINGS + 1);
     if (!report->problems)
         return 0;
     pmci_describe_failed_events(report, &tree->arena);
     if (doubt)
         pmci_report_add_problem(report, "doubtful-counters", doubt, 1, 1);
-    for (unsigned i = 0; i < pmci_settings.complaint_count; i++)
-        pmci_report_add_problem(report, "bad-setting", pmci_settings.complaints[i], 1, 1);
+    for (unsigned i = 0; i < pmci_settings.mistake_count; i++)
+        pmci_report_add_problem(report, "bad-setting", pmci_settings.mistakes[i], 1, 1);
     for (const struct pmci_problem *problem = tree->problems; problem; problem = problem->next) {
         const char *pattern = pmci_problem_texts[problem->kind].message;
 

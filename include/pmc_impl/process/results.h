@@ -123,7 +123,7 @@ static void pmci_report_finally(void)
 }
 
 /* Whether `text` is the node's name, or its names from the top joined by slashes. */
-static int pmci_node_answers_to(const struct pmci_node *node, const char *text)
+static int pmci_node_has_name_or_path(const struct pmci_node *node, const char *text)
 {
     size_t length = strlen(text);
 
@@ -146,7 +146,7 @@ static int pmci_node_answers_to(const struct pmci_node *node, const char *text)
 static int pmci_summary_query(struct pmci_summary *summary, const struct pmci_request *request,
                               unsigned event)
 {
-    struct pmci_merge still = {&summary->tree, NULL, 0};
+    struct pmci_merge unchanging = {&summary->tree, NULL, 0};
     struct pmci_node *sum = pmci_node_new(&summary->tree, "");
     int found = 0;
 
@@ -154,13 +154,14 @@ static int pmci_summary_query(struct pmci_summary *summary, const struct pmci_re
         return -ENOMEM;
     pmci_count_nested_calls(summary->tree.root, summary->tree.columns);
     PMCI_EACH_NODE(node, summary->tree.root) {
-        if (pmci_state_of(node) != PMCI_HIDDEN && pmci_node_answers_to(node, request->text)) {
-            pmci_node_merge(&still, sum, node);
+        if (pmci_state_of(node) != PMCI_NODE_UNSELECTED &&
+            pmci_node_has_name_or_path(node, request->text)) {
+            pmci_node_merge(&unchanging, sum, node);
             sum->nested += node->nested;
             found |= pmci_calls(node) > 0;
         }
     }
-    *request->stats = pmci_figures_of(sum, event);
+    *request->stats = pmci_stats_of(sum, event);
     return found ? 0 : -ENOENT;
 }
 
@@ -195,7 +196,7 @@ static int pmci_work_reset(struct pmci_thread *thread, const void *unused)
     pmci_registry_alert(PMCI_WAS_RESET);
     pmci_registry_unlock();
     if (thread) {
-        pmci_thread_attend(thread);
+        pmci_thread_handle_alerts(thread);
         pmci_stack_restart(thread);
     }
     return 0;

@@ -15,9 +15,10 @@ static void pmci_node_add_to_parent(struct pmci_node *node, unsigned columns)
 
     parent->nested += node->nested + pmci_calls(node);
     parent->slow_halves += node->slow_halves;
-    parent->hidden_calls += node->hidden_calls;
+    parent->unselected_calls += node->unselected_calls;
     for (unsigned i = 0; i < columns; i++)
-        pmci_ledger_of(parent, i)->surcharge += pmci_ledger_of(node, i)->surcharge;
+        pmci_tally_extra_of(parent, i)->slow_path_cost +=
+            pmci_tally_extra_of(node, i)->slow_path_cost;
 }
 
 /* Counts the calls below each node. Children follow their parent, so each is added as it is left.
@@ -36,9 +37,9 @@ static void pmci_count_nested_calls(struct pmci_node *root, unsigned columns)
 
 /* For `instructions`, what was subtracted. For the others, calibration's figures for each pair, as
  * if all had been fast, and then what the slow paths have booked. */
-static void pmci_figures_overhead(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
+static void pmci_stats_overhead(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
 {
-    const struct pmci_event_census *census = &pmci_census.events[event];
+    const struct pmci_event_status *status = &pmci_status.events[event];
 
     if (pmci_event_is_corrected(&pmci_settings.events[event])) {
         stats->overhead = pmci_at_least_zero(node->overhead);
@@ -46,10 +47,10 @@ static void pmci_figures_overhead(struct pmc_stats *stats, struct pmci_node *nod
         return;
     }
     stats->overhead =
-        pmci_at_least_zero((pmci_calls(node) - node->reentries) * PMCI_LOAD(census->inside) +
-                           (node->nested + node->reentries) * PMCI_LOAD(census->pair) +
-                           node->hidden_calls * PMCI_LOAD(census->hidden_pair) +
-                           pmci_ledger_of(node, event)->surcharge);
+        pmci_at_least_zero((pmci_calls(node) - node->reentries) * PMCI_LOAD(status->inside) +
+                           (node->nested + node->reentries) * PMCI_LOAD(status->pair) +
+                           node->unselected_calls * PMCI_LOAD(status->unselected_pair) +
+                           pmci_tally_extra_of(node, event)->slow_path_cost);
 }
 
 /* The time of the fast pairs inside a region. That of a few is less than the error of its times. */
@@ -57,20 +58,20 @@ static uint64_t pmci_fast_pairs_ns(const struct pmci_node *node)
 {
     uint64_t pairs = pmci_at_least_zero(node->nested + node->reentries - node->slow_halves / 2);
 
-    return pairs < PMCI_MANY_CALLS ? 0 : pairs * PMCI_LOAD(pmci_census.pair_ns);
+    return pairs < PMCI_MANY_CALLS ? 0 : pairs * PMCI_LOAD(pmci_status.pair_ns);
 }
 
 /* Fills in what the event would have counted while it was off the PMU. The time missed has none of
  * pmc's in it, so neither may the time that gives the rate. */
-static void pmci_figures_fill(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
+static void pmci_stats_fill(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
 {
-    const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
+    const struct pmci_tally_extra *extra = pmci_tally_extra_of(node, event);
     uint64_t counted = pmci_max(stats->total, 1);
-    uint64_t own_ns = pmci_scale(pmci_fast_pairs_ns(node), ledger->timed, counted);
+    uint64_t own_ns = pmci_scale(pmci_fast_pairs_ns(node), extra->timed, counted);
     /* pmc's time is an estimate, and must not make the rate boundless. */
-    uint64_t ns = pmci_max(pmci_at_least_zero(ledger->running - own_ns), ledger->running / 64 + 1);
+    uint64_t ns = pmci_max(pmci_at_least_zero(extra->running - own_ns), extra->running / 64 + 1);
 
-    stats->total = pmci_add_capped(stats->total, pmci_scale(ledger->timed, ledger->missed, ns));
+    stats->total = pmci_add_capped(stats->total, pmci_scale(extra->timed, extra->missed, ns));
 }
 
 static const char *pmci_why_unmeasured(unsigned event)
@@ -81,30 +82,30 @@ static const char *pmci_why_unmeasured(unsigned event)
 
 /* Time off the PMU is filled in at the rate of the calls around it. Calls that give no rate are
  * taken to be like the others. */
-static void pmci_figures_scale(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
+static void pmci_stats_scale(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
 {
-    const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
-    unsigned traits = PMCI_LOAD(pmci_census.events[event].traits);
+    const struct pmci_tally_extra *extra = pmci_tally_extra_of(node, event);
+    unsigned traits = PMCI_LOAD(pmci_status.events[event].traits);
     uint64_t outermost = pmci_calls(node) - node->reentries;
-    uint64_t seen = outermost - ledger->unmeasured;
+    uint64_t seen = outermost - extra->unmeasured;
     uint64_t counted = stats->total;
     double timed_share = 1;
 
     stats->status = PMC_SCALED;
-    stats->reason = ledger->partial ? pmci_why_partial(traits) : pmci_why_unmeasured(event);
-    if (ledger->running > 0) {
-        timed_share = (double)ledger->running / ((double)ledger->running + (double)ledger->missed);
-        pmci_figures_fill(stats, node, event);
+    stats->reason = extra->partial ? pmci_why_partial(traits) : pmci_why_unmeasured(event);
+    if (extra->running > 0) {
+        timed_share = (double)extra->running / ((double)extra->running + (double)extra->missed);
+        pmci_stats_fill(stats, node, event);
     }
     if (seen < outermost)
         stats->total = pmci_scale(stats->total, outermost, seen);
-    if (ledger->partial && traits & PMCI_ON_SOME_KINDS) {
+    if (extra->partial && traits & PMCI_ON_SOME_KINDS) {
         stats->coverage = counted ? (double)counted / (double)stats->total : timed_share;
         stats->total = counted;
         return;
     }
     /* The total has grown with the overhead that was counted in it. */
-    if (ledger->partial && counted > 0 && !pmci_event_is_corrected(&pmci_settings.events[event]))
+    if (extra->partial && counted > 0 && !pmci_event_is_corrected(&pmci_settings.events[event]))
         stats->overhead = pmci_scale(stats->overhead, stats->total, counted);
     if (counted > 0) {
         stats->self = pmci_scale(stats->self, stats->total, counted);
@@ -114,8 +115,8 @@ static void pmci_figures_scale(struct pmc_stats *stats, struct pmci_node *node, 
     }
 }
 
-static struct pmc_stats pmci_figures_withheld(uint64_t calls, enum pmc_status status,
-                                              const char *reason)
+static struct pmc_stats pmci_stats_withheld(uint64_t calls, enum pmc_status status,
+                                            const char *reason)
 {
     struct pmc_stats stats;
 
@@ -130,15 +131,15 @@ static struct pmc_stats pmci_figures_withheld(uint64_t calls, enum pmc_status st
 /* NULL unless every thread that tried has failed to open the event. */
 static const char *pmci_why_unavailable(unsigned event)
 {
-    const struct pmci_event_census *census = &pmci_census.events[event];
+    const struct pmci_event_status *status = &pmci_status.events[event];
 
-    return PMCI_RECEIVE(census->opened) ? NULL : PMCI_RECEIVE(census->reason);
+    return PMCI_RECEIVE(status->opened) ? NULL : PMCI_RECEIVE(status->reason);
 }
 
 /* A doubt is raised on `instructions`. One about the PMU itself extends to all its events. */
 static const char *pmci_why_doubtful(unsigned event)
 {
-    const char *doubt = PMCI_RECEIVE(pmci_census.doubt);
+    const char *doubt = PMCI_RECEIVE(pmci_status.doubt);
 
     if (pmci_event_is_corrected(&pmci_settings.events[event]))
         return doubt;
@@ -147,42 +148,42 @@ static const char *pmci_why_doubtful(unsigned event)
                : NULL;
 }
 
-static void pmci_figures_doubt(struct pmc_stats *stats, const char *doubt)
+static void pmci_stats_doubt(struct pmc_stats *stats, const char *doubt)
 {
     stats->status = PMC_SCALED;
     stats->reason = doubt;
 }
 
-static struct pmc_stats pmci_figures_of(struct pmci_node *node, unsigned event)
+static struct pmc_stats pmci_stats_of(struct pmci_node *node, unsigned event)
 {
     const struct pmci_tally *tally = &pmci_tallies(node)[event];
-    const struct pmci_ledger *ledger = pmci_ledger_of(node, event);
+    const struct pmci_tally_extra *extra = pmci_tally_extra_of(node, event);
     const char *why_unavailable = pmci_why_unavailable(event);
     uint64_t outermost = pmci_calls(node) - node->reentries;
-    struct pmc_stats stats = pmci_figures_withheld(pmci_calls(node), PMC_EXACT, NULL);
+    struct pmc_stats stats = pmci_stats_withheld(pmci_calls(node), PMC_EXACT, NULL);
 
     if (why_unavailable)
-        return pmci_figures_withheld(pmci_calls(node), PMC_UNAVAILABLE, why_unavailable);
+        return pmci_stats_withheld(pmci_calls(node), PMC_UNAVAILABLE, why_unavailable);
     if (outermost == 0)
-        return pmci_figures_withheld(pmci_calls(node), PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
-    if (ledger->unmeasured >= outermost)
-        return pmci_figures_withheld(
+        return pmci_stats_withheld(pmci_calls(node), PMC_NOT_COUNTED, PMCI_WHY_NO_CALL);
+    if (extra->unmeasured >= outermost)
+        return pmci_stats_withheld(
             pmci_calls(node), PMC_NOT_COUNTED,
-            ledger->partial ? pmci_why_never_ran(PMCI_LOAD(pmci_census.events[event].traits))
-                            : pmci_why_unmeasured(event));
+            extra->partial ? pmci_why_never_ran(PMCI_LOAD(pmci_status.events[event].traits))
+                           : pmci_why_unmeasured(event));
     stats.raw = stats.total = tally->total;
     stats.self = pmci_min(tally->self, tally->total);
     stats.coverage = 1;
-    pmci_figures_overhead(&stats, node, event);
+    pmci_stats_overhead(&stats, node, event);
     pmci_tally_summarise(tally, &stats);
-    if (ledger->partial || ledger->unmeasured)
-        pmci_figures_scale(&stats, node, event);
+    if (extra->partial || extra->unmeasured)
+        pmci_stats_scale(&stats, node, event);
     else if (pmci_why_doubtful(event))
-        pmci_figures_doubt(&stats, pmci_why_doubtful(event));
+        pmci_stats_doubt(&stats, pmci_why_doubtful(event));
     if (!pmci_event_is_corrected(&pmci_settings.events[event]))
         stats.overhead = pmci_min(stats.overhead, stats.total);
     if (stats.total > INT64_MAX || stats.raw > INT64_MAX) /* beyond most readers of JSON */
-        return pmci_figures_withheld(pmci_calls(node), PMC_NOT_COUNTED, PMCI_WHY_TOO_LARGE);
+        return pmci_stats_withheld(pmci_calls(node), PMC_NOT_COUNTED, PMCI_WHY_TOO_LARGE);
     return stats;
 }
 

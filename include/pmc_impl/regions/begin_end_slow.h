@@ -15,20 +15,21 @@ typedef int pmci_work(struct pmci_thread *thread, const void *argument);
 static const struct pmci_page pmci_blank_page = {0, 0, {0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 enum {
-    PMCI_COURTESY_SPINS = 20000
+    PMCI_MOST_WAITING_SPINS = 20000
 };
 
 /* Does what other threads have asked for. A reset is carried out here because only the thread may
  * write its tree; until then, reports pass the tree by. */
-static void pmci_thread_attend(struct pmci_thread *thread)
+static void pmci_thread_handle_alerts(struct pmci_thread *thread)
 {
     unsigned long generation;
 
     /* A report is copying this thread's figures, which never hold still for long enough. */
-    for (int i = 0; i < PMCI_COURTESY_SPINS && PMCI_RECEIVE(thread->attention) & PMCI_OBSERVED; i++)
+    for (int i = 0; i < PMCI_MOST_WAITING_SPINS && PMCI_RECEIVE(thread->alerts) & PMCI_BEING_COPIED;
+         i++)
         continue;
-    if (PMCI_RECEIVE(thread->attention) & PMCI_WAS_RESET)
-        __atomic_and_fetch(&thread->attention, ~(unsigned)PMCI_WAS_RESET, __ATOMIC_SEQ_CST);
+    if (PMCI_RECEIVE(thread->alerts) & PMCI_WAS_RESET)
+        __atomic_and_fetch(&thread->alerts, ~(unsigned)PMCI_WAS_RESET, __ATOMIC_SEQ_CST);
     generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
     if (generation == thread->generation)
         return;
@@ -47,74 +48,75 @@ PMCI_INLINE int pmci_thread_is_quiet(const struct pmci_thread *thread)
     return thread->edges.quiet_groups == all_groups && thread->set.software.size == 0;
 }
 
-/* Gives thread->still what the first edge could not. Returns whether column 0 has run on since. */
-static PMCI_NOINLINE int pmci_thread_read_at_stop(struct pmci_thread *thread, enum pmci_route route)
+/* Gives thread->frozen what the first edge could not. Returns whether column 0 has run on since. */
+static PMCI_NOINLINE int pmci_thread_read_at_freeze(struct pmci_thread *thread,
+                                                    enum pmci_route route)
 {
     struct pmc_reading now;
     int runs;
 
     pmci_counters_read_groups(&thread->set, &now, thread->edges.quiet_groups);
-    runs = thread->corrects &&
-           (thread->edges.quiet_groups & 1 || now.values[0] != thread->still.values[0]);
+    runs = thread->is_corrected &&
+           (thread->edges.quiet_groups & 1 || now.values[0] != thread->frozen.values[0]);
     if (thread->edges.timed_groups)
         pmci_times_trim(thread, &now, route);
-    if (now.failed || now.times[0].missed != thread->still.times[0].missed)
+    if (now.failed || now.times[0].missed != thread->frozen.times[0].missed)
         pmci_stack_mark(thread, now.failed);
     for (unsigned i = 0; i < pmci_clock_column(&thread->set); i++) {
-        if (!(thread->edges.stamped >> i & 1))
-            thread->still.values[i] = now.values[i];
+        if (!(thread->edges.read_columns >> i & 1))
+            thread->frozen.values[i] = now.values[i];
     }
     for (unsigned i = 0; i < thread->set.group_count; i++)
-        thread->still.times[i] = now.times[i];
-    thread->still.failed = now.failed;
+        thread->frozen.times[i] = now.times[i];
+    thread->frozen.failed = now.failed;
     return runs;
 }
 
-/* Completes thread->still, after the first edge. */
-static void pmci_thread_stop(struct pmci_thread *thread, enum pmci_route route)
+/* Completes thread->frozen, after the first edge. */
+static void pmci_thread_freeze(struct pmci_thread *thread, enum pmci_route route)
 {
     int runs = 1;
 
     if (thread->edges.keeps_times)
         pmci_times_age(thread, thread->edges.began, pmci_programs_ns(thread, route));
-    thread->still.failed = 0;
+    thread->frozen.failed = 0;
     if (!pmci_thread_is_quiet(thread))
-        runs = pmci_thread_read_at_stop(thread, route);
+        runs = pmci_thread_read_at_freeze(thread, route);
     /* A counter that is off the PMU saw none of pmc's instructions. */
-    if (thread->edges.stamped & 1 && runs)
+    if (thread->edges.read_columns & 1 && runs)
         thread->skew += thread->costs[route].before;
-    thread->still_skew = thread->skew;
+    thread->frozen_skew = thread->skew;
 }
 
 /* Skips what the last edge cannot. Returns a bit for each group that was off the PMU meanwhile. */
-static PMCI_NOINLINE uint32_t pmci_thread_read_at_start(struct pmci_thread *thread)
+static PMCI_NOINLINE uint32_t pmci_thread_read_at_thaw(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     struct pmc_reading now;
     uint32_t off = 0;
 
-    memcpy(now.values, thread->still.values, set->columns * sizeof now.values[0]);
+    memcpy(now.values, thread->frozen.values, set->columns * sizeof now.values[0]);
     pmci_counters_read_groups(set, &now, thread->edges.quiet_groups);
     if (thread->edges.keeps_times)
         pmci_times_note_end(thread, &now);
-    if (thread->corrects && pmci_counter_is_out_of_reach(set))
-        pmci_census_doubt(PMCI_WHY_OUT_OF_REACH);
+    if (thread->is_corrected && pmci_counter_is_out_of_reach(set))
+        pmci_status_raise_doubt(PMCI_WHY_OUT_OF_REACH);
     for (unsigned i = 0; i < set->group_count; i++)
-        off |= (uint32_t)(now.times[i].missed != thread->still.times[i].missed) << i;
-    pmci_counters_skip(set, &thread->still, &now);
-    thread->failing = now.failed | thread->still.failed;
+        off |= (uint32_t)(now.times[i].missed != thread->frozen.times[i].missed) << i;
+    pmci_counters_skip(set, &thread->frozen, &now);
+    thread->failing = now.failed | thread->frozen.failed;
     if (thread->failing)
         pmci_stack_mark(thread, thread->failing);
     return off;
 }
 
-/* Returns as pmci_thread_read_at_start() does. */
-static uint32_t pmci_thread_start(struct pmci_thread *thread)
+/* Returns as pmci_thread_read_at_thaw() does. */
+static uint32_t pmci_thread_thaw(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     uint32_t off = 0;
     uint64_t state;
-    int hot;
+    int is_fast;
 
     for (uint32_t left = thread->edges.quiet_groups; left; left &= left - 1) {
         if (!pmci_group_is_undisturbed(set, &set->groups[__builtin_ctz(left)]))
@@ -126,20 +128,20 @@ static uint32_t pmci_thread_start(struct pmci_thread *thread)
     }
     thread->failing = thread->edges.timed_groups = 0;
     if (!pmci_thread_is_quiet(thread))
-        off = pmci_thread_read_at_start(thread);
-    thread->skew = thread->still_skew;
-    hot = (thread->rehearsing && set->group_count <= 1) ||
-          !(thread->failing || thread->always_slow || pmci_group_contended(set->groups) ||
-            thread->top >= thread->last);
+        off = pmci_thread_read_at_thaw(thread);
+    thread->skew = thread->frozen_skew;
+    is_fast = (thread->is_calibrating && set->group_count <= 1) ||
+              !(thread->failing || thread->always_slow || pmci_group_contended(set->groups) ||
+                thread->top >= thread->last);
     state = set->groups[0].mapped ? set->slots[0].state : pmci_blank_page.state.word;
-    pmci_thread_guard(thread, hot ? state : PMCI_STALE);
-    if (thread->rehearsing_late)
+    pmci_thread_guard(thread, is_fast ? state : PMCI_STALE);
+    if (thread->forces_late_exit)
         set->slots[0].state = PMCI_STALE;
     return off;
 }
 
 /* Where a slow path found the thread. */
-struct pmci_arrival {
+struct pmci_slow_entry {
     enum pmci_route route;
     struct pmci_frame *top;
     struct pmci_node *node;
@@ -148,12 +150,12 @@ struct pmci_arrival {
 
 /* The fast route that a slow path stood in for; PMCI_ROUTES if no call began or ended. */
 static enum pmci_route pmci_route_replaced(const struct pmci_thread *thread,
-                                           const struct pmci_arrival *arrival)
+                                           const struct pmci_slow_entry *entry)
 {
-    int begins = thread->top > arrival->top;
+    int begins = thread->top > entry->top;
 
-    if (thread->top == arrival->top ||
-        pmci_state_of(begins ? thread->node : arrival->node) == PMCI_HIDDEN)
+    if (thread->top == entry->top ||
+        pmci_state_of(begins ? thread->node : entry->node) == PMCI_NODE_UNSELECTED)
         return PMCI_ROUTES;
     return begins ? PMCI_FAST_BEGIN : PMCI_FAST_END;
 }
@@ -161,82 +163,82 @@ static enum pmci_route pmci_route_replaced(const struct pmci_thread *thread,
 /* Reports take every call to have been fast, so this books the difference: that of the first edge
  * to the region that was open then, and that of the last to the one that is open now. The groups
  * in `off` saw neither. */
-static void pmci_thread_book_edges(struct pmci_thread *thread, const struct pmci_arrival *arrival,
+static void pmci_thread_book_edges(struct pmci_thread *thread, const struct pmci_slow_entry *entry,
                                    uint32_t off)
 {
     const struct pmc_counters *set = &thread->set;
-    enum pmci_route replaced = pmci_route_replaced(thread, arrival);
+    enum pmci_route replaced = pmci_route_replaced(thread, entry);
     const struct pmci_cost none = {0, 0};
 
     if (replaced != PMCI_ROUTES)
-        PMCI_ADD((replaced == PMCI_FAST_BEGIN ? arrival->node : thread->node)->slow_halves, 1);
-    for (unsigned i = (unsigned)thread->corrects; i < set->columns; i++) {
+        PMCI_ADD((replaced == PMCI_FAST_BEGIN ? entry->node : thread->node)->slow_halves, 1);
+    for (unsigned i = (unsigned)thread->is_corrected; i < set->columns; i++) {
         const struct pmci_cost *routes = thread->calibration.columns[i].routes;
         const struct pmci_cost *fast = replaced != PMCI_ROUTES ? &routes[replaced] : &none;
         int is_seen = i >= set->hardware_columns || !(off >> set->group_of[i] & 1);
-        uint64_t before = is_seen ? routes[arrival->route].before : 0;
+        uint64_t before = is_seen ? routes[entry->route].before : 0;
         uint64_t after = is_seen ? routes[PMCI_CALL].after : 0;
 
-        if (!arrival->was_paused)
-            PMCI_ADD(pmci_ledger_of(arrival->node, i)->surcharge, before - fast->before);
+        if (!entry->was_paused)
+            PMCI_ADD(pmci_tally_extra_of(entry->node, i)->slow_path_cost, before - fast->before);
         if (!thread->pauses)
-            PMCI_ADD(pmci_ledger_of(thread->node, i)->surcharge, after - fast->after);
+            PMCI_ADD(pmci_tally_extra_of(thread->node, i)->slow_path_cost, after - fast->after);
     }
 }
 
-static PMCI_NOINLINE int pmci_detour_work(struct pmci_thread *thread, pmci_work *work,
-                                          const void *argument, enum pmci_route route)
+static PMCI_NOINLINE int pmci_slow_path_work(struct pmci_thread *thread, pmci_work *work,
+                                             const void *argument, enum pmci_route route)
 {
-    const struct pmci_arrival arrival = {route, thread->top, thread->node, thread->pauses > 0};
+    const struct pmci_slow_entry entry = {route, thread->top, thread->node, thread->pauses > 0};
     int saved_errno = errno;
     uint32_t off = 0;
     int result;
 
     if (thread->trail)
         pmci_trail_note(&thread->trail, PMCI_TRAIL_INSIDE_PMC);
-    thread->detours++;
+    thread->slow_paths++;
     pmci_stack_complete(thread);
     if (!thread->pauses) {
         thread->edges.outside += thread->edges.began - thread->edges.ended;
-        pmci_thread_stop(thread, route);
+        pmci_thread_freeze(thread, route);
     } else if (thread->pause_floor > thread->top) {
         thread->pause_floor = thread->top;
     }
-    pmci_thread_attend(thread);
+    pmci_thread_handle_alerts(thread);
     result = work(thread, argument);
     if (thread->pauses)
         pmci_thread_guard(thread, PMCI_STALE);
     else
-        off = pmci_thread_start(thread);
-    pmci_thread_book_edges(thread, &arrival, off);
+        off = pmci_thread_thaw(thread);
+    pmci_thread_book_edges(thread, &entry, off);
     if (thread->trail)
         pmci_trail_note(&thread->trail,
                         thread->pauses ? (uintptr_t)PMCI_TRAIL_OUTSIDE : (uintptr_t)thread->node);
     if (!thread->pauses)
-        pmci_stamp_last_edge(thread);
+        pmci_read_last_edge(thread);
     errno = saved_errno;
     return result;
 }
 
 /* Runs `work` with the counters stopped, and leaves the thread, which the caller has entered.
  * `route` tells how the caller came here, and `held` how many columns it read on the way. */
-static PMCI_NOINLINE int pmci_detour(struct pmci_thread *thread, pmci_work *work,
-                                     const void *argument, enum pmci_route route, unsigned held)
+static PMCI_NOINLINE int pmci_slow_path(struct pmci_thread *thread, pmci_work *work,
+                                        const void *argument, enum pmci_route route, unsigned held)
 {
     int result;
 
-    if (PMCI_RECEIVE(thread->attention) & PMCI_STOPPED) {
+    if (PMCI_RECEIVE(thread->alerts) & PMCI_SHUT_DOWN) {
         pmci_thread_leave(thread);
         return -ESHUTDOWN;
     }
     thread->edges.began = pmci_fenced_ticks();
-    if (held == 0 && thread->corrects && !thread->pauses)
-        held = pmci_stamp_instructions(&thread->set, thread->still.values);
+    if (held == 0 && thread->is_corrected && !thread->pauses)
+        held = pmci_edge_read_instructions(&thread->set, thread->frozen.values);
     if (!thread->pauses)
-        pmci_stamp_first_edge(thread, held);
-    result = pmci_detour_work(thread, work, argument, route);
-    if (thread->corrects && !thread->pauses && !(thread->failing & 1))
-        pmci_stamp_instructions_last(thread);
+        pmci_read_first_edge(thread, held);
+    result = pmci_slow_path_work(thread, work, argument, route);
+    if (thread->is_corrected && !thread->pauses && !(thread->failing & 1))
+        pmci_edge_skip_instructions(thread);
     thread->edges.ended = pmci_fenced_ticks();
     pmci_thread_leave(thread);
     return result;
@@ -245,11 +247,12 @@ static PMCI_NOINLINE int pmci_detour(struct pmci_thread *thread, pmci_work *work
 /* ---- The work ---- */
 
 /* Calibration's regions go by this very pointer. Any other name then is from a signal handler. */
-static const char pmci_rehearsal_names[2][2] = {"a", "b"};
+static const char pmci_calibration_names[2][2] = {"a", "b"};
 
 static int pmci_name_is_usable(struct pmci_thread *thread, const char *name, int begins)
 {
-    if (thread->rehearsing && name != pmci_rehearsal_names[0] && name != pmci_rehearsal_names[1]) {
+    if (thread->is_calibrating && name != pmci_calibration_names[0] &&
+        name != pmci_calibration_names[1]) {
         if (begins)
             PMCI_COUNT(pmci_interruptions);
         return 0;
@@ -306,7 +309,7 @@ static int pmci_work_end_name(struct pmci_thread *thread, const void *argument)
     return 0;
 }
 
-/* A pause is a detour that does not start the counters again. */
+/* A pause is a slow path that does not start the counters again. */
 static int pmci_work_pause(struct pmci_thread *thread, const void *unused)
 {
     (void)unused;

@@ -14,23 +14,23 @@ enum {
     PMCI_KNOWN_TURNS = 2000
 };
 
-struct pmci_rehearsal {
+struct pmci_calibrator {
     struct pmci_thread *thread;
-    struct pmci_site begin, end, hidden_begin, hidden_end;
+    struct pmci_site begin, end, unselected_begin, unselected_end;
     struct pmci_calibration *result;
     unsigned group; /* the only one that runs */
     int disturbed;
 };
 
 /* The barriers keep the last call from becoming a jump, which would put an epilogue before it. */
-static PMCI_NOINLINE void pmci_trial_of_nothing(void)
+static PMCI_NOINLINE void pmci_unpaused_nothing(void)
 {
     pmc_resume();
     pmc_pause();
     PMCI_COMPILER_BARRIER();
 }
 
-static PMCI_NOINLINE void pmci_trial_of_site(struct pmci_site *site)
+static PMCI_NOINLINE void pmci_unpaused_site(struct pmci_site *site)
 {
     pmc_resume();
     site->call(site);
@@ -38,7 +38,7 @@ static PMCI_NOINLINE void pmci_trial_of_site(struct pmci_site *site)
     PMCI_COMPILER_BARRIER();
 }
 
-static PMCI_NOINLINE void pmci_trial_of_pairs(struct pmci_site *begin, struct pmci_site *end)
+static PMCI_NOINLINE void pmci_unpaused_pairs(struct pmci_site *begin, struct pmci_site *end)
 {
     pmc_resume();
     PMCI_EACH_COLUMN(i, PMCI_BURST) {
@@ -49,7 +49,7 @@ static PMCI_NOINLINE void pmci_trial_of_pairs(struct pmci_site *begin, struct pm
     PMCI_COMPILER_BARRIER();
 }
 
-static PMCI_NOINLINE void pmci_trial_of_loop(void)
+static PMCI_NOINLINE void pmci_unpaused_loop(void)
 {
     pmc_resume();
     pmci_arch_spin(PMCI_KNOWN_TURNS);
@@ -58,133 +58,135 @@ static PMCI_NOINLINE void pmci_trial_of_loop(void)
 }
 
 /* Notes in the root's frame where each column would stand after an empty trial. */
-static const struct pmci_cell *pmci_rehearsal_origin(const struct pmci_rehearsal *rehearsal)
+static const struct pmci_frame_column *
+pmci_calibrator_origin(const struct pmci_calibrator *calibrator)
 {
-    const struct pmci_thread *thread = rehearsal->thread;
-    struct pmci_cell *origin = pmci_cells(thread->bottom);
+    const struct pmci_thread *thread = calibrator->thread;
+    struct pmci_frame_column *origin = pmci_frame_columns(thread->bottom);
 
     for (unsigned i = 0; i < thread->set.columns; i++) {
         origin[i].start =
-            pmci_still_count(thread, i) + rehearsal->result->columns[i].routes[PMCI_CALL].after;
-        origin[i].claimed = thread->set.slots[i].claimed;
+            pmci_frozen_count(thread, i) + calibrator->result->columns[i].routes[PMCI_CALL].after;
+        origin[i].self_sum = thread->set.slots[i].self_sum;
     }
     return origin;
 }
 
 /* Where a route read a column, as the frame that it opened or closed shows. `frame` was on top. */
-static uint64_t pmci_reading_in_trial(const struct pmci_thread *thread, struct pmci_frame *frame,
+static uint64_t pmci_reading_of_route(const struct pmci_thread *thread, struct pmci_frame *frame,
                                       unsigned column)
 {
-    const struct pmci_cell *cell = &pmci_cells(frame)[column];
+    const struct pmci_frame_column *saved = &pmci_frame_columns(frame)[column];
 
     if (thread->top > frame)
-        return pmci_cells(thread->top)[column].start;
-    return cell->start + thread->set.slots[column].claimed - cell->claimed;
+        return pmci_frame_columns(thread->top)[column].start;
+    return saved->start + thread->set.slots[column].self_sum - saved->self_sum;
 }
 
-static void pmci_rehearse_route(struct pmci_rehearsal *rehearsal, struct pmci_site *site,
-                                enum pmci_route route)
+static void pmci_calibrate_route(struct pmci_calibrator *calibrator, struct pmci_site *site,
+                                 enum pmci_route route)
 {
-    struct pmci_thread *thread = rehearsal->thread;
-    struct pmci_calibration *result = rehearsal->result;
-    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
+    struct pmci_thread *thread = calibrator->thread;
+    struct pmci_calibration *result = calibrator->result;
+    const struct pmci_frame_column *origin = pmci_calibrator_origin(calibrator);
     struct pmci_frame *frame = thread->top;
     uint64_t ticks = thread->edges.outside + result->ticks[PMCI_CALL];
-    unsigned long detours = thread->detours + (route >= PMCI_EARLY_BEGIN ? 3 : 2);
-    int reads = route != PMCI_HIDDEN_BEGIN && route != PMCI_HIDDEN_END;
+    unsigned long slow_paths = thread->slow_paths + (route >= PMCI_EARLY_BEGIN ? 3 : 2);
+    int reads = route != PMCI_UNSELECTED_BEGIN && route != PMCI_UNSELECTED_END;
 
     if (route == PMCI_EARLY_BEGIN || route == PMCI_EARLY_END)
         site->hash = PMCI_UNUSED_SITE;
-    thread->rehearsing_late = route >= PMCI_LATE_BEGIN;
-    pmci_trial_of_site(site);
-    thread->rehearsing_late = 0;
-    rehearsal->disturbed |= thread->detours != detours;
+    thread->forces_late_exit = route >= PMCI_LATE_BEGIN;
+    pmci_unpaused_site(site);
+    thread->forces_late_exit = 0;
+    calibrator->disturbed |= thread->slow_paths != slow_paths;
     result->ticks[route] = thread->edges.outside - ticks;
     for (unsigned i = 0; i < thread->set.columns; i++) {
         struct pmci_cost *cost = &result->columns[i].routes[route];
 
-        cost->before = reads ? pmci_reading_in_trial(thread, frame, i) - origin[i].start : 0;
-        cost->after = pmci_still_count(thread, i) - origin[i].start - cost->before;
+        cost->before = reads ? pmci_reading_of_route(thread, frame, i) - origin[i].start : 0;
+        cost->after = pmci_frozen_count(thread, i) - origin[i].start - cost->before;
     }
 }
 
-static void pmci_rehearse_routes(struct pmci_rehearsal *rehearsal)
+static void pmci_calibrate_routes(struct pmci_calibrator *calibrator)
 {
-    int has_fast_routes = rehearsal->thread->set.group_count <= 1;
+    int has_fast_routes = calibrator->thread->set.group_count <= 1;
 
     if (has_fast_routes) {
-        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_FAST_BEGIN);
-        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_REENTRY_BEGIN);
-        pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_REENTRY_END);
-        pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_FAST_END);
+        pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_FAST_BEGIN);
+        pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_REENTRY_BEGIN);
+        pmci_calibrate_route(calibrator, &calibrator->end, PMCI_REENTRY_END);
+        pmci_calibrate_route(calibrator, &calibrator->end, PMCI_FAST_END);
     }
-    pmci_rehearse_route(rehearsal, &rehearsal->hidden_begin, PMCI_HIDDEN_BEGIN);
-    pmci_rehearse_route(rehearsal, &rehearsal->hidden_end, PMCI_HIDDEN_END);
-    pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_EARLY_BEGIN);
-    pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_EARLY_END);
-    if (has_fast_routes && rehearsal->thread->set.groups[0].mapped) {
-        pmci_rehearse_route(rehearsal, &rehearsal->begin, PMCI_LATE_BEGIN);
-        pmci_rehearse_route(rehearsal, &rehearsal->end, PMCI_LATE_END);
+    pmci_calibrate_route(calibrator, &calibrator->unselected_begin, PMCI_UNSELECTED_BEGIN);
+    pmci_calibrate_route(calibrator, &calibrator->unselected_end, PMCI_UNSELECTED_END);
+    pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_EARLY_BEGIN);
+    pmci_calibrate_route(calibrator, &calibrator->end, PMCI_EARLY_END);
+    if (has_fast_routes && calibrator->thread->set.groups[0].mapped) {
+        pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_LATE_BEGIN);
+        pmci_calibrate_route(calibrator, &calibrator->end, PMCI_LATE_END);
     }
 }
 
-static void pmci_rehearse_nothing(struct pmci_rehearsal *rehearsal)
+static void pmci_calibrate_nothing(struct pmci_calibrator *calibrator)
 {
-    struct pmci_thread *thread = rehearsal->thread;
-    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
+    struct pmci_thread *thread = calibrator->thread;
+    const struct pmci_frame_column *origin = pmci_calibrator_origin(calibrator);
     uint64_t ticks = thread->edges.outside;
 
-    pmci_trial_of_nothing();
-    rehearsal->result->ticks[PMCI_CALL] = thread->edges.outside - ticks;
+    pmci_unpaused_nothing();
+    calibrator->result->ticks[PMCI_CALL] = thread->edges.outside - ticks;
     for (unsigned i = 0; i < thread->set.columns; i++)
-        rehearsal->result->columns[i].routes[PMCI_CALL].after =
-            pmci_still_count(thread, i) - origin[i].start;
+        calibrator->result->columns[i].routes[PMCI_CALL].after =
+            pmci_frozen_count(thread, i) - origin[i].start;
 }
 
-static void pmci_rehearse_loop(struct pmci_rehearsal *rehearsal)
+static void pmci_calibrate_loop(struct pmci_calibrator *calibrator)
 {
-    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
+    const struct pmci_frame_column *origin = pmci_calibrator_origin(calibrator);
 
-    pmci_trial_of_loop();
-    rehearsal->result->known_loop = pmci_still_count(rehearsal->thread, 0) - origin->start;
+    pmci_unpaused_loop();
+    calibrator->result->known_loop = pmci_frozen_count(calibrator->thread, 0) - origin->start;
 }
 
-static void pmci_rehearse_pairs(struct pmci_rehearsal *rehearsal)
+static void pmci_calibrate_pairs(struct pmci_calibrator *calibrator)
 {
-    struct pmci_thread *thread = rehearsal->thread;
-    const struct pmci_cell *origin = pmci_rehearsal_origin(rehearsal);
-    unsigned long detours =
-        thread->detours + 2 + (thread->set.group_count > 1 ? 2 * PMCI_BURST : 0);
+    struct pmci_thread *thread = calibrator->thread;
+    const struct pmci_frame_column *origin = pmci_calibrator_origin(calibrator);
+    unsigned long slow_paths =
+        thread->slow_paths + 2 + (thread->set.group_count > 1 ? 2 * PMCI_BURST : 0);
 
-    pmci_trial_of_pairs(&rehearsal->begin, &rehearsal->end);
+    pmci_unpaused_pairs(&calibrator->begin, &calibrator->end);
     for (unsigned i = 0; i < thread->set.columns; i++) {
-        uint64_t gained = pmci_at_least_zero(pmci_still_count(thread, i) - origin[i].start);
-        uint64_t inside = thread->set.slots[i].claimed - origin[i].claimed;
+        uint64_t gained = pmci_at_least_zero(pmci_frozen_count(thread, i) - origin[i].start);
+        uint64_t inside = thread->set.slots[i].self_sum - origin[i].self_sum;
 
-        rehearsal->result->columns[i].inside = inside / PMCI_BURST;
-        rehearsal->result->columns[i].pair = pmci_max(gained, inside) / PMCI_BURST;
+        calibrator->result->columns[i].inside = inside / PMCI_BURST;
+        calibrator->result->columns[i].pair = pmci_max(gained, inside) / PMCI_BURST;
     }
-    rehearsal->disturbed |= thread->detours != detours;
+    calibrator->disturbed |= thread->slow_paths != slow_paths;
 }
 
 /* Returns whether every call took the route meant for it, with the counters running throughout. */
-static int pmci_rehearse(struct pmci_rehearsal *rehearsal, struct pmci_calibration *result)
+static int pmci_calibrate_round(struct pmci_calibrator *calibrator, struct pmci_calibration *result)
 {
-    struct pmci_thread *thread = rehearsal->thread;
-    struct pmci_group *group = &thread->set.groups[rehearsal->group];
+    struct pmci_thread *thread = calibrator->thread;
+    struct pmci_group *group = &thread->set.groups[calibrator->group];
     uint64_t missed = group->latest.missed;
 
     memset(result, 0, pmci_calibration_size(&thread->set));
-    rehearsal->result = result;
-    rehearsal->disturbed = 0;
+    calibrator->result = result;
+    calibrator->disturbed = 0;
     /* Groups that will take turns are rehearsed on the path that they will then be read by. */
     group->contended_until = thread->set.group_count > 1 ? UINT64_MAX : 0;
-    pmci_rehearse_nothing(rehearsal);
-    pmci_rehearse_pairs(rehearsal);
-    if (thread->corrects && rehearsal->group == 0)
-        pmci_rehearse_loop(rehearsal);
-    pmci_rehearse_routes(rehearsal);
-    result->succeeded = !rehearsal->disturbed && !thread->failing && group->latest.missed == missed;
+    pmci_calibrate_nothing(calibrator);
+    pmci_calibrate_pairs(calibrator);
+    if (thread->is_corrected && calibrator->group == 0)
+        pmci_calibrate_loop(calibrator);
+    pmci_calibrate_routes(calibrator);
+    result->succeeded =
+        !calibrator->disturbed && !thread->failing && group->latest.missed == missed;
     return (int)result->succeeded;
 }
 
@@ -218,63 +220,63 @@ static void pmci_costs_reconcile(struct pmci_column_costs *costs)
     end->after = costs->pair - costs->inside - begin->before;
 }
 
-static int pmci_rehearsal_add_node(struct pmci_tree *tree, const char *name,
-                                   enum pmci_node_state state)
+static int pmci_calibrator_add_node(struct pmci_tree *tree, const char *name,
+                                    enum pmci_node_state state)
 {
     struct pmci_node *node = pmci_tree_add(tree, tree->root, name, pmci_hash(name), state);
     int good = node != NULL;
 
     /* With the widest range, no call is a new extreme. */
-    for (unsigned i = 0; good && state != PMCI_HIDDEN && i < tree->columns; i++)
-        good = pmci_tally_widen(&pmci_tallies(node)[i], pmci_ledger_of(node, i), &tree->arena, 0,
-                                UINT64_MAX);
+    for (unsigned i = 0; good && state != PMCI_NODE_UNSELECTED && i < tree->columns; i++)
+        good = pmci_tally_widen(&pmci_tallies(node)[i], pmci_tally_extra_of(node, i), &tree->arena,
+                                0, UINT64_MAX);
     return good;
 }
 
 enum {
-    PMCI_PATIENCE_NS = 50000000,
-    PMCI_PATIENCE_READS = 100000
+    PMCI_TURN_TIMEOUT_NS = 50000000,
+    PMCI_TURN_TIMEOUT_READS = 100000
 };
 
 /* Waits a little for a hardware group to have its turn on the PMU. */
-static int pmci_counters_await_turn(struct pmc_counters *set, unsigned group, uint64_t patience_ns)
+static int pmci_counters_await_turn(struct pmc_counters *set, unsigned group, uint64_t timeout_ns)
 {
     struct pmc_reading first;
     struct pmc_reading now;
 
     pmci_counters_read_own(set, &first);
     now = first;
-    for (int i = 0; i < PMCI_PATIENCE_READS; i++) {
+    for (int i = 0; i < PMCI_TURN_TIMEOUT_READS; i++) {
         uint64_t missed = now.times[group].missed;
 
         if (pmci_counters_read_own(set, &now) < 0)
             return 0;
         if (now.times[group].missed == missed)
             return 1;
-        if (now.times[group].enabled - first.times[group].enabled >= patience_ns)
+        if (now.times[group].enabled - first.times[group].enabled >= timeout_ns)
             break;
     }
     return 0;
 }
 
 /* Leaves `out` alone unless enough rounds ran undisturbed. */
-static void pmci_calibrate_group(struct pmci_rehearsal *rehearsal, struct pmci_calibration *rounds,
-                                 struct pmci_calibration *out)
+static void pmci_calibrate_group(struct pmci_calibrator *calibrator,
+                                 struct pmci_calibration *rounds, struct pmci_calibration *out)
 {
-    struct pmci_thread *thread = rehearsal->thread;
+    struct pmci_thread *thread = calibrator->thread;
     int took_turn = 1;
     int good = 0;
 
     pmci_thread_enter(thread);
-    pmci_counters_run_groups(&thread->set, 1U << rehearsal->group);
+    pmci_counters_run_groups(&thread->set, 1U << calibrator->group);
     pmci_thread_leave(thread);
     for (int round = 0; took_turn && round < PMCI_MOST_ROUNDS && good < PMCI_ROUNDS; round++) {
-        if (pmci_rehearse(rehearsal, &rounds[good])) {
+        if (pmci_calibrate_round(calibrator, &rounds[good])) {
             good++;
             continue;
         }
         pmci_thread_enter(thread);
-        took_turn = pmci_counters_await_turn(&thread->set, rehearsal->group, PMCI_PATIENCE_NS);
+        took_turn = pmci_counters_await_turn(&thread->set, calibrator->group, PMCI_TURN_TIMEOUT_NS);
         pmci_thread_leave(thread);
     }
     if (good == PMCI_ROUNDS)
@@ -285,33 +287,33 @@ static void pmci_calibrate_group(struct pmci_rehearsal *rehearsal, struct pmci_c
  * that would take turns are run one at a time. */
 static void pmci_calibrate(struct pmci_thread *thread)
 {
-    const char *shown = pmci_rehearsal_names[0];
-    const char *hidden = pmci_rehearsal_names[1];
+    const char *selected = pmci_calibration_names[0];
+    const char *unselected = pmci_calibration_names[1];
     struct pmci_calibration *rounds =
         PMCI_TAKE(&thread->tree.arena, struct pmci_calibration, PMCI_ROUNDS + 1);
-    struct pmci_rehearsal rehearsal = {
+    struct pmci_calibrator calibrator = {
         thread,
-        {pmci_begin, PMCI_UNUSED_SITE, shown},
-        {pmci_end, PMCI_UNUSED_SITE, shown},
-        {pmci_begin, PMCI_UNUSED_SITE, hidden},
-        {pmci_end, PMCI_UNUSED_SITE, hidden},
+        {pmci_begin, PMCI_UNUSED_SITE, selected},
+        {pmci_end, PMCI_UNUSED_SITE, selected},
+        {pmci_begin, PMCI_UNUSED_SITE, unselected},
+        {pmci_end, PMCI_UNUSED_SITE, unselected},
         NULL,
         0,
         0,
     };
 
-    if (!rounds || !pmci_rehearsal_add_node(&thread->tree, shown, PMCI_CLOSED) ||
-        !pmci_rehearsal_add_node(&thread->tree, hidden, PMCI_HIDDEN))
+    if (!rounds || !pmci_calibrator_add_node(&thread->tree, selected, PMCI_NODE_CLOSED) ||
+        !pmci_calibrator_add_node(&thread->tree, unselected, PMCI_NODE_UNSELECTED))
         return;
-    pmci_calibrate_group(&rehearsal, rounds, &thread->calibration);
-    while (++rehearsal.group < thread->set.group_count) {
+    pmci_calibrate_group(&calibrator, rounds, &thread->calibration);
+    while (++calibrator.group < thread->set.group_count) {
         struct pmci_calibration *later = &rounds[PMCI_ROUNDS];
 
-        pmci_calibrate_group(&rehearsal, rounds, later);
-        PMCI_EACH_MEMBER(column, &thread->set.groups[rehearsal.group])
+        pmci_calibrate_group(&calibrator, rounds, later);
+        PMCI_EACH_MEMBER(column, &thread->set.groups[calibrator.group])
             thread->calibration.columns[column] = later->columns[column];
     }
-    for (unsigned i = (unsigned)thread->corrects; i < thread->set.columns; i++)
+    for (unsigned i = (unsigned)thread->is_corrected; i < thread->set.columns; i++)
         pmci_costs_reconcile(&thread->calibration.columns[i]);
 }
 

@@ -7,8 +7,8 @@
 #include "thread.h"
 
 /* Reads one column through its page, decoded afresh. Returns 0 if it is not on the PMU. */
-static PMCI_NOINLINE int pmci_stamp_page(const struct pmc_counters *set, unsigned column,
-                                         uint64_t *value)
+static PMCI_NOINLINE int pmci_edge_read_page(const struct pmc_counters *set, unsigned column,
+                                             uint64_t *value)
 {
     const struct pmci_group *group = &set->groups[set->group_of[column]];
     struct pmci_slot slot;
@@ -42,8 +42,8 @@ static int pmci_counter_is_out_of_reach(const struct pmc_counters *set)
     return is_out;
 }
 
-static PMCI_NOINLINE unsigned pmci_stamp_by_syscall(const struct pmc_counters *set,
-                                                    uint64_t *values)
+static PMCI_NOINLINE unsigned pmci_edge_read_by_syscall(const struct pmc_counters *set,
+                                                        uint64_t *values)
 {
     const struct pmci_group *group = &set->groups[0];
     struct pmci_group_times unused;
@@ -55,9 +55,9 @@ static PMCI_NOINLINE unsigned pmci_stamp_by_syscall(const struct pmc_counters *s
 
 /* `instructions` is read outside all the others, and by any means. Returns how many of the leading
  * columns that gave. */
-PMCI_INLINE unsigned pmci_stamp_instructions(const struct pmc_counters *set, uint64_t *values)
+PMCI_INLINE unsigned pmci_edge_read_instructions(const struct pmc_counters *set, uint64_t *values)
 {
-    return pmci_stamp_page(set, 0, values) ? 1 : pmci_stamp_by_syscall(set, values);
+    return pmci_edge_read_page(set, 0, values) ? 1 : pmci_edge_read_by_syscall(set, values);
 }
 
 /* ---- The clock ---- */
@@ -83,7 +83,7 @@ static uint64_t pmci_time_at_first_edge(const struct pmci_thread *thread)
     return pmci_counters_time(&thread->set);
 }
 
-/* Leaves a line that the hot path can follow. */
+/* Leaves a line that the fast path can follow. */
 static uint64_t pmci_time_at_last_edge(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
@@ -102,21 +102,21 @@ static uint64_t pmci_time_at_last_edge(struct pmci_thread *thread)
 
 /* Reads a group's columns from `first` on. Returns a bit for each that was read, and sets
  * `is_current` if the slots' decoding served for all. */
-PMCI_INLINE uint32_t pmci_stamp_group(const struct pmc_counters *set,
-                                      const struct pmci_group *group, unsigned first,
-                                      uint64_t *values, int *is_current)
+PMCI_INLINE uint32_t pmci_edge_read_group(const struct pmc_counters *set,
+                                          const struct pmci_group *group, unsigned first,
+                                          uint64_t *values, int *is_current)
 {
     unsigned end = group->first + group->size;
     uintptr_t further = end - first - 1;
-    uint32_t stamped = 0;
+    uint32_t read_columns = 0;
 
     *is_current = group->mapped &&
                   (first >= end || pmci_slots_read(&set->slots[first], &further, &values[first]));
     if (*is_current)
         return first >= end ? 0 : UINT32_MAX >> (32 - end) >> first << first;
     for (unsigned column = first; group->mapped && column < end; column++)
-        stamped |= (uint32_t)pmci_stamp_page(set, column, &values[column]) << column;
-    return stamped;
+        read_columns |= (uint32_t)pmci_edge_read_page(set, column, &values[column]) << column;
+    return read_columns;
 }
 
 /* Whether the thread has kept its CPU, and the group its counters, since its slots were decoded. */
@@ -128,64 +128,65 @@ PMCI_INLINE int pmci_group_is_undisturbed(const struct pmc_counters *set,
     return slot->page->state.word == slot->state && !pmci_group_contended(group);
 }
 
-/* Reads what it can into thread->still, after the `held` columns that are there already. */
-static void pmci_stamp_first_edge(struct pmci_thread *thread, unsigned held)
+/* Reads what it can into thread->frozen, after the `held` columns that are there already. */
+static void pmci_read_first_edge(struct pmci_thread *thread, unsigned held)
 {
     const struct pmc_counters *set = &thread->set;
-    uint32_t stamped = held ? UINT32_MAX >> (32 - held) : 0;
+    uint32_t read_columns = held ? UINT32_MAX >> (32 - held) : 0;
     uint32_t quiet = 0;
 
     for (unsigned i = 0; i < set->group_count; i++) {
         const struct pmci_group *group = &set->groups[i];
         int is_current;
 
-        stamped |= pmci_stamp_group(set, group, (unsigned)pmci_max(held, group->first),
-                                    thread->still.values, &is_current);
+        read_columns |= pmci_edge_read_group(set, group, (unsigned)pmci_max(held, group->first),
+                                             thread->frozen.values, &is_current);
         quiet |= (uint32_t)(is_current && pmci_group_is_undisturbed(set, group)) << i;
     }
     if (set->has_clock && held < set->columns) {
-        thread->still.values[set->columns - 1] = pmci_time_at_first_edge(thread);
-        stamped |= 1U << (set->columns - 1);
+        thread->frozen.values[set->columns - 1] = pmci_time_at_first_edge(thread);
+        read_columns |= 1U << (set->columns - 1);
     }
-    thread->edges.stamped = stamped;
+    thread->edges.read_columns = read_columns;
     thread->edges.quiet_groups = quiet;
 }
 
 /* Makes the columns read as they did at the first edge; all but a corrected one. */
-static void pmci_stamp_last_edge(struct pmci_thread *thread)
+static void pmci_read_last_edge(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
-    const uint64_t *still = thread->still.values;
+    const uint64_t *frozen = thread->frozen.values;
     uint64_t values[PMC_MAX_EVENTS];
 
     if (set->has_clock)
         pmci_counters_skip_column(set, set->columns - 1,
-                                  pmci_time_at_last_edge(thread) - still[set->columns - 1]);
+                                  pmci_time_at_last_edge(thread) - frozen[set->columns - 1]);
     for (unsigned i = set->group_count; i-- > 0;) {
         const struct pmci_group *group = &set->groups[i];
         int is_current;
-        uint32_t stamped = pmci_stamp_group(
-            set, group, i == 0 ? (unsigned)thread->corrects : group->first, values, &is_current);
+        uint32_t read_columns =
+            pmci_edge_read_group(set, group, i == 0 ? (unsigned)thread->is_corrected : group->first,
+                                 values, &is_current);
 
-        for (stamped &= ~thread->failing; stamped; stamped &= stamped - 1) {
-            unsigned column = (unsigned)__builtin_ctz(stamped);
+        for (read_columns &= ~thread->failing; read_columns; read_columns &= read_columns - 1) {
+            unsigned column = (unsigned)__builtin_ctz(read_columns);
 
-            pmci_counters_skip_column(set, column, values[column] - still[column]);
+            pmci_counters_skip_column(set, column, values[column] - frozen[column]);
         }
     }
 }
 
 /* The last thing that a slow path does with the counters. */
-PMCI_INLINE void pmci_stamp_instructions_last(struct pmci_thread *thread)
+PMCI_INLINE void pmci_edge_skip_instructions(struct pmci_thread *thread)
 {
     uint64_t values[PMC_MAX_EVENTS];
-    unsigned count = pmci_stamp_instructions(&thread->set, values);
+    unsigned count = pmci_edge_read_instructions(&thread->set, values);
 
     /* A counter that is off the PMU sees none of pmc's instructions. */
-    if (count == 0 || values[0] == thread->still.values[0])
+    if (count == 0 || values[0] == thread->frozen.values[0])
         return;
     for (unsigned i = 0; i < count; i++)
-        pmci_counters_skip_column(&thread->set, i, values[i] - thread->still.values[i]);
+        pmci_counters_skip_column(&thread->set, i, values[i] - thread->frozen.values[i]);
     thread->skew += thread->costs[PMCI_CALL].after;
 }
 

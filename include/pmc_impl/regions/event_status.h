@@ -5,20 +5,20 @@
 #include "settings.h"
 #include "thread.h"
 
-struct pmci_event_census {
+struct pmci_event_status {
     unsigned long opened, failed; /* threads */
     const char *reason;           /* of the first failure */
-    unsigned paths;               /* enum pmci_path, over the threads that have ended */
+    unsigned read_methods;        /* enum pmci_read_method, over the threads that have ended */
     unsigned traits;              /* as it was scheduled */
     uint64_t inside, pair;        /* as in a calibration */
-    uint64_t hidden_pair;
+    uint64_t unselected_pair;
 };
 
 static struct {
-    struct pmci_event_census events[PMC_MAX_EVENTS];
-    uint64_t pair_ns;  /* on the hot path */
+    struct pmci_event_status events[PMC_MAX_EVENTS];
+    uint64_t pair_ns;  /* on the fast path */
     const char *doubt; /* why `instructions` cannot be taken as it stands */
-} pmci_census;
+} pmci_status;
 
 #define PMCI_WHY_UNCALIBRATED                                                                    \
     "pmc's own cost could not be measured, and is not subtracted, because the counters did not " \
@@ -36,36 +36,37 @@ static int pmci_set_once(const char **place, const char *text)
     return __atomic_compare_exchange_n(place, &unset, text, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 
-static void pmci_census_doubt(const char *doubt)
+static void pmci_status_raise_doubt(const char *doubt)
 {
-    if (pmci_set_once(&pmci_census.doubt, doubt))
+    if (pmci_set_once(&pmci_status.doubt, doubt))
         pmci_notice(NULL, doubt);
 }
 
-static void pmci_census_note_costs(struct pmci_event_census *census,
+static void pmci_status_note_costs(struct pmci_event_status *status,
                                    const struct pmci_column_costs *costs)
 {
-    PMCI_STORE(census->inside, costs->inside);
-    PMCI_STORE(census->pair, costs->pair);
-    PMCI_STORE(census->hidden_pair, pmci_at_least_zero(costs->routes[PMCI_HIDDEN_BEGIN].after +
-                                                       costs->routes[PMCI_HIDDEN_END].after));
+    PMCI_STORE(status->inside, costs->inside);
+    PMCI_STORE(status->pair, costs->pair);
+    PMCI_STORE(status->unselected_pair,
+               pmci_at_least_zero(costs->routes[PMCI_UNSELECTED_BEGIN].after +
+                                  costs->routes[PMCI_UNSELECTED_END].after));
 }
 
 /* Says why an event is missing, but only for the first thread that misses it. */
-static void pmci_census_enrol(const struct pmci_thread *thread)
+static void pmci_status_add_thread(const struct pmci_thread *thread)
 {
     const char *news[PMC_MAX_EVENTS] = {NULL};
 
     for (unsigned i = 0; i < thread->set.size; i++) {
         const struct pmci_event *event = &thread->set.events[i];
-        struct pmci_event_census *census = &pmci_census.events[i];
+        struct pmci_event_status *status = &pmci_status.events[i];
 
         if (event->error) {
-            news[i] = pmci_set_once(&census->reason, event->reason) ? event->reason : NULL;
-            PMCI_COUNT(census->failed);
-        } else if (PMCI_COUNT(census->opened) == 1) {
-            PMCI_STORE(census->traits, event->traits);
-            pmci_census_note_costs(census, &thread->calibration.columns[thread->set.column_of[i]]);
+            news[i] = pmci_set_once(&status->reason, event->reason) ? event->reason : NULL;
+            PMCI_COUNT(status->failed);
+        } else if (PMCI_COUNT(status->opened) == 1) {
+            PMCI_STORE(status->traits, event->traits);
+            pmci_status_note_costs(status, &thread->calibration.columns[thread->set.column_of[i]]);
         }
     }
     for (unsigned i = 0; i < thread->set.size; i++) {
@@ -80,7 +81,7 @@ static void pmci_census_enrol(const struct pmci_thread *thread)
 }
 
 /* The caller holds the registry's lock. */
-static void pmci_census_note_paths(const struct pmci_thread *thread)
+static void pmci_status_note_read_methods(const struct pmci_thread *thread)
 {
     for (unsigned i = 0; i < thread->set.size; i++) {
         const struct pmci_event *event = &thread->set.events[i];
@@ -88,9 +89,9 @@ static void pmci_census_note_paths(const struct pmci_thread *thread)
         if (event->error)
             continue;
         if (event->source == PMCI_HARDWARE)
-            pmci_census.events[i].paths |= PMCI_LOAD(thread->set.paths);
+            pmci_status.events[i].read_methods |= PMCI_LOAD(thread->set.read_methods);
         else
-            pmci_census.events[i].paths |=
+            pmci_status.events[i].read_methods |=
                 event->source == PMCI_CLOCK ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
     }
 }

@@ -52,7 +52,7 @@ static void pmci_times_age(struct pmci_thread *thread, uint64_t tick, uint64_t p
 
         set->groups[i].latest.enabled += ns;
         set->groups[i].skipped.enabled += ns - kept;
-        thread->still.times[i].enabled += kept;
+        thread->frozen.times[i].enabled += kept;
     }
     set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
 }
@@ -81,7 +81,7 @@ static void pmci_times_trim(struct pmci_thread *thread, struct pmc_reading *now,
 
     for (unsigned i = 0; set->clock.rate && i < set->group_count; i++) {
         struct pmci_group *group = &set->groups[i];
-        struct pmci_times span = pmci_times_since(now->times[i], thread->still.times[i]);
+        struct pmci_times span = pmci_times_since(now->times[i], thread->frozen.times[i]);
         struct pmci_times cut;
 
         if (!(edges->timed_groups >> i & 1) || now->failed)
@@ -101,7 +101,7 @@ static void pmci_times_note_end(struct pmci_thread *thread, const struct pmc_rea
     const struct pmc_counters *set = &thread->set;
 
     thread->edges.inner_ns =
-        pmci_at_least_zero(now->times[0].enabled - thread->still.times[0].enabled);
+        pmci_at_least_zero(now->times[0].enabled - thread->frozen.times[0].enabled);
     thread->edges.timed_groups = 0;
     for (unsigned i = 0; i < set->group_count; i++) {
         if (!set->groups[i].mapped || pmci_group_contended(&set->groups[i]))

@@ -24,7 +24,7 @@ static int pmci_phase_claim(int *phase)
 }
 
 enum {
-    PMCI_MAX_COMPLAINTS = 5
+    PMCI_MAX_BAD_SETTINGS = 5
 };
 
 static struct {
@@ -34,11 +34,11 @@ static struct {
     int is_sampled;         /* by the kernel, for `pmc record` */
     struct pmci_event events[PMC_MAX_EVENTS];
     unsigned event_count;
-    struct pmci_words words;
+    struct pmci_reasons reasons;
     struct pmci_globs globs;
     struct pmci_destination destination;
-    const char *complaints[PMCI_MAX_COMPLAINTS];
-    unsigned complaint_count;
+    const char *mistakes[PMCI_MAX_BAD_SETTINGS];
+    unsigned mistake_count;
 } pmci_settings;
 
 /* One line on stderr. `subject` may be NULL. */
@@ -59,10 +59,10 @@ static void pmci_notice(const char *subject, const char *message)
     pmci_sink_flush(&sink);
 }
 
-static void pmci_settings_complain(const char *complaint)
+static void pmci_settings_note_mistake(const char *mistake)
 {
-    pmci_settings.complaints[pmci_settings.complaint_count++] = complaint;
-    pmci_notice(NULL, complaint);
+    pmci_settings.mistakes[pmci_settings.mistake_count++] = mistake;
+    pmci_notice(NULL, mistake);
 }
 
 static const char *pmci_setting(const char *variable, const char *from_code, const char *otherwise)
@@ -92,14 +92,15 @@ static void pmci_settings_take_events(const char *list)
         pmci_settings.off = 1;
         return;
     }
-    if (pmci_events_parse(list, events, &parsed, &pmci_settings.words) < 0)
-        pmci_settings_complain("the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
+    if (pmci_events_parse(list, events, &parsed, &pmci_settings.reasons) < 0)
+        pmci_settings_note_mistake(
+            "the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
     if (parsed == 0) {
-        pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed, &pmci_settings.words);
+        pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed, &pmci_settings.reasons);
         pmci_events_make_optional(events, parsed);
     }
     if (!pmci_events_drop_repeats(events, &parsed))
-        pmci_settings_complain("an event in PMC_EVENTS is left out: " PMCI_SHARED_NAME);
+        pmci_settings_note_mistake("an event in PMC_EVENTS is left out: " PMCI_SHARED_NAME);
     pmci_settings.event_count = parsed;
     pmci_settings.off = pmci_settings.event_count == 1 && pmci_settings_find_event("none") == 0;
 }
@@ -114,7 +115,8 @@ static void pmci_settings_take_threads(const char *value)
             return;
         }
     }
-    pmci_settings_complain("PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
+    pmci_settings_note_mistake(
+        "PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
 }
 
 /* The report then goes to the command's folder, and the command says what there is to say. */
@@ -123,7 +125,7 @@ static void pmci_settings_take_command(const char *value)
     const char *folder = pmci_command_folder(value);
 
     if (value && !folder)
-        pmci_settings_complain(
+        pmci_settings_note_mistake(
             "this program's pmc.h cannot report to this `pmc` command, so it reports by itself; "
             "rebuild it with the pmc.h that came with the command");
     if (!folder)
@@ -152,13 +154,13 @@ static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)
     const char *output = pmci_setting("PMC_OUTPUT", config->output, NULL);
 
     pmci_settings.quiet = config->quiet;
-    pmci_settings.complaint_count = 0;
+    pmci_settings.mistake_count = 0;
     pmci_settings_take_command(pmci_sys_variable(PMCI_RUN_VARIABLE));
     pmci_settings_take_events(pmci_setting("PMC_EVENTS", config->events, ""));
     if (pmci_settings.off)
         return;
     if (pmci_globs_parse(&pmci_settings.globs, pmci_setting("PMC_REGIONS", config->regions, "")))
-        pmci_settings_complain("PMC_REGIONS is ignored: it may hold " PMCI_QUOTE(
+        pmci_settings_note_mistake("PMC_REGIONS is ignored: it may hold " PMCI_QUOTE(
             PMCI_MAX_GLOBS) " globs and " PMCI_QUOTE(PMCI_MAX_GLOB_TEXT) " bytes; use wider globs");
     pmci_settings_take_threads(pmci_setting("PMC_THREADS", NULL, config->threads ? "1" : "0"));
     if (output && !pmci_settings.destination.pattern[0])
@@ -177,7 +179,7 @@ static int pmci_settings_fix(const struct pmc_config *config)
         return 1;
     }
     while (PMCI_RECEIVE(pmci_settings.phase) != PMCI_SET)
-        pmci_sys_nap();
+        pmci_sys_sleep_briefly();
     return 0;
 }
 

@@ -10,7 +10,7 @@
 /* The first calibration serves every thread with the same columns, read the same way. */
 static struct {
     int phase; /* enum pmci_phase */
-    uint64_t shape;
+    uint64_t key;
     struct pmci_calibration calibration;
     int pmu_is_taken; /* the last thread waited for its turn in vain, so the next only looks */
     int schedule_phase;
@@ -21,30 +21,30 @@ static struct {
     } outcomes[PMC_MAX_EVENTS]; /* by event, as the first thread's trials found them */
 } pmci_shared_setup;
 
-static uint64_t pmci_thread_shape(const struct pmci_thread *thread)
+static uint64_t pmci_calibration_key(const struct pmci_thread *thread)
 {
-    uint64_t shape = (uint64_t)thread->set.groups[0].mapped | thread->set.group_count << 1;
+    uint64_t key = (uint64_t)thread->set.groups[0].mapped | thread->set.group_count << 1;
 
     for (unsigned i = 0; i < thread->set.size; i++)
-        shape = shape << 1 | (thread->set.events[i].error == 0);
-    return shape;
+        key = key << 1 | (thread->set.events[i].error == 0);
+    return key;
 }
 
-static int pmci_calibration_borrow(struct pmci_thread *thread)
+static int pmci_calibration_reuse(struct pmci_thread *thread)
 {
     if (PMCI_RECEIVE(pmci_shared_setup.phase) != PMCI_SET ||
-        pmci_shared_setup.shape != pmci_thread_shape(thread))
+        pmci_shared_setup.key != pmci_calibration_key(thread))
         return 0;
     memcpy(&thread->calibration, &pmci_shared_setup.calibration,
            pmci_calibration_size(&thread->set));
     return 1;
 }
 
-static void pmci_calibration_lend(const struct pmci_thread *thread)
+static void pmci_calibration_publish(const struct pmci_thread *thread)
 {
     if (!thread->calibration.succeeded || !pmci_phase_claim(&pmci_shared_setup.phase))
         return;
-    pmci_shared_setup.shape = pmci_thread_shape(thread);
+    pmci_shared_setup.key = pmci_calibration_key(thread);
     memcpy(&pmci_shared_setup.calibration, &thread->calibration,
            pmci_calibration_size(&thread->set));
     PMCI_PUBLISH(pmci_shared_setup.phase, PMCI_SET);
@@ -60,7 +60,7 @@ static void pmci_events_withdraw(struct pmc_counters *set, int source, int error
     }
 }
 
-static void pmci_schedule_lend(const struct pmc_counters *set)
+static void pmci_schedule_publish(const struct pmc_counters *set)
 {
     if (!pmci_phase_claim(&pmci_shared_setup.schedule_phase))
         return;
@@ -73,7 +73,7 @@ static void pmci_schedule_lend(const struct pmc_counters *set)
     PMCI_PUBLISH(pmci_shared_setup.schedule_phase, PMCI_SET);
 }
 
-static int pmci_schedule_borrow(struct pmc_counters *set)
+static int pmci_schedule_reuse(struct pmc_counters *set)
 {
     if (PMCI_RECEIVE(pmci_shared_setup.schedule_phase) != PMCI_SET)
         return 0;
@@ -90,9 +90,9 @@ static void pmci_thread_schedule(struct pmc_counters *set)
 {
     int is_split = 0;
 
-    if (!pmci_schedule_borrow(set)) {
+    if (!pmci_schedule_reuse(set)) {
         pmci_events_schedule(set->events, set->size);
-        pmci_schedule_lend(set);
+        pmci_schedule_publish(set);
     }
     for (unsigned i = 0; i < set->size; i++)
         is_split |= set->events[i].group != 0 && set->events[i].group != PMCI_UNSCHEDULED;
@@ -109,7 +109,7 @@ static int pmci_column_is_readable(const struct pmc_counters *set, unsigned colu
 
 /* Pages that cannot be read even while the first group runs are given back, so that the thread has
  * one steady way to read. Returns whether it runs. */
-static int pmci_thread_choose_path(struct pmc_counters *set)
+static int pmci_thread_choose_read_method(struct pmc_counters *set)
 {
     struct pmci_group *group = &set->groups[0];
     int running;
@@ -117,14 +117,14 @@ static int pmci_thread_choose_path(struct pmc_counters *set)
 
     pmci_counters_run_groups(set, 1);
     running = pmci_counters_await_turn(
-        set, 0, PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) ? 0 : PMCI_PATIENCE_NS);
+        set, 0, PMCI_RECEIVE(pmci_shared_setup.pmu_is_taken) ? 0 : PMCI_TURN_TIMEOUT_NS);
     /* Groups that take turns on mixed cores would come to lie on counters that are out of reach. */
     readable =
         group->mapped && running && !(set->group_count > 1 && group->traits & PMCI_ON_MIXED_CORES);
     for (unsigned i = 0; readable && i < group->size; i++)
-        readable =
-            pmci_column_is_readable(set, i) ||
-            (pmci_counters_await_turn(set, 0, PMCI_PATIENCE_NS) && pmci_column_is_readable(set, i));
+        readable = pmci_column_is_readable(set, i) ||
+                   (pmci_counters_await_turn(set, 0, PMCI_TURN_TIMEOUT_NS) &&
+                    pmci_column_is_readable(set, i));
     if (!readable)
         pmci_counters_unmap(set);
     PMCI_PUBLISH(pmci_shared_setup.pmu_is_taken, !running && group->latest.missed > 0);
@@ -160,11 +160,11 @@ static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is
         pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
     pmci_counters_open_events(set);
     pmci_counters_switch(set, 1); /* if this fails, the counters are found dead */
-    thread->corrects = 0;
+    thread->is_corrected = 0;
     for (unsigned i = 0; i < set->size; i++)
-        thread->corrects |= !set->events[i].error && pmci_event_is_corrected(&set->events[i]);
+        thread->is_corrected |= !set->events[i].error && pmci_event_is_corrected(&set->events[i]);
     thread->always_slow = set->group_count > 1;
-    is_running = set->group_count == 0 || pmci_thread_choose_path(set);
+    is_running = set->group_count == 0 || pmci_thread_choose_read_method(set);
     pmci_thread_choose_clock(thread);
     return is_running;
 }
@@ -176,14 +176,14 @@ enum {
 };
 
 /* Gives the thread an empty tree and stack, and leaves it paused. */
-static int pmci_thread_plant(struct pmci_thread *thread)
+static int pmci_thread_init_stack(struct pmci_thread *thread)
 {
     unsigned columns = thread->set.columns;
 
     pmci_tree_release(&thread->tree);
     if (!pmci_tree_init(&thread->tree, columns))
         return 0;
-    thread->nowhere = pmci_node_new(&thread->tree, "");
+    thread->null_node = pmci_node_new(&thread->tree, "");
     thread->top = thread->pause_floor = thread->bottom =
         (struct pmci_frame *)(void *)((char *)thread + pmci_whole_lines(sizeof *thread));
     thread->last = (struct pmci_frame *)(void *)((char *)thread->bottom +
@@ -193,30 +193,30 @@ static int pmci_thread_plant(struct pmci_thread *thread)
     thread->node = thread->bottom->node = thread->tree.root;
     thread->bottom->key = PMCI_NO_HASH;
     thread->pauses = 1;
-    pmci_hot_choose(thread);
+    pmci_thread_choose_handlers(thread);
     thread->edges.timed_groups = 0;
     thread->edges.began = pmci_arch_ticks();
-    pmci_stamp_first_edge(thread, 0);
+    pmci_read_first_edge(thread, 0);
     thread->edges.quiet_groups = 0; /* its times are yet to be read */
-    pmci_thread_stop(thread, PMCI_CALL);
-    return thread->nowhere != NULL;
+    pmci_thread_freeze(thread, PMCI_CALL);
+    return thread->null_node != NULL;
 }
 
 /* Calibration calls pmc as a user would, so for its length the thread is made `current`. */
-static void pmci_thread_calibrate(struct pmci_thread *thread, struct pmci_gate **current)
+static void pmci_thread_calibrate(struct pmci_thread *thread, struct pmci_dispatch **current)
 {
-    struct pmci_gate *stand_in = *current;
+    struct pmci_dispatch *stand_in = *current;
 
-    if (pmci_calibration_borrow(thread) || !pmci_thread_plant(thread))
+    if (pmci_calibration_reuse(thread) || !pmci_thread_init_stack(thread))
         return;
-    thread->rehearsing = 1;
-    PMCI_STORE(*current, &thread->gate);
+    thread->is_calibrating = 1;
+    PMCI_STORE(*current, &thread->dispatch);
     pmci_thread_leave(thread);
     pmci_calibrate(thread);
     pmci_thread_enter(thread);
     PMCI_STORE(*current, stand_in);
-    thread->rehearsing = 0;
-    pmci_calibration_lend(thread);
+    thread->is_calibrating = 0;
+    pmci_calibration_publish(thread);
 }
 
 /* Returns 0 if `instructions` stood still in calibration's loop. */
@@ -225,14 +225,14 @@ static int pmci_thread_check_counters(const struct pmci_thread *thread)
     uint64_t expected = (uint64_t)PMCI_KNOWN_TURNS * PMCI_ARCH_SPIN_LENGTH;
     uint64_t counted = thread->calibration.known_loop;
 
-    if (!thread->corrects)
+    if (!thread->is_corrected)
         return 1;
     if (!thread->calibration.succeeded)
-        pmci_census_doubt(PMCI_WHY_UNCALIBRATED);
+        pmci_status_raise_doubt(PMCI_WHY_UNCALIBRATED);
     else if (counted == 0 && thread->calibration.columns[0].routes[PMCI_CALL].after == 0)
         return 0;
     else if (pmci_loop_is_miscounted(counted, expected))
-        pmci_census_doubt(pmci_why_miscounted);
+        pmci_status_raise_doubt(pmci_why_miscounted);
     return 1;
 }
 
@@ -249,11 +249,11 @@ static void pmci_thread_take_costs(struct pmci_thread *thread)
     const struct pmci_cost *routes = thread->calibration.columns[0].routes;
     uint64_t shift = routes[PMCI_FAST_BEGIN].before;
 
-    if (!thread->corrects)
+    if (!thread->is_corrected)
         return;
     memcpy(thread->costs, routes, sizeof thread->costs);
     for (int route = 0; route < PMCI_ROUTES; route++) {
-        if (route != PMCI_HIDDEN_BEGIN && route != PMCI_HIDDEN_END) {
+        if (route != PMCI_UNSELECTED_BEGIN && route != PMCI_UNSELECTED_END) {
             thread->costs[route].before -= shift;
             thread->costs[route].after += shift;
         }
@@ -268,7 +268,7 @@ static void pmci_thread_note_pair_time(struct pmci_thread *thread)
     const uint64_t *ticks = thread->calibration.ticks;
 
     if (thread->edges.keeps_times && thread->calibration.succeeded)
-        PMCI_STORE(pmci_census.pair_ns,
+        PMCI_STORE(pmci_status.pair_ns,
                    pmci_ticks_to_ns(thread, ticks[PMCI_FAST_BEGIN] + ticks[PMCI_FAST_END]));
 }
 
@@ -289,7 +289,7 @@ static void pmci_thread_start_trail(struct pmci_thread *thread)
 }
 
 /* Returns the calling thread's state, entered and paused; NULL if memory has run out. */
-static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
+static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_dispatch **current)
 {
     size_t size = pmci_whole_lines(sizeof(struct pmci_thread)) +
                   PMCI_FRAMES * (pmci_frame_size(pmci_settings.event_count) +
@@ -310,17 +310,17 @@ static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_gate **current)
         pmci_thread_calibrate(thread, current);
     }
     pmci_counters_run_groups(&thread->set, PMCI_ALL_GROUPS);
-    if (!pmci_thread_plant(thread)) {
+    if (!pmci_thread_init_stack(thread)) {
         pmci_thread_free(thread);
         return NULL;
     }
     pmci_thread_take_costs(thread);
-    thread->set.paths = thread->set.groups[0].mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
+    thread->set.read_methods = thread->set.groups[0].mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
     thread->id = pmci_sys_thread_id();
     pmci_sys_thread_name(thread->name);
-    pmci_census_enrol(thread);
+    pmci_status_add_thread(thread);
     pmci_thread_note_pair_time(thread);
-    pmci_show_to_simulator(&thread->gate.busy, &thread->node, &thread->pauses);
+    pmci_show_to_simulator(&thread->dispatch.busy, &thread->node, &thread->pauses);
     if (pmci_settings.is_sampled)
         pmci_thread_start_trail(thread);
     return thread;
@@ -336,8 +336,8 @@ static void pmci_thread_inherit(struct pmci_thread *thread, struct pmci_thread *
         frame = pmci_frame_above(frame, old->set.columns);
         node = frame->node;
         pmci_stack_push(thread,
-                        node == old->nowhere ? thread->nowhere
-                                             : pmci_stack_resolve(thread, node->name, node->hash),
+                        node == old->null_node ? thread->null_node
+                                               : pmci_stack_resolve(thread, node->name, node->hash),
                         node->hash, 0);
     }
     thread->pause_floor = thread->top;

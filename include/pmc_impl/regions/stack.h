@@ -1,4 +1,4 @@
-/* BEGIN and END in full, as the slow path runs them. The time is `thread->still`. */
+/* BEGIN and END in full, as the slow path runs them. The time is `thread->frozen`. */
 #ifndef PMCI_REGIONS_STACK_H
 #define PMCI_REGIONS_STACK_H
 
@@ -19,9 +19,9 @@ enum {
 };
 
 /* A column's count while the counters stand still, less pmc's own instructions. */
-static uint64_t pmci_still_count(const struct pmci_thread *thread, unsigned column)
+static uint64_t pmci_frozen_count(const struct pmci_thread *thread, unsigned column)
 {
-    return thread->still.values[column] - (column == 0 ? thread->still_skew : 0);
+    return thread->frozen.values[column] - (column == 0 ? thread->frozen_skew : 0);
 }
 
 static int pmci_frame_is_marked(const struct pmci_frame *frame)
@@ -45,7 +45,7 @@ static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame 
         return;
     frame->kind = (uint32_t)(frame->key & 3);
     frame->failed = 0;
-    pmci_frame_starts(thread, frame)->missed = thread->still.times[0].missed;
+    pmci_frame_starts(thread, frame)->missed = thread->frozen.times[0].missed;
     frame->key = PMCI_NO_HASH;
 }
 
@@ -59,14 +59,14 @@ static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
     }
 }
 
-/* Fills in what the hot path left out of its frames. They all began at the time of `still`. */
+/* Fills in what the fast path left out of its frames. They all began at the time of `frozen`. */
 static void pmci_stack_complete(struct pmci_thread *thread)
 {
     struct pmci_node *node = thread->node;
 
     for (struct pmci_frame *frame = thread->top; frame != thread->bottom && frame->enabled == 0;
          frame = pmci_frame_below(frame, thread->set.columns)) {
-        pmci_frame_complete(frame, node, thread->still.times[0].enabled);
+        pmci_frame_complete(frame, node, thread->frozen.times[0].enabled);
         node = frame->outer;
     }
 }
@@ -74,16 +74,16 @@ static void pmci_stack_complete(struct pmci_thread *thread)
 static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *frame)
 {
     for (unsigned i = 0; i < thread->set.columns; i++) {
-        pmci_cells(frame)[i].start = pmci_still_count(thread, i);
-        pmci_cells(frame)[i].claimed = thread->set.slots[i].claimed;
+        pmci_frame_columns(frame)[i].start = pmci_frozen_count(thread, i);
+        pmci_frame_columns(frame)[i].self_sum = thread->set.slots[i].self_sum;
     }
-    frame->skew = thread->still_skew;
-    pmci_frame_complete(frame, frame->node, thread->still.times[0].enabled);
+    frame->skew = thread->frozen_skew;
+    pmci_frame_complete(frame, frame->node, thread->frozen.times[0].enabled);
     for (unsigned group = 0; group < thread->set.group_count; group++)
-        pmci_frame_starts(thread, frame)[group] = thread->still.times[group];
+        pmci_frame_starts(thread, frame)[group] = thread->frozen.times[group];
 }
 
-/* Creates the node if need be. Returns thread->nowhere if it cannot. */
+/* Creates the node if need be. Returns thread->null_node if it cannot. */
 static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const char *name,
                                             uint64_t hash)
 {
@@ -92,33 +92,35 @@ static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const ch
     struct pmci_node *node = pmci_tree_find(tree, parent, name, hash);
     int full = tree->nodes >= PMCI_MAX_REGIONS;
 
-    if (!node && !full && parent != thread->nowhere) {
+    if (!node && !full && parent != thread->null_node) {
         int selected = pmci_globs_select(&pmci_settings.globs, parent, name);
 
         pmci_arena_reserve(&tree->arena, PMCI_HEADROOM);
-        node = pmci_tree_add(tree, parent, name, hash, selected ? PMCI_CLOSED : PMCI_HIDDEN);
+        node = pmci_tree_add(tree, parent, name, hash,
+                             selected ? PMCI_NODE_CLOSED : PMCI_NODE_UNSELECTED);
         if (node && thread->trail)
             pmci_trail_introduce(&thread->trail, node);
     }
     if (!node)
         pmci_problem_note(tree, full ? PMCI_TOO_MANY_REGIONS : PMCI_NO_MEMORY, "");
-    return node ? node : thread->nowhere;
+    return node ? node : thread->null_node;
 }
 
 static void pmci_stack_push(struct pmci_thread *thread, struct pmci_node *node, uint64_t hash,
                             int recorded)
 {
-    static const uint64_t kinds[] = {PMCI_REENTRY, PMCI_OUTERMOST, PMCI_UNSELECTED}; /* by state */
+    static const uint64_t kinds[] = {PMCI_FRAME_REENTRY, PMCI_FRAME_OUTERMOST,
+                                     PMCI_FRAME_UNSELECTED}; /* by state */
     enum pmci_node_state state = pmci_state_of(node);
     struct pmci_frame *frame =
         pmci_frame_push(thread, node, hash | kinds[state], thread->set.columns);
 
     pmci_frame_start_now(thread, frame);
-    if (!recorded || node == thread->nowhere) {
+    if (!recorded || node == thread->null_node) {
         pmci_frame_mark(thread, frame);
-        frame->kind = PMCI_UNRECORDED;
-    } else if (state == PMCI_CLOSED) {
-        pmci_node_set_state(node, PMCI_OPEN);
+        frame->kind = PMCI_FRAME_UNRECORDED;
+    } else if (state == PMCI_NODE_CLOSED) {
+        pmci_node_set_state(node, PMCI_NODE_OPEN);
     }
 }
 
@@ -128,14 +130,14 @@ static void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *
     pmci_frame_mark(thread, thread->top);
     thread->deep++;
     node->deep_open++;
-    if (node == thread->nowhere || pmci_state_of(node) == PMCI_HIDDEN || thread->pauses)
+    if (node == thread->null_node || pmci_state_of(node) == PMCI_NODE_UNSELECTED || thread->pauses)
         return;
     pmci_problem_note(&thread->tree, PMCI_TOO_DEEP, node->name);
     pmci_node_start_call(node);
-    if (pmci_state_of(node) == PMCI_OPEN)
+    if (pmci_state_of(node) == PMCI_NODE_OPEN)
         pmci_node_add_reentry(node);
-    for (unsigned i = 0; pmci_state_of(node) == PMCI_CLOSED && i < thread->set.columns; i++)
-        PMCI_ADD(pmci_ledger_of(node, i)->unmeasured, 1);
+    for (unsigned i = 0; pmci_state_of(node) == PMCI_NODE_CLOSED && i < thread->set.columns; i++)
+        PMCI_ADD(pmci_tally_extra_of(node, i)->unmeasured, 1);
     pmci_node_finish_call(node);
 }
 
@@ -149,8 +151,8 @@ static void pmci_stack_begin(struct pmci_thread *thread, const char *name, uint6
         pmci_stack_begin_deep(thread, node);
         return;
     }
-    if (from_site && node != thread->nowhere)
-        pmci_shortcuts_add(&thread->tree, parent, node);
+    if (from_site && node != thread->null_node)
+        pmci_site_cache_add(&thread->tree, parent, node);
     pmci_stack_push(thread, node, hash, 1);
 }
 
@@ -159,24 +161,24 @@ static void pmci_node_record(struct pmci_tree *tree, struct pmci_node *node, uns
                              uint64_t value, struct pmci_times span)
 {
     struct pmci_tally *tally = &pmci_tallies(node)[column];
-    struct pmci_ledger *ledger = pmci_ledger_of(node, column);
+    struct pmci_tally_extra *extra = pmci_tally_extra_of(node, column);
     int is_like_others = span.enabled < PMCI_SHORT_CALL_NS &&
-                         pmci_calls(node) - ledger->unmeasured >= PMCI_MANY_CALLS;
+                         pmci_calls(node) - extra->unmeasured >= PMCI_MANY_CALLS;
 
     if (span.missed && (span.enabled <= span.missed || is_like_others)) {
-        PMCI_ADD(ledger->unmeasured, 1);
-        PMCI_ADD(ledger->partial, 1);
+        PMCI_ADD(extra->unmeasured, 1);
+        PMCI_ADD(extra->partial, 1);
         return;
     }
     PMCI_ADD(tally->total, value);
     if (span.enabled || span.missed) {
-        PMCI_ADD(ledger->timed, value);
-        PMCI_ADD(ledger->running, span.enabled - span.missed);
-        PMCI_ADD(ledger->missed, span.missed);
+        PMCI_ADD(extra->timed, value);
+        PMCI_ADD(extra->running, span.enabled - span.missed);
+        PMCI_ADD(extra->missed, span.missed);
     }
     if (span.missed)
-        PMCI_ADD(ledger->partial, 1);
-    else if (pmci_tally_widen(tally, ledger, &tree->arena, value, value))
+        PMCI_ADD(extra->partial, 1);
+    else if (pmci_tally_widen(tally, extra, &tree->arena, value, value))
         pmci_tally_sample(tally, value);
     else
         pmci_problem_note(tree, PMCI_NO_MEMORY, "");
@@ -194,9 +196,9 @@ static struct pmci_times pmci_frame_span(const struct pmci_thread *thread,
         return span;
     if (group == 0)
         start.enabled = frame->enabled - 1;
-    if (thread->still.times[group].missed != start.missed ||
+    if (thread->frozen.times[group].missed != start.missed ||
         pmci_group_contended(&thread->set.groups[group]))
-        span = pmci_times_since(thread->still.times[group], start);
+        span = pmci_times_since(thread->frozen.times[group], start);
     span.enabled = pmci_at_least_zero(span.enabled);
     return span;
 }
@@ -204,17 +206,18 @@ static struct pmci_times pmci_frame_span(const struct pmci_thread *thread,
 static void pmci_frame_record_column(struct pmci_thread *thread, struct pmci_frame *frame,
                                      unsigned column)
 {
-    const struct pmci_cell *cell = &pmci_cells(frame)[column];
-    uint64_t now = pmci_still_count(thread, column);
-    uint64_t value = pmci_at_least_zero(now - cell->start);
+    const struct pmci_frame_column *saved = &pmci_frame_columns(frame)[column];
+    uint64_t now = pmci_frozen_count(thread, column);
+    uint64_t value = pmci_at_least_zero(now - saved->start);
 
     if (frame->failed >> column & 1) {
-        PMCI_ADD(pmci_ledger_of(frame->node, column)->unmeasured, frame->kind == PMCI_OUTERMOST);
+        PMCI_ADD(pmci_tally_extra_of(frame->node, column)->unmeasured,
+                 frame->kind == PMCI_FRAME_OUTERMOST);
         return;
     }
     PMCI_ADD(pmci_tallies(frame->node)[column].self,
-             pmci_claim(&thread->set.slots[column], cell->claimed, value));
-    if (frame->kind == PMCI_OUTERMOST)
+             pmci_add_self(&thread->set.slots[column], saved->self_sum, value));
+    if (frame->kind == PMCI_FRAME_OUTERMOST)
         pmci_node_record(&thread->tree, frame->node, column, value,
                          pmci_frame_span(thread, frame, column));
 }
@@ -225,20 +228,21 @@ static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
     struct pmci_node *node = frame->node;
 
     pmci_frame_mark(thread, frame);
-    if (frame->kind == PMCI_OUTERMOST)
-        pmci_node_set_state(node, PMCI_CLOSED);
-    if (!recorded && frame->kind == PMCI_OUTERMOST && node->run_end == pmci_calls(node)) {
+    if (frame->kind == PMCI_FRAME_OUTERMOST)
+        pmci_node_set_state(node, PMCI_NODE_CLOSED);
+    if (!recorded && frame->kind == PMCI_FRAME_OUTERMOST && node->run_end == pmci_calls(node)) {
         PMCI_ADD(node->orphans, node->run_length);
         PMCI_STORE(node->run_length, (uint64_t)0);
     }
     pmci_frame_pop(thread, thread->set.columns);
-    if (!recorded || frame->kind > PMCI_REENTRY || (thread->pauses && frame > thread->pause_floor))
+    if (!recorded || frame->kind > PMCI_FRAME_REENTRY ||
+        (thread->pauses && frame > thread->pause_floor))
         return;
     pmci_node_start_call(node);
     for (unsigned i = 0; i < thread->set.columns; i++)
         pmci_frame_record_column(thread, frame, i);
-    if (frame->kind == PMCI_OUTERMOST)
-        PMCI_ADD(node->overhead, thread->still_skew - frame->skew);
+    if (frame->kind == PMCI_FRAME_OUTERMOST)
+        PMCI_ADD(node->overhead, thread->frozen_skew - frame->skew);
     else
         pmci_node_add_reentry(node);
     pmci_node_finish_call(node);
@@ -250,7 +254,7 @@ static int pmci_stack_end_deep(struct pmci_thread *thread, const char *name, uin
     struct pmci_node *node = pmci_tree_find(&thread->tree, thread->node, name, hash);
 
     if (!node)
-        node = thread->nowhere;
+        node = thread->null_node;
     if (node->deep_open == 0)
         return 0;
     node->deep_open--;
@@ -262,7 +266,7 @@ static void pmci_stack_forget_deep(struct pmci_thread *thread)
 {
     PMCI_EACH_NODE(node, thread->tree.root)
         node->deep_open = 0;
-    thread->nowhere->deep_open = thread->deep = 0;
+    thread->null_node->deep_open = thread->deep = 0;
 }
 
 /* An END closes the innermost open region of its name, and discards those still open inside. */
@@ -272,7 +276,7 @@ static void pmci_stack_end(struct pmci_thread *thread, const char *name, uint64_
 
     if (thread->deep && pmci_stack_end_deep(thread, name, hash))
         return;
-    while (match != thread->bottom && match->node != thread->nowhere &&
+    while (match != thread->bottom && match->node != thread->null_node &&
            !pmci_node_is(match->node, name, hash))
         match = pmci_frame_below(match, thread->set.columns);
     if (match == thread->bottom) {

@@ -14,9 +14,9 @@ struct pmci_thread;
 typedef void pmci_handler(struct pmci_site *site, struct pmci_thread *thread);
 
 /* What the thread-local pointer leads to: the start of a pmci_thread, or a stand-in for one. */
-struct pmci_gate {
+struct pmci_dispatch {
     pmci_handler *begin, *end;
-    /* Set while the thread is inside pmc, and always in a stand-in. The hot path keeps its call
+    /* Set while the thread is inside pmc, and always in a stand-in. The fast path keeps its call
      * site here, which frees a register. */
     uintptr_t busy;
 };
@@ -26,9 +26,9 @@ enum pmci_route {
     PMCI_FAST_END,
     PMCI_REENTRY_BEGIN,
     PMCI_REENTRY_END,
-    PMCI_HIDDEN_BEGIN,
-    PMCI_HIDDEN_END,
-    PMCI_EARLY_BEGIN, /* left the hot path before its counters */
+    PMCI_UNSELECTED_BEGIN,
+    PMCI_UNSELECTED_END,
+    PMCI_EARLY_BEGIN, /* left the fast path before its counters */
     PMCI_EARLY_END,
     PMCI_LATE_BEGIN, /* left it at the first counter */
     PMCI_LATE_END,
@@ -64,17 +64,17 @@ static size_t pmci_calibration_size(const struct pmc_counters *set)
 }
 
 enum pmci_frame_kind {
-    PMCI_OUTERMOST,
-    PMCI_REENTRY,
-    PMCI_UNSELECTED,
-    PMCI_UNRECORDED /* inherited through a fork, or without a node */
+    PMCI_FRAME_OUTERMOST,
+    PMCI_FRAME_REENTRY,
+    PMCI_FRAME_UNSELECTED,
+    PMCI_FRAME_UNRECORDED /* inherited through a fork, or without a node */
 };
 
-/* A slot's `claimed` is the sum of the selfs of all calls that have ended. What it gains during a
+/* A slot's `self_sum` is the sum of the selfs of all calls that have ended. What it gains during a
  * call is the total of the regions directly inside, so no END need touch the frame below. */
-struct pmci_cell {
+struct pmci_frame_column {
     uint64_t start;
-    uint64_t claimed; /* at the start */
+    uint64_t self_sum; /* at the start */
 };
 
 /* An open region. Followed in memory by a cell for each column. */
@@ -90,11 +90,11 @@ struct pmci_frame {
     uint64_t enabled;        /* the first group's time at the start, plus 1 */
 };
 
-/* Bits that other threads set, to draw a thread off the hot path. */
-enum pmci_attention {
+/* Bits that other threads set, to draw a thread off the fast path. */
+enum pmci_alert {
     PMCI_WAS_RESET = 1,
-    PMCI_OBSERVED = 2,
-    PMCI_STOPPED = 4
+    PMCI_BEING_COPIED = 2,
+    PMCI_SHUT_DOWN = 4
 };
 
 /* When the slow path last began and ended, in ticks; see edges.h. */
@@ -103,7 +103,7 @@ struct pmci_edges {
     uint64_t outside;      /* the sum of all spans from an end to the next beginning */
     uint64_t aged;         /* the groups' times have been brought up to here */
     uint64_t inner_ns;     /* between the last slow path's two readings, by the kernel's times */
-    uint32_t stamped;      /* the columns of `still` that were read at the first edge */
+    uint32_t read_columns; /* the columns of `frozen` that were read at the first edge */
     uint32_t quiet_groups; /* those that need no reading between the edges */
     uint32_t timed_groups; /* those whose times the kernel gave at the last end */
     int keeps_times;
@@ -113,21 +113,21 @@ struct pmci_edges {
 
 /* A pair touches the first cache line of this, and its events' slots. */
 struct pmci_thread {
-    struct pmci_gate gate;
+    struct pmci_dispatch dispatch;
     int16_t after_begin, before_end, after_end; /* the fast routes' costs */
     struct pmci_frame *top;
     struct pmci_node *node; /* the top frame's */
     uint64_t skew;
-    uint64_t guard_state; /* the hot path runs only while the first slot's page is in this state */
+    uint64_t guard_state; /* the fast path runs only while the first slot's page is in this state */
     struct pmc_counters set;
 
-    unsigned attention;
+    unsigned alerts;
     struct pmci_cost costs[PMCI_ROUTES]; /* shifted, so that none comes before a fast BEGIN */
     struct pmci_frame *last;             /* a frame above it is measured only if it is no trouble */
-    int corrects;                        /* column 0 is `instructions` */
+    int is_corrected;                    /* column 0 is `instructions` */
     int always_slow;                     /* for several groups, or a trail */
-    struct pmc_reading still;            /* what the counters read while pmc runs, or is paused */
-    uint64_t still_skew;
+    struct pmc_reading frozen;           /* what the counters read while pmc runs, or is paused */
+    uint64_t frozen_skew;
     uint32_t failing; /* the columns that the last reading lacked */
     unsigned long pauses;
     struct pmci_edges edges;
@@ -137,10 +137,10 @@ struct pmci_thread {
     struct pmci_frame *bottom; /* holds the root */
     struct pmci_times *starts; /* by depth and group: when each frame began */
     struct pmci_tree tree;
-    struct pmci_node *nowhere; /* the node of a region that could get none */
-    unsigned long generation;  /* the reset that the tree's figures follow */
-    unsigned long detours;
-    int rehearsing, rehearsing_late;
+    struct pmci_node *null_node; /* the node of a region that could get none */
+    unsigned long generation;    /* the reset that the tree's figures follow */
+    unsigned long slow_paths;
+    int is_calibrating, forces_late_exit;
     struct pmci_trail *trail; /* only under `pmc record` */
 
     struct pmci_thread *next;
@@ -153,14 +153,14 @@ struct pmci_thread {
 
 static unsigned long pmci_generation;
 
-PMCI_INLINE struct pmci_cell *pmci_cells(struct pmci_frame *frame)
+PMCI_INLINE struct pmci_frame_column *pmci_frame_columns(struct pmci_frame *frame)
 {
-    return (struct pmci_cell *)(frame + 1);
+    return (struct pmci_frame_column *)(frame + 1);
 }
 
 PMCI_INLINE size_t pmci_frame_size(unsigned columns)
 {
-    return pmci_whole_lines(sizeof(struct pmci_frame) + columns * sizeof(struct pmci_cell));
+    return pmci_whole_lines(sizeof(struct pmci_frame) + columns * sizeof(struct pmci_frame_column));
 }
 
 PMCI_INLINE struct pmci_frame *pmci_frame_above(struct pmci_frame *frame, unsigned columns)
@@ -203,19 +203,19 @@ PMCI_INLINE void pmci_frame_pop(struct pmci_thread *thread, unsigned columns)
     thread->top = pmci_frame_below(thread->top, columns);
 }
 
-/* Claims a call's value in one column, given its cell's `claimed`, and returns its self. */
-PMCI_INLINE uint64_t pmci_claim(struct pmci_slot *slot, uint64_t at_start, uint64_t value)
+/* Claims a call's value in one column, given its cell's `self_sum`, and returns its self. */
+PMCI_INLINE uint64_t pmci_add_self(struct pmci_slot *slot, uint64_t at_start, uint64_t value)
 {
-    uint64_t self = at_start + value - slot->claimed;
+    uint64_t self = at_start + value - slot->self_sum;
 
-    slot->claimed = at_start + value;
+    slot->self_sum = at_start + value;
     return self;
 }
 
 /* From any thread. The reason is set first, so pmci_thread_guard() cannot undo this unawares. */
-static void pmci_thread_alert(struct pmci_thread *thread, enum pmci_attention reason)
+static void pmci_thread_alert(struct pmci_thread *thread, enum pmci_alert reason)
 {
-    __atomic_or_fetch(&thread->attention, (unsigned)reason, __ATOMIC_SEQ_CST);
+    __atomic_or_fetch(&thread->alerts, (unsigned)reason, __ATOMIC_SEQ_CST);
     PMCI_STORE(thread->guard_state, PMCI_STALE);
 }
 
@@ -225,14 +225,14 @@ static void pmci_thread_guard(struct pmci_thread *thread, uint64_t state)
         return;
     PMCI_STORE(thread->guard_state, state);
     /* An exchange, and not a load, so that the store is seen before this looks. */
-    if (state != PMCI_STALE && __atomic_fetch_or(&thread->attention, 0U, __ATOMIC_SEQ_CST))
+    if (state != PMCI_STALE && __atomic_fetch_or(&thread->alerts, 0U, __ATOMIC_SEQ_CST))
         PMCI_STORE(thread->guard_state, PMCI_STALE);
 }
 
 /* The barriers keep the thread's state whole in the eyes of a signal handler. */
 PMCI_INLINE void pmci_thread_enter_from(struct pmci_thread *thread, const void *place)
 {
-    PMCI_STORE(thread->gate.busy, (uintptr_t)place);
+    PMCI_STORE(thread->dispatch.busy, (uintptr_t)place);
     PMCI_COMPILER_BARRIER();
 }
 
@@ -244,7 +244,7 @@ PMCI_INLINE void pmci_thread_enter(struct pmci_thread *thread)
 PMCI_INLINE void pmci_thread_leave(struct pmci_thread *thread)
 {
     PMCI_COMPILER_BARRIER();
-    PMCI_STORE(thread->gate.busy, (uintptr_t)0);
+    PMCI_STORE(thread->dispatch.busy, (uintptr_t)0);
 }
 
 #endif

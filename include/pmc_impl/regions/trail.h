@@ -7,8 +7,8 @@
 #include "settings.h"
 
 enum {
-    PMCI_NAPS_BETWEEN_BELLS = 200,
-    PMCI_MOST_NAPS = 50000 /* some seconds */
+    PMCI_SLEEPS_BETWEEN_BELLS = 200,
+    PMCI_MOST_SLEEPS = 50000 /* some seconds */
 };
 
 /* Wakes the command. Fails if it has gone. No descriptor is kept, as the program may close them. */
@@ -23,7 +23,7 @@ static PMCI_NOINLINE int pmci_trail_ring_bell(uint64_t new_trail)
     if (bell < 0)
         return bell;
     while ((error = pmci_sys_write(bell, (const char *)&new_trail, sizeof new_trail)) == -EAGAIN)
-        pmci_sys_nap();
+        pmci_sys_sleep_briefly();
     pmci_sys_close(bell);
     return error;
 }
@@ -80,12 +80,12 @@ static int pmci_trail_make_room(struct pmci_trail *trail, unsigned words)
 
     if (trail->head / half != (trail->head + words) / half)
         pmci_trail_ring_bell(0);
-    for (unsigned naps = 1; trail->head + words - PMCI_RECEIVE(trail->tail) > PMCI_TRAIL_WORDS;
-         naps++) {
-        if (naps == PMCI_MOST_NAPS ||
-            (naps % PMCI_NAPS_BETWEEN_BELLS == 0 && pmci_trail_ring_bell(0) < 0))
+    for (unsigned sleeps = 1; trail->head + words - PMCI_RECEIVE(trail->tail) > PMCI_TRAIL_WORDS;
+         sleeps++) {
+        if (sleeps == PMCI_MOST_SLEEPS ||
+            (sleeps % PMCI_SLEEPS_BETWEEN_BELLS == 0 && pmci_trail_ring_bell(0) < 0))
             return 0;
-        pmci_sys_nap();
+        pmci_sys_sleep_briefly();
     }
     return 1;
 }
@@ -127,7 +127,7 @@ static void pmci_trail_introduce(struct pmci_trail **place, const struct pmci_no
     *pmci_trail_word(trail, 0) = 0;
     *pmci_trail_word(trail, PMCI_TRAIL_REGION) = (uintptr_t)node;
     *pmci_trail_word(trail, PMCI_TRAIL_PARENT) = (uintptr_t)node->parent;
-    *pmci_trail_word(trail, PMCI_TRAIL_IS_HIDDEN) = pmci_state_of(node) == PMCI_HIDDEN;
+    *pmci_trail_word(trail, PMCI_TRAIL_IS_UNSELECTED) = pmci_state_of(node) == PMCI_NODE_UNSELECTED;
     *pmci_trail_word(trail, PMCI_TRAIL_LENGTH) = length;
     for (size_t at = 0; at < length; at += 8)
         memcpy(pmci_trail_word(trail, PMCI_TRAIL_NAME + (unsigned)at / 8), node->name + at,

@@ -1,4 +1,4 @@
-/* Small tools that every floor of the implementation uses. */
+/* Small tools that every part of the implementation uses. */
 #ifndef PMCI_SYS_BASE_H
 #define PMCI_SYS_BASE_H
 

@@ -53,7 +53,7 @@ enum {
 enum pmci_trail_word {
     PMCI_TRAIL_REGION = 1,
     PMCI_TRAIL_PARENT,
-    PMCI_TRAIL_IS_HIDDEN,
+    PMCI_TRAIL_IS_UNSELECTED,
     PMCI_TRAIL_LENGTH,
     PMCI_TRAIL_NAME
 };
@@ -94,7 +94,7 @@ struct pmci_watch {
     unsigned long busy, node, pauses;           /* the addresses of these words */
     unsigned long name_in_node, parent_in_node; /* offsets; the root has no parent */
     unsigned long state_in_node,
-        hidden_state; /* this word has that value if PMC_REGIONS omits it */
+        unselected_state; /* this word has that value if PMC_REGIONS omits it */
 };
 
 enum pmci_simulated_event {

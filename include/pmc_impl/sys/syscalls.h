@@ -209,7 +209,7 @@ static uint64_t pmci_sys_now(void)
 }
 
 /* Lets a thread of lower priority run too, which a yield does not. */
-static void pmci_sys_nap(void)
+static void pmci_sys_sleep_briefly(void)
 {
     long fifty_microseconds[2] = {0, 50000};
 

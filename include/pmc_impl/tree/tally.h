@@ -14,7 +14,7 @@ enum {
     PMCI_MANY_CALLS = 64 /* enough to go by their mean */
 };
 
-/* All that the hot path touches. */
+/* All that the fast path touches. */
 struct pmci_tally {
     uint64_t min, max; /* of the fully counted calls; min > max until there is one */
     uint64_t total, self;
@@ -22,7 +22,7 @@ struct pmci_tally {
 };
 
 /* The rest: which buckets exist, slow paths, and the calls that were not counted in full. */
-struct pmci_ledger {
+struct pmci_tally_extra {
     uint32_t first_bucket, end_bucket;
     uint64_t unmeasured;      /* outermost calls with no count at all */
     uint64_t partial;         /* those during which the counter was off the PMU at times */
@@ -30,7 +30,7 @@ struct pmci_ledger {
     uint64_t running, missed; /* and their nanoseconds on and off it */
     /* What slow paths in the region let through, less the fast ones that they stood in for. It can
      * be below zero. Reports add that of the regions below. */
-    uint64_t surcharge;
+    uint64_t slow_path_cost;
 };
 
 PMCI_INLINE uint64_t pmci_bucket_of(uint64_t value)
@@ -63,30 +63,30 @@ PMCI_INLINE int pmci_tally_covers(const struct pmci_tally *tally, uint64_t value
 }
 
 /* Keeps the buckets that exist. */
-static void pmci_tally_clear(struct pmci_tally *tally, struct pmci_ledger *ledger)
+static void pmci_tally_clear(struct pmci_tally *tally, struct pmci_tally_extra *extra)
 {
-    if (ledger->end_bucket > 0)
-        memset(pmci_bucket_at(tally->origin, ledger->first_bucket), 0,
-               (ledger->end_bucket - ledger->first_bucket) * sizeof(uint64_t));
+    if (extra->end_bucket > 0)
+        memset(pmci_bucket_at(tally->origin, extra->first_bucket), 0,
+               (extra->end_bucket - extra->first_bucket) * sizeof(uint64_t));
     tally->min = UINT64_MAX;
     tally->max = tally->total = tally->self = 0;
-    ledger->unmeasured = ledger->partial = ledger->timed = ledger->running = ledger->missed = 0;
-    ledger->surcharge = 0;
+    extra->unmeasured = extra->partial = extra->timed = extra->running = extra->missed = 0;
+    extra->slow_path_cost = 0;
 }
 
 /* Each move adds at least half as many buckets again, so those left behind add up to little. */
-static int pmci_tally_move(struct pmci_tally *tally, struct pmci_ledger *ledger,
+static int pmci_tally_move(struct pmci_tally *tally, struct pmci_tally_extra *extra,
                            struct pmci_arena *arena, uint64_t first, uint64_t end)
 {
-    uint64_t old_size = ledger->end_bucket - ledger->first_bucket;
+    uint64_t old_size = extra->end_bucket - extra->first_bucket;
     uint64_t *buckets;
     uintptr_t origin;
 
     if (old_size > 0) {
         uint64_t margin = pmci_max(old_size / 4, PMCI_BUCKET_MARGIN);
 
-        first = pmci_at_least_zero(pmci_min(first, ledger->first_bucket) - margin);
-        end = pmci_min(pmci_max(end, ledger->end_bucket) + margin, PMCI_BUCKETS);
+        first = pmci_at_least_zero(pmci_min(first, extra->first_bucket) - margin);
+        end = pmci_min(pmci_max(end, extra->end_bucket) + margin, PMCI_BUCKETS);
     }
     buckets = PMCI_TAKE(arena, uint64_t, (size_t)(end - first));
     if (!buckets)
@@ -94,10 +94,10 @@ static int pmci_tally_move(struct pmci_tally *tally, struct pmci_ledger *ledger,
     /* Already zero, but any page fault belongs here, and not in some later call. */
     memset(buckets, 0, (size_t)(end - first) * sizeof *buckets);
     origin = (uintptr_t)buckets - (uintptr_t)(first - PMCI_ORIGIN_BUCKET) * sizeof *buckets;
-    for (uint64_t i = ledger->first_bucket; i < ledger->end_bucket; i++)
+    for (uint64_t i = extra->first_bucket; i < extra->end_bucket; i++)
         *pmci_bucket_at(origin, i) = *pmci_bucket_at(tally->origin, i);
-    ledger->first_bucket = (uint32_t)first;
-    ledger->end_bucket = (uint32_t)end;
+    extra->first_bucket = (uint32_t)first;
+    extra->end_bucket = (uint32_t)end;
     PMCI_RELEASE_FENCE();
     PMCI_STORE(tally->origin, origin);
     PMCI_RELEASE_FENCE(); /* a reader who sees the wider range also sees the buckets for it */
@@ -105,14 +105,14 @@ static int pmci_tally_move(struct pmci_tally *tally, struct pmci_ledger *ledger,
 }
 
 /* Stretches [min, max] over a range. Returns 0 if memory has run out. */
-static int pmci_tally_widen(struct pmci_tally *tally, struct pmci_ledger *ledger,
+static int pmci_tally_widen(struct pmci_tally *tally, struct pmci_tally_extra *extra,
                             struct pmci_arena *arena, uint64_t low, uint64_t high)
 {
     uint64_t first = pmci_bucket_of(low);
     uint64_t end = pmci_bucket_of(high) + 1;
 
-    if ((first < ledger->first_bucket || end > ledger->end_bucket) &&
-        !pmci_tally_move(tally, ledger, arena, first, end))
+    if ((first < extra->first_bucket || end > extra->end_bucket) &&
+        !pmci_tally_move(tally, extra, arena, first, end))
         return 0;
     PMCI_STORE(tally->min, pmci_min(tally->min, low));
     PMCI_STORE(tally->max, pmci_max(tally->max, high));

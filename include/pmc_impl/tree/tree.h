@@ -11,9 +11,10 @@
 #define PMCI_MAX_REGIONS 1000000
 
 enum pmci_node_state {
-    PMCI_OPEN,
-    PMCI_CLOSED,
-    PMCI_HIDDEN /* PMC_REGIONS leaves it out; it is kept only as a step in the paths below */
+    PMCI_NODE_OPEN,
+    PMCI_NODE_CLOSED,
+    PMCI_NODE_UNSELECTED /* PMC_REGIONS leaves it out; it is kept only as a step in the paths below
+                          */
 };
 
 /* Neither the hash of any name, nor near that of an unused call site. */
@@ -21,8 +22,8 @@ enum pmci_node_state {
 
 struct pmci_node;
 
-/* From a call site's hash to a node, in one probe; see shortcuts.h. */
-struct pmci_shortcuts {
+/* From a call site's hash to a node, in one probe; see site_cache.h. */
+struct pmci_site_cache {
     struct pmci_node **table;
     uint64_t factor; /* its low six bits are also the shift */
     struct pmci_node *first_table[4];
@@ -35,20 +36,20 @@ struct pmci_node {
     uint64_t hash;
     struct pmci_node *parent, *first_child, *next_sibling;
     struct pmci_node *next_in_index;
-    struct pmci_shortcut *shortcut_list;
+    struct pmci_site_cache_entry *site_cache_entries;
     uint32_t depth;
     uint32_t crowded;   /* no table has room for every shortcut */
     uint64_t deep_open; /* entries that are open beyond the depth limit */
     uint64_t nested;    /* calls below this node; filled in by reports */
     /* Reports add those of the nodes below to these two. */
-    uint64_t slow_halves;  /* BEGINs and ENDs directly inside it that took the slow path */
-    uint64_t hidden_calls; /* of a hidden node, on the hot path */
-    uint64_t reentries;    /* calls made while it was open */
+    uint64_t slow_halves;      /* BEGINs and ENDs directly inside it that took the slow path */
+    uint64_t unselected_calls; /* of an unselected node, on the fast path */
+    uint64_t reentries;        /* calls made while it was open */
     /* The latest unbroken run of those: its length, and the calls at its end. While that is the
      * latest call of all, the outermost one around them has not ended. */
     uint64_t run_length, run_end;
     uint64_t orphans; /* re-entries whose outermost call was discarded */
-    struct pmci_shortcuts shortcuts;
+    struct pmci_site_cache site_cache;
 
     uint64_t key;      /* its hash while it is closed, so one test finds both; or else its state */
     uint64_t overhead; /* pmc's own instructions, which were subtracted from the total */
@@ -74,12 +75,14 @@ static enum pmci_node_state pmci_state_of(const struct pmci_node *node)
 {
     uint64_t key = PMCI_LOAD(node->key);
 
-    return key == PMCI_OPEN ? PMCI_OPEN : key == PMCI_HIDDEN ? PMCI_HIDDEN : PMCI_CLOSED;
+    return key == PMCI_NODE_OPEN         ? PMCI_NODE_OPEN
+           : key == PMCI_NODE_UNSELECTED ? PMCI_NODE_UNSELECTED
+                                         : PMCI_NODE_CLOSED;
 }
 
 static void pmci_node_set_state(struct pmci_node *node, enum pmci_node_state state)
 {
-    PMCI_STORE(node->key, state == PMCI_CLOSED ? node->hash : (uint64_t)state);
+    PMCI_STORE(node->key, state == PMCI_NODE_CLOSED ? node->hash : (uint64_t)state);
 }
 
 PMCI_INLINE uint64_t pmci_calls(const struct pmci_node *node)
@@ -92,9 +95,9 @@ PMCI_INLINE struct pmci_tally *pmci_tallies(struct pmci_node *node)
     return (struct pmci_tally *)(node + 1);
 }
 
-static struct pmci_ledger *pmci_ledger_of(struct pmci_node *node, unsigned column)
+static struct pmci_tally_extra *pmci_tally_extra_of(struct pmci_node *node, unsigned column)
 {
-    return (struct pmci_ledger *)(void *)node - 1 - column;
+    return (struct pmci_tally_extra *)(void *)node - 1 - column;
 }
 
 /* Call sites are matched by this alone, so every bit has to depend on every byte. */
@@ -112,19 +115,19 @@ static uint64_t pmci_hash(const char *name)
 static void pmci_node_clear(struct pmci_node *node, unsigned columns)
 {
     node->sequence = node->reentries = node->overhead = 0;
-    node->slow_halves = node->hidden_calls = 0;
+    node->slow_halves = node->unselected_calls = 0;
     node->run_length = node->run_end = node->orphans = 0;
     for (unsigned i = 0; i < columns; i++)
-        pmci_tally_clear(&pmci_tallies(node)[i], pmci_ledger_of(node, i));
+        pmci_tally_clear(&pmci_tallies(node)[i], pmci_tally_extra_of(node, i));
 }
 
 /* A node with no parent; NULL if memory has run out. */
 static struct pmci_node *pmci_node_new(struct pmci_tree *tree, const char *name)
 {
-    size_t ledgers = tree->columns * sizeof(struct pmci_ledger);
+    size_t extras = tree->columns * sizeof(struct pmci_tally_extra);
     size_t tallies = tree->columns * sizeof(struct pmci_tally);
     const char *copy = pmci_arena_copy(&tree->arena, name);
-    size_t cold = pmci_whole_lines(ledgers + offsetof(struct pmci_node, key));
+    size_t cold = pmci_whole_lines(extras + offsetof(struct pmci_node, key));
     size_t hot = sizeof(struct pmci_node) - offsetof(struct pmci_node, key) + tallies;
     char *memory = (char *)pmci_arena_take_aligned(&tree->arena, cold + hot, PMCI_CACHE_LINE);
     struct pmci_node *node;
@@ -134,10 +137,10 @@ static struct pmci_node *pmci_node_new(struct pmci_tree *tree, const char *name)
     node = (struct pmci_node *)(void *)(memory + cold - offsetof(struct pmci_node, key));
     node->name = copy;
     node->key = node->hash = PMCI_NO_HASH;
-    node->shortcuts.table = node->shortcuts.first_table;
-    node->shortcuts.factor = 62;
-    for (size_t i = 0; i < PMCI_LENGTH(node->shortcuts.first_table); i++)
-        node->shortcuts.first_table[i] = &pmci_no_node;
+    node->site_cache.table = node->site_cache.first_table;
+    node->site_cache.factor = 62;
+    for (size_t i = 0; i < PMCI_LENGTH(node->site_cache.first_table); i++)
+        node->site_cache.first_table[i] = &pmci_no_node;
     pmci_node_clear(node, tree->columns);
     return node;
 }
@@ -286,7 +289,7 @@ static void pmci_show_to_simulator(const void *busy, struct pmci_node *const *no
                                      offsetof(struct pmci_node, name),
                                      offsetof(struct pmci_node, parent),
                                      offsetof(struct pmci_node, key),
-                                     PMCI_HIDDEN};
+                                     PMCI_NODE_UNSELECTED};
 
     if (pmci_sys_pmu() == PMCI_SIMULATED_PMU)
         pmci_sys_simulate(PMCI_SIM_WATCH, (long)(uintptr_t)&watch, 0, 0);

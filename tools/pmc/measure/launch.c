@@ -66,15 +66,15 @@ int check_command(const char *name)
 }
 
 /* The terminal signals the whole group by itself; only what another process sends is passed on. */
-static int wait_and_relay(pid_t child, int signals, struct escort escort)
+static int wait_and_relay(pid_t child, int signals, struct launch_hooks hooks)
 {
     int status = 0;
 
     while (waitpid(child, &status, WNOHANG) == 0) {
         struct signalfd_siginfo info;
 
-        if (escort.wait)
-            escort.wait(signals, escort.context);
+        if (hooks.wait)
+            hooks.wait(signals, hooks.context);
         else
             poll(&(struct pollfd){signals, POLLIN, 0}, 1, -1);
         if (read(signals, &info, sizeof info) != sizeof info || info.ssi_signo == SIGCHLD)
@@ -87,7 +87,7 @@ static int wait_and_relay(pid_t child, int signals, struct escort escort)
     return status;
 }
 
-static _Noreturn void become(char **command, int go, int failure, const sigset_t *mask)
+static _Noreturn void exec_command(char **command, int go, int failure, const sigset_t *mask)
 {
     char byte;
     int error;
@@ -102,7 +102,7 @@ static _Noreturn void become(char **command, int go, int failure, const sigset_t
     _exit(write(failure, &error, sizeof error) < 0 ? EXIT_RUN_FAILED : EXIT_CANNOT_EXECUTE);
 }
 
-int launch(char **command, struct escort escort)
+int launch(char **command, struct launch_hooks hooks)
 {
     static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
                                   SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
@@ -127,17 +127,17 @@ int launch(char **command, struct escort escort)
     if (child == 0) {
         signal(SIGCHLD, on_child);
         close(go[1]);
-        become(command, go[0], failure[1], &mask);
+        exec_command(command, go[0], failure[1], &mask);
     }
     close(failure[1]);
-    if (escort.prepare)
-        escort.prepare(child, escort.context);
+    if (hooks.prepare)
+        hooks.prepare(child, hooks.context);
     if (write(go[1], "", 1) != 1 || read(failure[0], &error, sizeof error) < 0)
         die("cannot start %s: %s", command[0], strerror(errno));
     close(go[0]);
     close(go[1]);
     close(failure[0]);
-    status = wait_and_relay(child, arrivals, escort);
+    status = wait_and_relay(child, arrivals, hooks);
     close(arrivals);
     signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &mask, NULL);

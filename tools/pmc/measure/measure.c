@@ -128,7 +128,7 @@ static int run_simulated(const struct plan *plan, struct results *results)
 
     if (plan->is_steady)
         steady_environment(plan, folder);
-    status = launch(command, (struct escort){0});
+    status = launch(command, (struct launch_hooks){0});
     if (status < 0)
         return status;
     simulator_collect(plan, folder, results);
@@ -145,7 +145,7 @@ static int run_counted(const struct plan *plan, struct results *results)
 
     if (plan->is_steady)
         steady_environment(plan, folder);
-    status = launch(plan->command, (struct escort){meters_open, meters_wait, meters});
+    status = launch(plan->command, (struct launch_hooks){meters_open, meters_wait, meters});
     if (status < 0)
         return status;
     meters_collect(meters, results);
@@ -157,7 +157,7 @@ static int run_counted(const struct plan *plan, struct results *results)
 static int run_sampled(const struct plan *plan, struct results *results)
 {
     struct sampler *sampler = sampler_new(plan, folder, results);
-    int status = launch(plan->command, (struct escort){sampler_open, sampler_wait, sampler});
+    int status = launch(plan->command, (struct launch_hooks){sampler_open, sampler_wait, sampler});
 
     if (status < 0)
         return status;

@@ -262,7 +262,7 @@ void drop_command_output(void);
 int check_command(const char *name);
 
 /* Either function may be NULL. */
-struct escort {
+struct launch_hooks {
     void (*prepare)(pid_t child, void *context); /* before the child runs anything */
     /* Called again and again while it runs. It must return once `signals` can be read. */
     void (*wait)(int signals, void *context);
@@ -271,7 +271,7 @@ struct escort {
 
 /* Returns the wait status, or -1 with errno if the command could not be executed. Signals that are
  * sent to pmc are passed on. */
-int launch(char **command, struct escort escort);
+int launch(char **command, struct launch_hooks hooks);
 
 /* Whether someone has asked pmc to stop while a command ran. */
 bool was_interrupted(void);

@@ -44,7 +44,7 @@ bool take_plan_option(struct plan_options *options, int option)
 
 void plan_take_events(struct plan *plan, const char *list)
 {
-    if (pmci_events_parse(list, plan->events, &plan->event_count, NEW(struct pmci_words, 0)) < 0)
+    if (pmci_events_parse(list, plan->events, &plan->event_count, NEW(struct pmci_reasons, 0)) < 0)
         die("%s", PMCI_TOO_MANY_EVENTS);
     if (plan->event_count == 0)
         die("the list of events is empty; leave -e out for the default");

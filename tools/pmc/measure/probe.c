@@ -43,7 +43,7 @@ struct probe probe_counters(void)
         return probe;
     }
     probe.counted = least_count_of_loop();
-    probe.reads_in_user_space = set.paths & PMCI_BY_PAGE;
+    probe.reads_in_user_space = set.read_methods & PMCI_BY_PAGE;
     if (probe.counted == UINT64_MAX)
         probe.reason = PMCI_WHY_NEVER_RAN;
     else if (probe.counted == 0)

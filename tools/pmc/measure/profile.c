@@ -73,10 +73,10 @@ static void add_file(struct profile *profile, char *rest)
 static void add_region(struct profile *profile, char *rest)
 {
     struct context context = take_context(profile, &rest);
-    bool is_hidden = take_number(&rest);
+    bool is_unselected = take_number(&rest);
 
     context.step = region_child(context.step, reported_name(context.step, take_text(rest)));
-    if (context.step->values || (profile->plan->records && !is_hidden))
+    if (context.step->values || (profile->plan->records && !is_unselected))
         context.region = context.step;
     *APPEND(profile->contexts, profile->context_count) = context;
 }

@@ -82,10 +82,10 @@ static bool input_is_a_pipe(void)
 /* A CI job's input is often a pipe that stays open and empty. */
 bool input_is_piped_in(void)
 {
-    const int patience_ms = 100;
+    const int timeout_ms = 100;
     struct pollfd input = {STDIN_FILENO, POLLIN, 0};
 
-    return input_is_a_pipe() && poll(&input, 1, patience_ms) > 0 && input.revents & POLLIN;
+    return input_is_a_pipe() && poll(&input, 1, timeout_ms) > 0 && input.revents & POLLIN;
 }
 
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)

@@ -9,17 +9,17 @@ static void add_samples(struct value *sum, const struct value *part)
     struct pmc_stats *stats = &sum->stats;
     struct pmci_tally tally;
 
-    if (part->ledger.end_bucket == 0)
+    if (part->extra.end_bucket == 0)
         return;
-    for (uint64_t i = part->ledger.first_bucket; i < part->ledger.end_bucket; i++) {
+    for (uint64_t i = part->extra.first_bucket; i < part->extra.end_bucket; i++) {
         if (*pmci_bucket_at(part->tally.origin, i))
             value_add_samples(sum, i, *pmci_bucket_at(part->tally.origin, i));
     }
     tally = sum->tally;
     tally.min = stats->samples ? pmci_min(stats->min, part->stats.min) : part->stats.min;
     tally.max = pmci_max(stats->max, part->stats.max);
-    if (pmci_bucket_of(tally.min) < sum->ledger.first_bucket ||
-        pmci_bucket_of(tally.max) >= sum->ledger.end_bucket)
+    if (pmci_bucket_of(tally.min) < sum->extra.first_bucket ||
+        pmci_bucket_of(tally.max) >= sum->extra.end_bucket)
         die("a process's report is damaged: a histogram does not span its min and max");
     if (stats->samples == 0) { /* its own percentiles may be finer than the histogram */
         pmci_tally_summarise(&tally, stats);
@@ -81,7 +81,7 @@ static void add_regions(struct region *sum, const struct region *part, const int
                     part->children[i], columns, report);
 }
 
-static void add_read_path(struct pmci_report_event *sum, const struct pmci_report_event *part)
+static void add_read_method(struct pmci_report_event *sum, const struct pmci_report_event *part)
 {
     if (part->read)
         sum->read = !sum->read || strcmp(sum->read, part->read) == 0 ? part->read : "mixed";
@@ -106,7 +106,7 @@ void results_add(struct results *sum, const struct results *part)
     for (unsigned i = 0; i < report->event_count; i++) {
         columns[i] = pmci_report_event_named(&part->report, report->events[i].name);
         if (columns[i] >= 0)
-            add_read_path(&report->events[i], &part->report.events[columns[i]]);
+            add_read_method(&report->events[i], &part->report.events[columns[i]]);
     }
     for (unsigned i = 0; !sum->is_profile && i < part->report.event_count; i++) {
         if (pmci_report_event_named(report, part->report.events[i].name) < 0)
@@ -223,8 +223,8 @@ void results_join(struct results *whole, const struct results *part, bool is_fir
     for (unsigned i = 0; i < part->report.event_count; i++) {
         const struct pmci_report_event *event = &part->report.events[i];
 
-        add_read_path(&whole->report.events[pmci_report_event_named(&whole->report, event->name)],
-                      event);
+        add_read_method(&whole->report.events[pmci_report_event_named(&whole->report, event->name)],
+                        event);
     }
     if (is_first) {
         whole->report.threads = part->report.threads;

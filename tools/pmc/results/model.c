@@ -196,9 +196,9 @@ void value_add_samples(struct value *value, uint64_t bucket, uint64_t calls)
 {
     uint64_t middle = pmci_bucket_middle(bucket);
 
-    if (value->ledger.end_bucket == 0)
-        pmci_tally_clear(&value->tally, &value->ledger);
-    if (!pmci_tally_widen(&value->tally, &value->ledger, &histograms, middle, middle))
+    if (value->extra.end_bucket == 0)
+        pmci_tally_clear(&value->tally, &value->extra);
+    if (!pmci_tally_widen(&value->tally, &value->extra, &histograms, middle, middle))
         die("out of memory");
     *pmci_bucket_at(value->tally.origin, bucket) += calls;
 }

@@ -13,7 +13,7 @@ struct value {
     struct pmc_stats stats;
     struct pmci_spread spread;
     struct pmci_tally tally; /* only its histogram, where the source had one */
-    struct pmci_ledger ledger;
+    struct pmci_tally_extra extra;
 };
 
 /* Where in the code a region's own events happened. A gate knows only the function. */

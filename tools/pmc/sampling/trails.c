@@ -19,7 +19,7 @@ struct trail {
 };
 
 /* A forked child is in its parent's region until it has a trail of its own. */
-struct heir {
+struct forked_child {
     pid_t thread;
     struct region *region;
 };
@@ -30,7 +30,7 @@ static struct {
     int bell;
     struct trail *list;
     size_t count;
-    void *heirs;                /* for tsearch() */
+    void *forked_children;      /* for tsearch() */
     struct pmci_clock from, to; /* the round lies between these two points */
 } trails;
 
@@ -128,7 +128,7 @@ static unsigned take_node(struct trail *trail)
     ((char *)name)[length] = '\0';
     node.address = word_at(ring, PMCI_TRAIL_REGION);
     node.step = region_child(node.step, reported_name(node.step, (char *)name));
-    if (!word_at(ring, PMCI_TRAIL_IS_HIDDEN))
+    if (!word_at(ring, PMCI_TRAIL_IS_UNSELECTED))
         node.region = region_with_values(node.step, trails.results);
     kept_like(&node, sizeof node, &trail->nodes, by_address);
     return PMCI_TRAIL_NAME + (length + 7) / 8;
@@ -168,24 +168,25 @@ static void advance(struct trail *trail, uint64_t time)
 
 static int by_thread(const void *a, const void *b)
 {
-    return ORDER(((const struct heir *)a)->thread, ((const struct heir *)b)->thread);
+    return ORDER(((const struct forked_child *)a)->thread,
+                 ((const struct forked_child *)b)->thread);
 }
 
-static void forget_heir(pid_t thread)
+static void forget_forked_child(pid_t thread)
 {
-    struct heir key = {thread, NULL};
-    struct heir **found = tfind(&key, &trails.heirs, by_thread);
-    struct heir *heir = found ? *found : NULL;
+    struct forked_child key = {thread, NULL};
+    struct forked_child **found = tfind(&key, &trails.forked_children, by_thread);
+    struct forked_child *forked_child = found ? *found : NULL;
 
-    tdelete(&key, &trails.heirs, by_thread);
-    free(heir);
+    tdelete(&key, &trails.forked_children, by_thread);
+    free(forked_child);
 }
 
 /* A thread has a trail for each copy of pmc in its process. */
 struct region *trails_region_at(pid_t thread, uint64_t time)
 {
     struct region *region = NULL;
-    struct heir **heir;
+    struct forked_child **forked_child;
 
     for (struct trail *trail = trails.list; trail < trails.list + trails.count; trail++) {
         if (trail->thread != thread)
@@ -196,19 +197,21 @@ struct region *trails_region_at(pid_t thread, uint64_t time)
         if (trail->has_started && (!region || region_is_process(region)))
             region = node_at(trail, trail->current).region;
     }
-    heir = region ? NULL : tfind(&(struct heir){thread, NULL}, &trails.heirs, by_thread);
-    if (heir)
-        return (*heir)->region;
+    forked_child =
+        region ? NULL
+               : tfind(&(struct forked_child){thread, NULL}, &trails.forked_children, by_thread);
+    if (forked_child)
+        return (*forked_child)->region;
     return region ? region : region_child(trails.results->root, PROCESS_REGION);
 }
 
 void trails_fork(pid_t parent_thread, pid_t child, uint64_t time)
 {
-    struct heir heir = {child, trails_region_at(parent_thread, time)};
+    struct forked_child forked_child = {child, trails_region_at(parent_thread, time)};
 
-    forget_heir(child);
-    if (heir.region)
-        kept_like(&heir, sizeof heir, &trails.heirs, by_thread);
+    forget_forked_child(child);
+    if (forked_child.region)
+        kept_like(&forked_child, sizeof forked_child, &trails.forked_children, by_thread);
 }
 
 static void drop(size_t index)
@@ -221,7 +224,7 @@ static void drop(size_t index)
 /* One that has not started by then belongs to the next program, or thread, with this id. */
 void trails_end_thread(pid_t thread, uint64_t time)
 {
-    forget_heir(thread);
+    forget_forked_child(thread);
     for (size_t i = trails.count; i-- > 0;) {
         if (trails.list[i].thread != thread)
             continue;
@@ -246,7 +249,7 @@ void trails_close(void)
 {
     while (trails.count > 0)
         drop(0);
-    tdestroy(trails.heirs, free);
-    trails.heirs = NULL;
+    tdestroy(trails.forked_children, free);
+    trails.forked_children = NULL;
     close(trails.bell);
 }

@@ -70,7 +70,7 @@ static void show_event(struct listing *listing, const struct pmci_event *event,
 static void show_if_matched(struct listing *listing, const char *name, const char *description)
 {
     static struct pmci_event events[PMC_MAX_EVENTS];
-    static struct pmci_words words;
+    static struct pmci_reasons words;
     char *key = folded(name);
     unsigned count;
 
