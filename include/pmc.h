@@ -2,7 +2,7 @@
  *
  * pmc: a program reads its own hardware counters, from user space.
  *
- *     #define PMC_IMPLEMENTATION      // in exactly one file of the program
+ *     #define PMC_IMPLEMENTATION      // in exactly one file of the program; or link libpmc
  *     #include <pmc.h>
  *
  *     PMC_BEGIN("parse");
@@ -18,7 +18,8 @@
  *     PMC_THREADS   1 adds each thread's own figures to the report
  *
  * With -DPMC_DISABLE, and off Linux, regions vanish and the functions are stubs. PMC_KEEP stays.
- * These add to the implementation:
+ * With -DPMC_COUNTERS_ONLY, the implementation has just the counter sets, and is much smaller.
+ * These add to it:
  *
  *     -DPMC_LIBPFM     the CPU vendors' names for events; link with -lpfm
  *     -DPMC_FUNCTIONS  with -finstrument-functions, lets `pmc run --functions` make regions
@@ -182,10 +183,12 @@ enum pmc_open_flags {
 
 /* Opens and starts a comma-separated list of events. NULL asks for as much of the default list as
  * this machine has. A set that failed to open holds nothing, and need not be closed. */
-PMCI_API int pmc_counters_open(struct pmc_counters *set, const char *events, unsigned flags);
+PMCI_API int pmc_counters_open(struct pmc_counters *set, const char *events, unsigned flags)
+    PMCI_SET_SYMBOL(pmc_counters_open);
 
 /* Why an event of the set did not open, and the cure; "" if all did. */
-PMCI_API const char *pmc_counters_error(const struct pmc_counters *set);
+PMCI_API const char *pmc_counters_error(const struct pmc_counters *set)
+    PMCI_SET_SYMBOL(pmc_counters_error);
 
 /* On the set's own thread this makes no system call where the kernel allows that, and is safe in
  * a signal handler. Other threads get the same counts through read(). -ESTALE: the set was opened
@@ -195,14 +198,15 @@ PMCI_INLINE int pmc_counters_read(struct pmc_counters *set, struct pmc_reading *
 /* What was counted between two readings, the reads' own cost included.
  * -EINVAL: the readings are in the wrong order. */
 PMCI_API int pmc_counters_delta(const struct pmc_counters *set, const struct pmc_reading *before,
-                                const struct pmc_reading *after, struct pmc_delta *out);
+                                const struct pmc_reading *after, struct pmc_delta *out)
+    PMCI_SET_SYMBOL(pmc_counters_delta);
 
 /* A disabled set stands still, its `time` too, and leaves the hardware to other sets.
  * -EPERM: the caller is not the set's own thread. */
-PMCI_API int pmc_counters_enable(struct pmc_counters *set);
-PMCI_API int pmc_counters_disable(struct pmc_counters *set);
+PMCI_API int pmc_counters_enable(struct pmc_counters *set) PMCI_SET_SYMBOL(pmc_counters_enable);
+PMCI_API int pmc_counters_disable(struct pmc_counters *set) PMCI_SET_SYMBOL(pmc_counters_disable);
 
-PMCI_API void pmc_counters_close(struct pmc_counters *set);
+PMCI_API void pmc_counters_close(struct pmc_counters *set) PMCI_SET_SYMBOL(pmc_counters_close);
 
 /* ---- Overflow --------------------------------------------------------------------------------
  *

@@ -19,6 +19,10 @@ enum {
     PMCI_MAX_SIZES = 256
 };
 
+PMCI_STATIC_ASSERT(sizeof(void *) != 8 ||
+                       (sizeof(struct pmci_benchmark) == 40 && sizeof(struct pmc_bench) == 48),
+                   "a new layout needs a new name for the next, so that old objects do not link");
+
 PMCI_API void pmci_bench_register(struct pmci_benchmark *benchmark);
 PMCI_API size_t pmci_bench_range(uint64_t *out, uint64_t first, uint64_t last, uint64_t factor);
 

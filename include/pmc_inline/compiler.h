@@ -25,9 +25,20 @@
 #define PMCI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PMCI_COMPILER_BARRIER() __asm__ __volatile__("" ::: "memory")
 
+/* The caller provides a set's storage, and the inline read looks inside. So each symbol that deals
+ * with a set carries the number of its layout, and objects that disagree on that do not link. */
+#define PMCI_SET_SYMBOL(name) __asm__(#name "_layout2")
+
+#ifdef __cplusplus
+#define PMCI_STATIC_ASSERT(condition, what) static_assert(condition, what)
+#else
+#define PMCI_STATIC_ASSERT(condition, what) __extension__ _Static_assert(condition, what)
+#endif
+
 #else
 #define PMCI_API static inline
 #define PMCI_INLINE static inline
+#define PMCI_SET_SYMBOL(name)
 #endif
 
 /* The clobber also keeps the stores to whatever a pointer points at. */

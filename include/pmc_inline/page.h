@@ -2,7 +2,7 @@
  *
  * The kernel rewrites the page when it moves the event, and adds to `lock` each time. It does so
  * on this thread's CPU, between two of its instructions, so compiler barriers are order enough.
- * While the lock stands, so does all that was decoded from the page; a slot keeps that decoding.
+ * As long as `lock` is unchanged, so is the rest. A slot caches what was decoded from the page.
  *
  * The CPU, though, may read a counter or its ticks before earlier instructions have finished, and
  * start later ones before that read. So every reading stands between two fences. The first keeps
@@ -15,6 +15,8 @@
 
 #include "../pmc_arch/arch.h"
 #include "compiler.h"
+
+#include <stddef.h>
 
 /* The start of struct perf_event_mmap_page, so that no kernel header is needed. */
 struct pmci_page {
@@ -35,6 +37,12 @@ struct pmci_page {
     uint64_t time_cycles, time_mask;
 };
 
+PMCI_STATIC_ASSERT(offsetof(struct pmci_page, state) == 8 &&
+                       offsetof(struct pmci_page, capabilities) == 40 &&
+                       offsetof(struct pmci_page, time_mult) == 52 &&
+                       sizeof(struct pmci_page) == 96,
+                   "the kernel fixes the page's layout");
+
 #define PMCI_CAP_DISTINCT_BITS PMCI_FLAG_BIT(1) /* before Linux 3.12 the next two shared a bit */
 #define PMCI_CAP_USER_READ PMCI_FLAG_BIT(2)
 #define PMCI_CAP_USER_TIME PMCI_FLAG_BIT(3)
@@ -43,17 +51,18 @@ struct pmci_page {
 /* A state that no page has. */
 #define PMCI_STALE UINT64_MAX
 
+/* All that is needed to read one counter. */
 struct pmci_slot {
     const volatile struct pmci_page *page;
     uint64_t state; /* the lock and index that the rest was decoded under, or PMCI_STALE */
     uintptr_t selector;
-    uint64_t upper; /* the counter's top bit, and all above it */
-    uint64_t base;  /* the page's offset, less `upper` */
-    uint64_t
-        self_sum; /* for regions, which keep it in this cache line: see struct pmci_frame_column */
+    uint64_t upper;    /* the counter's top bit, and all above it */
+    uint64_t base;     /* the page's offset, less `upper` */
+    uint64_t self_sum; /* kept here for regions, to save a cache line; see regions/frame.h */
 };
 
-/* For a field that is only compared, between two barriers. x86 can then compare it in place. */
+/* The page without `volatile`, for a field that is only compared, between two compiler barriers.
+ * x86 can then compare it in memory, with no separate load. */
 PMCI_INLINE const struct pmci_page *pmci_page_plain(const volatile struct pmci_page *page)
 {
     return (const struct pmci_page *)(uintptr_t)page;

@@ -17,7 +17,7 @@ struct pmci_times {
 /* Values are kept by column: hardware events group by group, software events, then the clock. */
 struct pmc_reading {
     uint32_t failed; /* a bit for each column that could not be read */
-    uint32_t stop;   /* which of the set's disabled spells this falls in; 0 if enabled */
+    uint32_t stop;   /* 0 if the set was enabled; or else the number of that stop */
     uint64_t values[PMC_MAX_EVENTS];
     struct pmci_times times[PMC_MAX_EVENTS]; /* by group */
 };
@@ -67,6 +67,9 @@ struct pmci_clock {
     int has_ticks;
 };
 
+/* An event is an entry of the user's list. A column is a place in a reading, which only the events
+ * that opened have; `column_of` leads from one to the other. Only the owner changes a set, and only
+ * while `updating` is set. */
 struct pmc_counters {
     struct pmci_slot slots[PMC_MAX_EVENTS];
     uintptr_t inline_owner;  /* `owner` while the slots alone make a reading; otherwise 0 */
@@ -75,7 +78,7 @@ struct pmc_counters {
     struct pmci_clock clock;
 
     uintptr_t owner;     /* the token of the thread that is counted; 0 if the set is closed */
-    unsigned long forks; /* how many forks had led to the process that opened it */
+    unsigned long forks; /* pmci_forks when it was opened */
     unsigned columns, hardware_columns, group_count;
     int has_clock;
     unsigned read_methods; /* enum pmci_read_method: how the hardware has been read */
@@ -98,10 +101,17 @@ struct pmc_counters {
     char error[512];
 };
 
-/* Unique to each thread that has opened a set, and changed by a fork. Never 0. */
-extern __thread uintptr_t pmci_thread_token;
+PMCI_STATIC_ASSERT(PMC_MAX_EVENTS <= 32, "masks of columns and groups have 32 bits");
+PMCI_STATIC_ASSERT(sizeof(void *) != 8 ||
+                       (sizeof(struct pmc_counters) == 21328 && sizeof(struct pmc_reading) == 776 &&
+                        sizeof(struct pmc_delta) == 2312),
+                   "a new layout needs a new number in PMCI_SET_SYMBOL");
 
-PMCI_API int pmci_counters_read_slowly(struct pmc_counters *set, struct pmc_reading *out);
+/* Unique to each thread that has opened a set, and changed by a fork. Never 0. */
+extern __thread uintptr_t pmci_thread_token PMCI_SET_SYMBOL(pmci_thread_token);
+
+PMCI_API int pmci_counters_read_slowly(struct pmc_counters *set, struct pmc_reading *out)
+    PMCI_SET_SYMBOL(pmci_counters_read_slowly);
 
 /* Reads a slot and the `further` ones after it. Each page has a lock of its own, and each is
  * checked. A switch of tasks moves them all, so if the last check passes, the times held. */

@@ -15,6 +15,10 @@ struct pmci_site {
     const char *name;
 };
 
+PMCI_STATIC_ASSERT(
+    sizeof(void *) != 8 || sizeof(struct pmci_site) == 24,
+    "a new layout needs new names for the next two, so that old objects do not link");
+
 void pmci_begin(struct pmci_site *site);
 void pmci_end(struct pmci_site *site);
 
@@ -27,8 +31,16 @@ void pmci_end(struct pmci_site *site);
 #define PMCI_ALIGNMENT_OF_pmci_end 64
 #endif
 
+#ifdef PMC_COUNTERS_ONLY
+#define PMCI_NEEDS_REGIONS \
+    PMCI_STATIC_ASSERT(0, "regions need the whole of pmc; leave PMC_COUNTERS_ONLY out");
+#else
+#define PMCI_NEEDS_REGIONS
+#endif
+
 /* The empty strings make anything but a literal a syntax error. */
 #define PMCI_SITE(variable, function, name)                                                     \
+    PMCI_NEEDS_REGIONS                                                                          \
     static struct pmci_site variable __attribute__((aligned(PMCI_ALIGNMENT_OF_##function))) = { \
         function, PMCI_UNUSED_SITE, "" name ""}
 

@@ -3,7 +3,7 @@
 #ifndef FUZZ_COMMAND_H
 #define FUZZ_COMMAND_H
 
-#include "../../tools/pmc/judging/judging.h"
+#include "../../tools/pmc/judging/internal.h"
 
 #include <pmc_impl/format/output.h>
 #include <setjmp.h>

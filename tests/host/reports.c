@@ -48,7 +48,8 @@ Test(reports, the_table_is_a_tree_in_the_order_of_names)
     run_tree();
     cr_expect_str_eq(
         report_text(PMC_TABLE),
-        "pmc: regions of 1 thread (only the calling thread is counted), read by system call\n\n"
+        "pmc: 1 thread; each region counts the thread that entered it; counters read by system "
+        "call\n\n"
         "cycles  calls      total       self        min        p50        p90        p99        "
         "max  overhead\n"
         "a           1          1          1          1          1          1          1          "

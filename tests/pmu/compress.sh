@@ -15,7 +15,7 @@ inflate_instructions() {
 first=$(run "$1")
 second=$(run "$1")
 echo "$first"
-grep -q 'regions of 4 threads.*read from user space' <<<"$first"
+grep -q 'pmc: 4 threads.*read from user space' <<<"$first"
 if grep -E 'scaled|not counted|Problems' <<<"$first"; then
     exit 1
 fi

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <pmc_impl/sys/paths.h>
 #include <pmc_impl/sys/text.h>
 #include <search.h>
 #include <stdarg.h>
@@ -86,6 +87,25 @@ char *text_of(const char *format, ...)
     length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return checked(length < 0 ? NULL : text);
+}
+
+char *path_in(const char *folder, const char *name)
+{
+    size_t size = strlen(folder) + strlen(name) + strlen("/") + 2;
+    char *path = NEW(char, size);
+
+    pmci_path_join(path, size, folder, name);
+    return path;
+}
+
+const char *interned(char *text)
+{
+    static void *texts;
+    char **kept = checked(tsearch(text, &texts, (int (*)(const void *, const void *))strcmp));
+
+    if (*kept != text)
+        free(text);
+    return *kept;
 }
 
 bool wants_colour(FILE *stream)

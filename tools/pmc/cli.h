@@ -1,4 +1,4 @@
-/* What every verb shares: messages, memory and options. */
+/* What every folder shares: messages, memory and options. */
 #ifndef CLI_H
 #define CLI_H
 
@@ -29,6 +29,12 @@ void *checked(void *memory);
 PRINTF_LIKE char *text_of(const char *format, ...);
 #define NEW(type, count) ((type *)checked(calloc((count) + 1, sizeof(type))))
 
+/* FOLDER/NAME. */
+char *path_in(const char *folder, const char *name);
+
+/* One lasting copy of each text, however often it comes up. Frees `text`. */
+const char *interned(char *text);
+
 /* Makes room for one more in an array whose capacity is the next power of two. */
 void *grown(void *array, size_t count, size_t size);
 #define APPEND(array, count) ((array) = grown(array, count, sizeof *(array)), &(array)[(count)++])
@@ -53,13 +59,5 @@ unsigned long number_option(const char *option, const char *text, unsigned long 
 
 /* The index of `text` among the words, which end with NULL. */
 int word_option(const char *option, const char *text, const char *const *words);
-
-int run_verb(int argc, char **argv);
-int record_verb(int argc, char **argv);
-int report_verb(int argc, char **argv);
-int gate_verb(int argc, char **argv);
-int compare_verb(int argc, char **argv);
-int list_verb(int argc, char **argv);
-int doctor_verb(int argc, char **argv);
 
 #endif

@@ -11,7 +11,7 @@ struct pmci_batch;
 typedef void pmci_planner(struct pmci_batch *batch);
 
 struct pmci_batch {
-    struct pmc_bench bench; /* first, as the user's pointer leads here */
+    struct pmc_bench bench;
     pmci_planner *plan;
     void *context;
     struct pmc_counters *set;
@@ -20,10 +20,13 @@ struct pmci_batch {
     uint64_t started_at, wall_ns; /* with all that is not counted */
     int depth;                    /* of pauses */
     const char *mistake;
-    unsigned long is_sizing, is_outside_profile; /* from the simulator's profile */
+    unsigned long is_sizing, is_outside_profile; /* for the simulator's profile */
     struct pmc_reading from, to;
     struct pmc_count counts[PMC_MAX_EVENTS]; /* by the set's events */
 };
+
+PMCI_STATIC_ASSERT(offsetof(struct pmci_batch, bench) == 0,
+                   "the user's pointer leads to the batch");
 
 static void pmci_batch_add_span(struct pmci_batch *batch)
 {

@@ -99,8 +99,9 @@ static int pmci_runner_add_job(const struct pmci_benchmark *benchmark, uint64_t 
     job->node = benchmark->sizes ? &job->inner : &job->outer;
     (void)snprintf(job->size_text, sizeof job->size_text, "%llu", (unsigned long long)size);
     job->name = pmci_fill_in(&pmci_runner.arena, benchmark->sizes ? "\1/\2" : "\1", parts);
-    is_chosen = pmci_globs_select(&pmci_runner.filter, &pmci_runner.root, benchmark->name);
-    is_chosen |= benchmark->sizes && pmci_globs_select(&pmci_runner.filter, &job->outer, parts[1]);
+    is_chosen = pmci_globs_select(&pmci_runner.filter, pmci_node_path(NULL, benchmark->name));
+    is_chosen |= benchmark->sizes &&
+                 pmci_globs_select(&pmci_runner.filter, pmci_node_path(&job->outer, parts[1]));
     for (const struct pmci_job *other = pmci_runner.jobs; job->name && other; other = other->next)
         is_chosen &= other->benchmark != benchmark || other->size != size;
     if (is_chosen) {
@@ -169,7 +170,7 @@ static void pmci_runner_announce_events(void)
         pmci_name_events_alike(pmci_runner.passes.events, pmci_runner.passes.event_count, reasons,
                                i, subject);
         pmci_notice(subject, reason);
-        pmci_bench_warn(&pmci_runner.report, &pmci_runner.arena, "unavailable-event", "\1: \2",
+        pmci_bench_warn(&pmci_runner.report, &pmci_runner.arena, PMCI_UNAVAILABLE_EVENT, "\1: \2",
                         subject, reason);
         pmci_runner.report.problems[pmci_runner.report.problem_count - 1].announced = 1;
     }
@@ -181,18 +182,11 @@ static int pmci_runner_open_events(void)
     struct pmci_passes *passes = &pmci_runner.passes;
     const char *given = pmci_settings.reports_to_command ? NULL : pmci_runner.command.events;
     const char *list = given ? given : pmci_setting("PMC_EVENTS", NULL, PMCI_DEFAULT_EVENTS);
+    struct pmci_list_check check = pmci_events_take(list, PMCI_DROP_REPEATS, passes->events,
+                                                    &passes->event_count, &passes->reasons);
 
-    if (pmci_events_parse(list, passes->events, &passes->event_count, &passes->reasons) < 0)
-        return pmci_runner_refuse(NULL, PMCI_TOO_MANY_EVENTS, PMCI_EXIT_USAGE);
-    if (passes->event_count == 0)
-        return pmci_runner_refuse(NULL, "the list names no event", PMCI_EXIT_USAGE);
-    for (unsigned i = 0; i < passes->event_count; i++) {
-        if (passes->events[i].source == PMCI_UNKNOWN_SOURCE)
-            return pmci_runner_refuse(passes->events[i].name, passes->events[i].reason,
-                                      PMCI_EXIT_USAGE);
-    }
-    if (!pmci_events_drop_repeats(passes->events, &passes->event_count))
-        return pmci_runner_refuse(NULL, PMCI_SHARED_NAME, PMCI_EXIT_USAGE);
+    if (check.error)
+        return pmci_runner_refuse(NULL, check.message, PMCI_EXIT_USAGE);
     pmci_runner.report.problems = PMCI_TAKE(&pmci_runner.arena, struct pmci_report_problem,
                                             pmci_runner.job_count + PMC_MAX_EVENTS);
     pmci_runner.section.rows =
@@ -260,7 +254,7 @@ static int pmci_runner_run_job(const struct pmci_job *job)
         pmci_case_warn(test, row, job->name, &pmci_runner.report, &pmci_runner.arena);
         return 0;
     }
-    pmci_bench_warn(&pmci_runner.report, &pmci_runner.arena, "broken-benchmark",
+    pmci_bench_warn(&pmci_runner.report, &pmci_runner.arena, PMCI_BROKEN_BENCHMARK,
                     "\1 was not measured: \2", job->name, mistake ? mistake : "out of memory");
     return PMCI_EXIT_FAILED;
 }

@@ -97,7 +97,8 @@ static int pmci_case_fill_row(struct pmci_case *test, struct pmci_row *row,
     return 1;
 }
 
-/* Instructions tell for sure. Time alone cannot tell nothing from what hides behind the loop. */
+/* Instructions show for sure whether the body is empty. Time is only a hint, as a short body can
+ * overlap with the loop. */
 static int pmci_case_seems_empty(const struct pmci_case *test, const struct pmci_row *row)
 {
     int seems_empty = 0;
@@ -131,8 +132,9 @@ static const char *pmci_case_unstable_event(const struct pmci_case *test,
     return NULL;
 }
 
-static void pmci_bench_warn(struct pmci_report *report, struct pmci_arena *arena, const char *kind,
-                            const char *pattern, const char *name, const char *detail)
+static void pmci_bench_warn(struct pmci_report *report, struct pmci_arena *arena,
+                            enum pmci_problem_kind kind, const char *pattern, const char *name,
+                            const char *detail)
 {
     const char *const parts[2] = {name, detail};
 
@@ -146,16 +148,16 @@ static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *
     const char *unstable = pmci_case_unstable_event(test, row);
 
     if (pmci_case_seems_empty(test, row))
-        pmci_bench_warn(report, arena, "empty-benchmark",
+        pmci_bench_warn(report, arena, PMCI_EMPTY_BENCHMARK,
                         "\1 costs about as much as an empty loop; if its work was optimised away, "
                         "pass the result to PMC_KEEP, and its inputs to PMC_OPAQUE",
                         name, "");
     else if (test->samples < 3)
-        pmci_bench_warn(report, arena, "unstable-benchmark",
+        pmci_bench_warn(report, arena, PMCI_UNSTABLE_BENCHMARK,
                         "\1 is too slow for three samples; raise --max-time", name, "");
     else if (unstable)
         pmci_bench_warn(
-            report, arena, "unstable-benchmark",
+            report, arena, PMCI_UNSTABLE_BENCHMARK,
             "\1 is unstable: its \2 varies by over 10%; quiet the machine, and give each "
             "iteration the same work or raise --iterations",
             name, unstable);

@@ -1,8 +1,9 @@
-/* The public functions on a caller's own set. */
+/* The public functions on a caller's own set. pmc_counters_open() also needs the fork handlers, so
+ * it is in process/api.h, or under PMC_COUNTERS_ONLY in standalone.h. */
 #ifndef PMCI_COUNTERS_API_H
 #define PMCI_COUNTERS_API_H
 
-#include "../events/parse_list.h"
+#include "../events/check_list.h"
 #include "../events/schedule.h"
 #include "read.h"
 
@@ -12,13 +13,13 @@ static int pmci_counters_refuse(struct pmc_counters *set, int error, const char 
     return error;
 }
 
-/* Puts the first failure into words, and returns it. A wrong name goes before all others. */
-static int pmci_counters_first_failure(struct pmc_counters *set, int only_wrong_names)
+/* Puts the first event's failure to open into words, and returns it. */
+static int pmci_counters_first_failure(struct pmc_counters *set)
 {
     for (unsigned i = 0; i < set->size; i++) {
         const struct pmci_event *event = &set->events[i];
 
-        if (only_wrong_names ? event->source == PMCI_UNKNOWN_SOURCE : event->error != 0) {
+        if (event->error) {
             pmci_append(set->error, sizeof set->error, event->name);
             pmci_append(set->error, sizeof set->error, ": ");
             return pmci_counters_refuse(set, event->error, event->reason);
@@ -30,14 +31,12 @@ static int pmci_counters_first_failure(struct pmc_counters *set, int only_wrong_
 static int pmci_counters_parse(struct pmc_counters *set, const char *events, unsigned flags)
 {
     struct pmci_reasons reasons;
+    struct pmci_list_check check;
 
     if (flags & ~(unsigned)(PMC_OPEN_PARTIAL | PMC_OPEN_DISABLED))
         return pmci_counters_refuse(set, -EINVAL, "unknown flags; use 0 or PMC_OPEN_ values");
-    if (pmci_events_parse(events, set->events, &set->size, &reasons) < 0)
-        return pmci_counters_refuse(set, -E2BIG, PMCI_TOO_MANY_EVENTS);
-    if (set->size == 0)
-        return pmci_counters_refuse(set, -EINVAL, "the list names no event; NULL is the default");
-    return pmci_counters_first_failure(set, 1);
+    check = pmci_events_take(events, PMCI_KEEP_REPEATS, set->events, &set->size, &reasons);
+    return pmci_counters_refuse(set, check.error, check.message);
 }
 
 static int pmci_counters_start(struct pmc_counters *set, unsigned flags)
@@ -47,7 +46,7 @@ static int pmci_counters_start(struct pmc_counters *set, unsigned flags)
 
     pmci_events_schedule(set->events, set->size);
     pmci_counters_open_events(set);
-    error = pmci_counters_first_failure(set, 0);
+    error = pmci_counters_first_failure(set);
     if (error && (set->columns == 0 || !(flags & PMC_OPEN_PARTIAL)))
         return error;
     if (flags & PMC_OPEN_DISABLED)
@@ -60,8 +59,10 @@ static int pmci_counters_start(struct pmc_counters *set, unsigned flags)
     return 0;
 }
 
-static int pmci_counters_open(struct pmc_counters *set, const char *events, unsigned flags)
+static PMCI_COLD int pmci_counters_open(struct pmc_counters *set, const char *events,
+                                        unsigned flags)
 {
+    int saved_errno = errno;
     int error;
 
     memset(set, 0, sizeof *set);
@@ -74,6 +75,7 @@ static int pmci_counters_open(struct pmc_counters *set, const char *events, unsi
         error = pmci_counters_start(set, flags);
     if (error)
         pmci_counters_release(set);
+    errno = saved_errno;
     return error;
 }
 
@@ -128,8 +130,7 @@ static struct pmc_count pmci_count_between(const struct pmc_counters *set, unsig
                                                             : PMCI_WHY_UNREADABLE);
     else if (before->stop && before->stop == after->stop)
         pmci_count_withhold(&count, PMC_NOT_COUNTED, "the set was disabled; enable it first");
-    else if (event->source == PMCI_HARDWARE &&
-             after->times[group].missed != before->times[group].missed)
+    else if (event->source == PMCI_HARDWARE)
         pmci_count_scale(&count, event,
                          pmci_times_since(after->times[group], before->times[group]));
     return count;

@@ -1,9 +1,10 @@
 /* The `time` event: CLOCK_MONOTONIC, at the cost of reading the CPU's ticks.
  *
  * clock_gettime() is no system call, but runs a varying number of instructions, which could not be
- * subtracted from an enclosing region. So it is only used to pin down a line from ticks to
- * nanoseconds. The line is followed no further ahead than it was measured behind, so its error
- * stays near that of one clock_gettime(), and a suspend or a change of rate is soon put right.
+ * subtracted from an enclosing region. So it is only used to fit a straight line from ticks to
+ * nanoseconds. The line is extended for no longer than the span that it was measured over, so its
+ * error stays near that of one clock_gettime(), and a suspend or a change of rate is soon put
+ * right.
  *
  * Where the kernel keeps time by another clock, as in most KVM guests, each CPU's ticks may be its
  * own. A line then holds only until the thread is switched out. Regions see that in a counter's

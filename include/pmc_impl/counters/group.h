@@ -5,6 +5,7 @@
 #include "../events/explain.h"
 #include "../events/meters.h"
 #include "../events/scaling.h"
+#include "../sys/debug.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `column` is being declared */
 #define PMCI_EACH_MEMBER(column, group) \
@@ -57,7 +58,7 @@ static void pmci_group_open(struct pmc_counters *set, struct pmci_group *group, 
 enum pmci_unmap_mode {
     PMCI_UNMAP,
     PMCI_FORGET,     /* a forked child has no such mappings, and may have others in their place */
-    PMCI_LEAVE_ZEROS /* the set's thread may yet glance at them */
+    PMCI_LEAVE_ZEROS /* the set's thread may still read them */
 };
 
 static void pmci_group_unmap(struct pmc_counters *set, struct pmci_group *group,
@@ -144,7 +145,8 @@ static int pmci_group_read(const struct pmc_counters *set, const struct pmci_gro
     return 0;
 }
 
-/* While the copies stand still their times are exact, so what switching them cost is known. */
+/* The copies are switched one after the other, which makes their times differ a little. While all
+ * are off, their times are exact, so that difference can be measured. */
 static void pmci_group_settle_lag(const struct pmc_counters *set, struct pmci_group *group)
 {
     uint64_t values[PMC_MAX_EVENTS];
@@ -173,7 +175,7 @@ static int pmci_group_switch_copies(const struct pmc_counters *set, struct pmci_
 }
 
 /* Runs it for a moment, and returns whether it was on the PMU. What that counted is skipped. */
-static int pmci_group_try_running(struct pmc_counters *set, struct pmci_group *group)
+static PMCI_COLD int pmci_group_try_running(struct pmc_counters *set, struct pmci_group *group)
 {
     uint64_t before[PMC_MAX_EVENTS];
     uint64_t after[PMC_MAX_EVENTS];
@@ -192,7 +194,7 @@ static int pmci_group_try_running(struct pmc_counters *set, struct pmci_group *g
 }
 
 /* Other sets may have been enabled since this one was opened, so at its first start the command's
- * meters give way until it runs. Its slots must be stale. */
+ * meters are closed, step by step, until it runs. Its slots must be stale. */
 static int pmci_group_switch(struct pmc_counters *set, struct pmci_group *group, int on)
 {
     int may_need_room =

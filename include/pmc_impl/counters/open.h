@@ -5,19 +5,7 @@
 
 #include "clock.h"
 #include "group.h"
-
-enum {
-    PMCI_NO_TOKEN = 1
-};
-
-__thread uintptr_t pmci_thread_token = PMCI_NO_TOKEN;
-static uintptr_t pmci_last_token = PMCI_NO_TOKEN;
-static unsigned long pmci_forks; /* raised in each child, which disowns the sets it inherited */
-
-static int pmci_counters_inherited(const struct pmc_counters *set)
-{
-    return set->forks != pmci_forks;
-}
+#include "owner.h"
 
 static unsigned pmci_clock_column(const struct pmc_counters *set)
 {
@@ -52,12 +40,9 @@ static void pmci_counters_unmap(struct pmc_counters *set)
 /* Opens those of set->events that can be, in the groups that they were scheduled in. They start
  * disabled: a page first mapped while its event runs can be wrong by 2^width. The rest of the set
  * must be zero. */
-static void pmci_counters_open_events(struct pmc_counters *set)
+static PMCI_COLD void pmci_counters_open_events(struct pmc_counters *set)
 {
-    if (pmci_thread_token == PMCI_NO_TOKEN)
-        pmci_thread_token = PMCI_COUNT(pmci_last_token);
-    set->owner = pmci_thread_token;
-    set->forks = pmci_forks;
+    pmci_counters_take_ownership(set);
     for (unsigned number = 0; number < set->size; number++) {
         struct pmci_group *group = &set->groups[set->group_count];
 
@@ -73,6 +58,15 @@ static void pmci_counters_open_events(struct pmc_counters *set)
     pmci_counters_add_clock(set);
     set->disabled = set->stops = 1;
     set->stopped_at = set->has_clock ? pmci_sys_now() : 0;
+}
+
+/* Empties a set, and gives it events that are parsed already. */
+static inline void pmci_counters_init(struct pmc_counters *set, const struct pmci_event *events,
+                                      unsigned count)
+{
+    memset(set, 0, sizeof *set);
+    memcpy(set->events, events, count * sizeof *events);
+    set->size = count;
 }
 
 static void pmci_group_invalidate(struct pmc_counters *set, const struct pmci_group *group)
@@ -109,6 +103,7 @@ static int pmci_counters_run_groups(struct pmc_counters *set, uint32_t wanted)
  * leaves the page wrong by 2^width. */
 static void pmci_counters_skip_column(struct pmc_counters *set, unsigned column, uint64_t amount)
 {
+    PMCI_ASSERT(column < set->columns);
     set->skipped_values[column] += amount;
     if (column < set->hardware_columns)
         set->slots[column].base -= amount;
@@ -142,14 +137,14 @@ static void pmci_counters_close_descriptors(struct pmc_counters *set)
         pmci_group_close(set, &set->groups[i]);
 }
 
-static void pmci_counters_release(struct pmc_counters *set)
+static PMCI_COLD void pmci_counters_release(struct pmc_counters *set)
 {
     pmci_counters_unmap(set);
     pmci_counters_close_descriptors(set);
     set->owner = 0;
 }
 
-/* Gives up the events of a set whose thread may yet glance at its pages. */
+/* Gives up the events of a set whose thread may still read its pages. */
 static void pmci_counters_abandon(struct pmc_counters *set)
 {
     for (unsigned i = 0; i < set->group_count; i++)

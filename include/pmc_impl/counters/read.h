@@ -10,6 +10,8 @@ enum pmci_read_method {
     PMCI_BY_SYSCALL = 2
 };
 
+PMCI_STATIC_ASSERT(PMCI_BY_PAGE == 1 && PMCI_BY_SYSCALL == 2, "reports index their names");
+
 enum {
     PMCI_READ_ATTEMPTS = 8 /* then read() is the surer way, as under a debugger's single steps */
 };
@@ -94,9 +96,9 @@ static struct pmci_times pmci_times_since(struct pmci_times now, struct pmci_tim
     return now;
 }
 
-/* While the group has the PMU to itself a reading needs no clock: an unchanged `missed` proves a
- * delta whole. Once it has lost the PMU, deltas may need scaling, so for a while every reading
- * comes this way and takes the true time. */
+/* While the group has the PMU to itself a reading needs no clock: if `missed` is unchanged, nothing
+ * was lost. Once it has lost the PMU, deltas may need scaling. It is then called contended for a
+ * second, and each reading takes the true enabled time. */
 static int pmci_group_contended(const struct pmci_group *group)
 {
     return group->latest.enabled < group->contended_until;
@@ -187,6 +189,7 @@ static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct p
     int by_page;
     int error = 0;
 
+    PMCI_ASSERT(!pmci_counters_inherited(set));
     pmci_group_invalidate(set, group);
     is_decoded =
         group->mapped && pmci_pages_read(set, group, out->values, &times.whole, &has_times);

@@ -76,13 +76,13 @@ struct pmci_table_row {
     const char *meaning;
 };
 
-#define PMCI_X86(cores, role, config, matches, meaning)        \
-    {                                                          \
-        cores, PMCI_SIM_##role, matches, config, NULL, meaning \
+#define PMCI_X86(cores, role, config, matches, meaning)                    \
+    {                                                                      \
+        cores, PMCI_SIM_##role, matches, config, NULL, PMCI_MEANS(meaning) \
     }
-#define PMCI_ON_ARM(role, config, matches, alias, meaning) \
-    {                                                      \
-        PMCI_ARM, role, matches, config, alias, meaning    \
+#define PMCI_ON_ARM(role, config, matches, alias, meaning)          \
+    {                                                               \
+        PMCI_ARM, role, matches, config, alias, PMCI_MEANS(meaning) \
     }
 
 /* The second byte of a unit mask, on Intel's newer cores. */
@@ -224,7 +224,7 @@ static const struct pmci_table_row *pmci_table_find(const struct pmci_cores *cor
 
         if (row->cores & core && row->role == role &&
             (!row->alias ||
-             pmci_pmu_read(cores->kinds[kind].name, "/events/", row->alias, terms, sizeof terms)))
+             pmci_pmu_read(cores->kinds[kind].name, "events", row->alias, terms, sizeof terms)))
             return row;
     }
     return NULL;

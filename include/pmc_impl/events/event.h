@@ -12,6 +12,10 @@ enum pmci_source {
     PMCI_UNKNOWN_SOURCE
 };
 
+PMCI_STATIC_ASSERT(PMCI_HARDWARE == 0 && PMCI_SOFTWARE == 1 && PMCI_CLOCK == 2 &&
+                       PMCI_UNKNOWN_SOURCE == 3,
+                   "the kernel's sources come first, and reports index the names");
+
 /* What an event stands for on any CPU. The first roles are enum pmci_simulated_event. */
 enum pmci_role {
     PMCI_CYCLES = PMCI_SIM_EVENTS,
@@ -26,13 +30,13 @@ enum pmci_trait {
     PMCI_TOPDOWN = 4,    /* Intel's slots, or a share of them */
     PMCI_LEADS = 8,      /* it must be the first of its group */
     PMCI_CORRECTED = 16, /* the list's first `instructions`, from which regions subtract pmc's */
-    PMCI_MATCHES_ACCESSES = 32, /* it counts the misses among just what its `-accesses` counts */
+    PMCI_MATCHES_ACCESSES = 32, /* its misses are a subset of what its `-accesses` counts */
     PMCI_LABELLED = 64,         /* its name alone does not give its code */
-    PMCI_ON_SOME_KINDS = 128,   /* of the mixed cores; the others' time is not filled in */
+    PMCI_ON_SOME_KINDS = 128,   /* only some of the mixed cores have it */
     PMCI_PRECISE = 256,         /* its samples are to be as precise as the CPU allows */
     PMCI_OPTIONAL = 512,        /* a default event, which is left out rather than take turns */
     PMCI_TAKES_TURNS = 1024,    /* its list has more than one group */
-    PMCI_TESTABLE = 2048,       /* filtered.h can cause it */
+    PMCI_TESTABLE = 2048,       /* filtered.h can test whether it counts */
     PMCI_READ_BY_SYSCALL = PMCI_OFF_CORE | PMCI_TOPDOWN
 };
 

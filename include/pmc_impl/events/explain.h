@@ -80,7 +80,8 @@ static const char *pmci_explain_rejection(const struct pmci_event *event, int jo
            "that it has";
 }
 
-static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group)
+static PMCI_COLD const char *pmci_explain_open(const struct pmci_event *event, int error,
+                                               int joins_group)
 {
     switch (-error) {
     case EACCES:
@@ -117,6 +118,28 @@ static const char *pmci_explain_open(const struct pmci_event *event, int error, 
         return pmci_explain_rejection(event, joins_group);
     default:
         return "perf_event_open failed in an unusual way; `strace -e perf_event_open` shows how";
+    }
+}
+
+enum {
+    PMCI_SUBJECT_SIZE = 256
+};
+
+/* So that events which fail for one reason get one notice. Names the event `first` and the later
+ * ones with its reason, and takes them off `reasons`. */
+static void pmci_name_events_alike(const struct pmci_event *events, unsigned count,
+                                   const char **reasons, unsigned first,
+                                   char subject[PMCI_SUBJECT_SIZE])
+{
+    const char *reason = reasons[first];
+
+    subject[0] = '\0';
+    for (unsigned i = first; i < count; i++) {
+        if (reasons[i] == reason) {
+            pmci_append(subject, PMCI_SUBJECT_SIZE, i == first ? "cannot count " : ", ");
+            pmci_append(subject, PMCI_SUBJECT_SIZE, events[i].name);
+            reasons[i] = NULL;
+        }
     }
 }
 

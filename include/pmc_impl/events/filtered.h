@@ -82,7 +82,7 @@ static int pmci_event_is_testable(const struct pmci_event *event, const struct p
     return is_known;
 }
 
-/* Runs an event's copies through the loop. An event that gets no counter is given the benefit. */
+/* Runs an event's copies through the loop. One that gets no counter is taken to work. */
 static int pmci_copies_stay_at_zero(const int *descriptors, unsigned kinds)
 {
     uint64_t random = 1;
@@ -106,7 +106,7 @@ static int pmci_copies_stay_at_zero(const int *descriptors, unsigned kinds)
     return running >= PMCI_TEST_LEAST_NS;
 }
 
-/* Valgrind does not flush. */
+/* Not under Valgrind, which ignores the flushes. */
 static void pmci_event_refuse_if_filtered(struct pmci_event *event)
 {
     int descriptors[PMCI_MAX_KINDS];

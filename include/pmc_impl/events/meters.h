@@ -1,4 +1,5 @@
-/* Gets the `pmc` command to give up counters that this process needs; see PMCI_METERS_PIPE. */
+/* The `pmc` command counts the whole process with events of its own, its meters. This asks it to
+ * close those whose counters the process needs; see PMCI_METERS_PIPE. */
 #ifndef PMCI_EVENTS_METERS_H
 #define PMCI_EVENTS_METERS_H
 
@@ -27,15 +28,14 @@ static int pmci_meters_remain(void)
 }
 
 /* Returns 0 if the command has no pipe for it. */
-static PMCI_NOINLINE int pmci_meters_take_step(const char *folder, unsigned step)
+static PMCI_COLD int pmci_meters_take_step(const char *folder, unsigned step)
 {
     const char digit[2] = {(char)('0' + step), '\0'};
-    char path[PMCI_PATH_SIZE] = "";
+    char path[PMCI_PATH_SIZE];
     int saved_errno = errno;
     int pipe;
 
-    pmci_append(path, sizeof path, folder);
-    pmci_append(path, sizeof path, "/" PMCI_METERS_PIPE);
+    pmci_path_join(path, sizeof path, folder, PMCI_METERS_PIPE);
     pmci_append(path, sizeof path, digit);
     pipe = pmci_sys_open(path, O_WRONLY | O_NONBLOCK);
     if (pipe >= 0) {

@@ -14,6 +14,13 @@ enum pmci_cache {
 
 #define PMCI_CACHE_CONFIG(cache, operation, misses) ((cache) | (operation) << 8 | (misses) << 16)
 
+/* Only reports show what an event means, so a build without them is spared the text. */
+#ifdef PMC_COUNTERS_ONLY
+#define PMCI_MEANS(text) NULL
+#else
+#define PMCI_MEANS(text) text
+#endif
+
 struct pmci_name {
     const char *name;
     unsigned role;
@@ -22,18 +29,18 @@ struct pmci_name {
     const char *meaning;
 };
 
-#define PMCI_GENERIC(name, role, config, meaning)       \
-    {                                                   \
-        name, role, PMCI_TYPE_HARDWARE, config, meaning \
+#define PMCI_GENERIC(name, role, config, meaning)                   \
+    {                                                               \
+        name, role, PMCI_TYPE_HARDWARE, config, PMCI_MEANS(meaning) \
     }
-#define PMCI_KERNELS(name, config, meaning)                     \
-    {                                                           \
-        name, PMCI_NO_ROLE, PMCI_TYPE_SOFTWARE, config, meaning \
+#define PMCI_KERNELS(name, config, meaning)                                 \
+    {                                                                       \
+        name, PMCI_NO_ROLE, PMCI_TYPE_SOFTWARE, config, PMCI_MEANS(meaning) \
     }
 #define PMCI_PORTABLE(name, role, cache, operation, misses, perf_name)                       \
     {                                                                                        \
         name, PMCI_SIM_##role, PMCI_TYPE_CACHE, PMCI_CACHE_CONFIG(cache, operation, misses), \
-            "whatever the kernel counts as " perf_name " on this CPU"                        \
+            PMCI_MEANS("whatever the kernel counts as " perf_name " on this CPU")            \
     }
 
 static const struct pmci_name pmci_names[] = {

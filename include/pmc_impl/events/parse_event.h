@@ -82,7 +82,7 @@ static int pmci_try_alias_on(const struct pmci_pmu_id *pmu, void *context)
     struct pmci_target to = {search->draft, pmu->name, NULL};
     char alias[PMCI_ENTRY_SIZE];
 
-    if (!pmci_pmu_find_entry(pmu->name, "/events/", search->name, alias))
+    if (!pmci_pmu_find_entry(pmu->name, "events", search->name, alias))
         return 0;
     to.code = pmci_draft_place(search->draft, pmu->type);
     pmci_alias_apply(&to, alias, NULL);
@@ -123,7 +123,7 @@ static int pmci_term_apply_event(const struct pmci_target *to, const struct pmci
 
     if (term->value)
         return 0;
-    if (pmci_pmu_find_entry(to->pmu, "/events/", term->key, alias)) {
+    if (pmci_pmu_find_entry(to->pmu, "events", term->key, alias)) {
         pmci_alias_apply(to, alias, all);
         return 1;
     }

@@ -1,4 +1,4 @@
-/* From a list in perf's syntax to its events. */
+/* From a list in perf's syntax to its events. Callers go through check_list.h. */
 #ifndef PMCI_EVENTS_PARSE_LIST_H
 #define PMCI_EVENTS_PARSE_LIST_H
 
@@ -8,9 +8,6 @@
 
 #define PMCI_DEFAULT_EVENTS "time,instructions,cycles,l2-misses,llc-misses"
 #define PMCI_MAX_ITEM 1023
-
-#define PMCI_TOO_MANY_EVENTS \
-    "a list may name at most " PMCI_QUOTE(PMC_MAX_EVENTS) " events; split it over several runs"
 
 struct pmci_list {
     struct pmci_event *events;
@@ -198,71 +195,6 @@ static PMCI_COLD int pmci_events_parse(const char *text, struct pmci_event *even
         pmci_list_fit_event(&list, &events[i]);
     *size = list.size;
     return list.overflowed ? -E2BIG : 0;
-}
-
-enum {
-    PMCI_SUBJECT_SIZE = 256
-};
-
-/* Lists the events from `first` on that share its reason, and takes them off `reasons`. */
-static void pmci_name_events_alike(const struct pmci_event *events, unsigned count,
-                                   const char **reasons, unsigned first,
-                                   char subject[PMCI_SUBJECT_SIZE])
-{
-    const char *reason = reasons[first];
-
-    subject[0] = '\0';
-    for (unsigned i = first; i < count; i++) {
-        if (reasons[i] == reason) {
-            pmci_append(subject, PMCI_SUBJECT_SIZE, i == first ? "cannot count " : ", ");
-            pmci_append(subject, PMCI_SUBJECT_SIZE, events[i].name);
-            reasons[i] = NULL;
-        }
-    }
-}
-
-static int pmci_events_are_alike(const struct pmci_event *a, const struct pmci_event *b)
-{
-    if (a->source != b->source || a->kinds != b->kinds || a->flags != b->flags)
-        return 0;
-    PMCI_EACH_KIND(kind, a->kinds) {
-        if (a->codes[kind].type != b->codes[kind].type ||
-            memcmp(a->codes[kind].config, b->codes[kind].config, sizeof a->codes->config) != 0)
-            return 0;
-    }
-    return 1;
-}
-
-static int pmci_event_has_partner(const struct pmci_event *events, unsigned size, unsigned index)
-{
-    return events[index].bundle != index ||
-           (index + 1 < size && events[index + 1].bundle == events[index].bundle);
-}
-
-#define PMCI_SHARED_NAME                                                                        \
-    "a name stands twice, for two events or in a {group}, and a report can have it only once; " \
-    "give one a name= term, or another spelling such as instructions:u"
-
-/* A report has one key for each name. Returns 0 if an event that was no repeat had to go. */
-static int pmci_events_drop_repeats(struct pmci_event *events, unsigned *size)
-{
-    unsigned kept = 0;
-    int lossless = 1;
-
-    for (unsigned i = 0; i < *size; i++) {
-        unsigned earlier = 0;
-
-        while (earlier < kept && !pmci_same_name(events[earlier].name, events[i].name))
-            earlier++;
-        if (earlier == kept)
-            memmove(&events[kept++], &events[i], sizeof events[i]);
-        else
-            lossless &=
-                pmci_events_are_alike(&events[earlier], &events[i]) &&
-                (events[i].traits & PMCI_TOPDOWN || !pmci_event_has_partner(events, *size, i));
-    }
-    *size = kept;
-    return lossless;
 }
 
 #endif

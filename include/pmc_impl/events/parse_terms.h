@@ -106,8 +106,8 @@ static int pmci_term_apply(const struct pmci_target *to, const struct pmci_term 
             return 1;
         }
     }
-    if (pmci_pmu_find_entry(to->pmu, "/format/", term->key, file) &&
-        pmci_pmu_read(to->pmu, "/format/", file, format, sizeof format))
+    if (pmci_pmu_find_entry(to->pmu, "format", term->key, file) &&
+        pmci_pmu_read(to->pmu, "format", file, format, sizeof format))
         return pmci_format_apply(to, term->key, format, value);
     if (!term->value && pmci_lower(term->key[0]) == 'r' &&
         pmci_parse_number(term->key + 1, 16, &value)) {
@@ -146,15 +146,24 @@ static double pmci_parse_scale(const char *text)
     return scale;
 }
 
+/* Reads the file that stands beside an alias's own, with `ending` added to its name. */
+static int pmci_alias_read(const char *pmu, const char *alias, const char *ending, char *text,
+                           size_t size)
+{
+    char file[PMCI_ENTRY_SIZE + 8] = "";
+
+    pmci_append(file, sizeof file, alias);
+    pmci_append(file, sizeof file, ending);
+    return pmci_pmu_read(pmu, "events", file, text, size);
+}
+
 static int pmci_alias_take_scale(const struct pmci_target *to, const char *alias)
 {
     struct pmci_event *event = to->draft->event;
-    char part[PMCI_ENTRY_SIZE + 16] = "/events/";
     char text[64];
 
-    pmci_append(part, sizeof part, alias);
-    pmci_pmu_read(to->pmu, part, ".unit", event->unit, sizeof event->unit);
-    if (pmci_pmu_read(to->pmu, part, ".scale", text, sizeof text))
+    pmci_alias_read(to->pmu, alias, ".unit", event->unit, sizeof event->unit);
+    if (pmci_alias_read(to->pmu, alias, ".scale", text, sizeof text))
         event->scale = pmci_parse_scale(text);
     return event->scale > 0 || pmci_draft_refuse(to->draft, "the kernel's scale for \"", alias,
                                                  "\" is not a number; give the event by its terms");
@@ -176,7 +185,7 @@ static int pmci_alias_apply(const struct pmci_target *to, const char *alias,
     char text[PMCI_ALIAS_SIZE];
     struct pmci_terms terms;
 
-    if (!pmci_pmu_read(to->pmu, "/events/", alias, text, sizeof text) ||
+    if (!pmci_pmu_read(to->pmu, "events", alias, text, sizeof text) ||
         strlen(text) == sizeof text - 1)
         return pmci_draft_refuse(to->draft, "the kernel's terms for \"", alias,
                                  "\" cannot be read; give the event by its own terms");

@@ -2,6 +2,7 @@
 #ifndef PMCI_EVENTS_PMUS_H
 #define PMCI_EVENTS_PMUS_H
 
+#include "../sys/paths.h"
 #include "event.h"
 
 #define PMCI_PMU_FOLDER "/sys/bus/event_source/devices/"
@@ -30,15 +31,13 @@ struct pmci_cores {
     uint64_t family, model;
 };
 
-/* `part` is "/format/", "/events/" or the like. */
+/* `part` is a subfolder such as "format" or "events". Any of the three may be "". */
 static void pmci_pmu_path(char path[PMCI_SYSFS_PATH_SIZE], const char *pmu, const char *part,
                           const char *file)
 {
-    path[0] = '\0';
-    pmci_append(path, PMCI_SYSFS_PATH_SIZE, PMCI_PMU_FOLDER);
-    pmci_append(path, PMCI_SYSFS_PATH_SIZE, pmu);
-    pmci_append(path, PMCI_SYSFS_PATH_SIZE, part);
-    pmci_append(path, PMCI_SYSFS_PATH_SIZE, file);
+    pmci_path_join(path, PMCI_SYSFS_PATH_SIZE, PMCI_PMU_FOLDER, pmu);
+    pmci_path_join(path, PMCI_SYSFS_PATH_SIZE, path, part);
+    pmci_path_join(path, PMCI_SYSFS_PATH_SIZE, path, file);
 }
 
 /* Returns whether the file is there and not empty. */
@@ -74,7 +73,7 @@ static int pmci_pmu_identify(const char *name, struct pmci_pmu_id *pmu)
 {
     char text[16];
     uint64_t type = 0;
-    int found = pmci_pmu_read(name, "/", "type", text, sizeof text) &&
+    int found = pmci_pmu_read(name, "", "type", text, sizeof text) &&
                 pmci_parse_number(text, 10, &type) && type < PMCI_TYPE_NONE;
 
     pmu->name[0] = '\0';
@@ -121,7 +120,7 @@ static void pmci_cores_find_kinds(struct pmci_cores *cores)
 
         if (cores->vendor != PMCI_OTHER_VENDOR && !pmci_after_name(name, "cpu"))
             continue;
-        if ((strcmp(name, "cpu") == 0 || pmci_pmu_read(name, "/", "cpus", cpus, sizeof cpus)) &&
+        if ((strcmp(name, "cpu") == 0 || pmci_pmu_read(name, "", "cpus", cpus, sizeof cpus)) &&
             pmci_pmu_identify(name, &pmu))
             pmci_cores_add(cores, &pmu);
     }

@@ -1,46 +1,27 @@
-/* Why the value of an event that did open is not exact, and the cure. */
+/* Scaling: the estimate of what an event would have counted, had it been counting all the time.
+ *
+ * There is one rule, for sets, regions, the whole process and samples: what was missed is filled in
+ * at the rate of what was seen. An event that only some kinds of core have is never filled in, as
+ * the work on the other kinds may be of another sort. */
 #ifndef PMCI_EVENTS_SCALING_H
 #define PMCI_EVENTS_SCALING_H
 
-#include "event.h"
+#include "inexact.h"
 
-#define PMCI_WHY_SHARED                                                                           \
-    "the counters were shared with other events, so this is an estimate; count fewer at a time, " \
-    "or use `pmc run --passes`"
-#define PMCI_WHY_NO_TURN                                                                        \
-    "the events take turns of 1 to 10 ms on the counters, and this one had none here; measure " \
-    "for longer, count fewer at a time, or use `pmc run --passes`"
-#define PMCI_WHY_TAKEN                                                                    \
-    "the counters were shared for a while with another profiler, another set or the NMI " \
-    "watchdog, so this is an estimate; stop that, or count fewer events"
-#define PMCI_WHY_TAKEN_OR_MOVED                                                              \
-    "the events did not all fit one kind of core, or its counters were shared with another " \
-    "profiler, so this is an estimate; count fewer events, or pin the thread"
-#define PMCI_WHY_NEVER_RAN                                                                     \
-    "the counters were taken the whole time; ask for fewer events or a smaller {group}, stop " \
-    "other profilers, or free one with `sudo sysctl kernel.nmi_watchdog=0`"
-#define PMCI_WHY_OTHER_CORES                                                                 \
-    "only some kinds of core have this event, and the time on others is not filled in; pin " \
-    "the thread to such a core"
-#define PMCI_WHY_UNPINNED                                                                          \
-    "the pinned (:D) group lost its counters for a while, and the kernel keeps no time for that; " \
-    "leave :D out to get an estimate"
+PMCI_STATIC_ASSERT(PMC_EXACT == 0 && PMC_SCALED == 1 && PMC_NOT_COUNTED == 2 &&
+                       PMC_UNAVAILABLE == 3,
+                   "the worse of two statuses is the greater, and tables go by them");
 
-/* These two take an event's traits. */
-static const char *pmci_why_partial(unsigned traits)
+/* `counted`, and `missed` more units at the rate of `sample` events in `seen` units. The unit is
+ * the caller's: nanoseconds or calls. */
+static uint64_t pmci_estimate(uint64_t counted, uint64_t sample, uint64_t seen, uint64_t missed)
 {
-    if (traits & PMCI_ON_SOME_KINDS)
-        return PMCI_WHY_OTHER_CORES;
-    if (traits & PMCI_TAKES_TURNS)
-        return PMCI_WHY_SHARED;
-    return traits & PMCI_ON_MIXED_CORES ? PMCI_WHY_TAKEN_OR_MOVED : PMCI_WHY_TAKEN;
+    return pmci_add_capped(counted, pmci_scale(sample, missed, seen));
 }
 
-static const char *pmci_why_never_ran(unsigned traits)
+static int pmci_is_filled_in(unsigned traits)
 {
-    if (traits & PMCI_ON_SOME_KINDS)
-        return PMCI_WHY_OTHER_CORES;
-    return traits & PMCI_TAKES_TURNS ? PMCI_WHY_NO_TURN : PMCI_WHY_NEVER_RAN;
+    return !(traits & PMCI_ON_SOME_KINDS);
 }
 
 static void pmci_count_withhold(struct pmc_count *count, enum pmc_status status, const char *why)
@@ -51,14 +32,26 @@ static void pmci_count_withhold(struct pmc_count *count, enum pmc_status status,
     count->coverage = 0;
 }
 
-/* Counts and times are subtracted first and scaled afterwards, so a result is never negative. */
+/* From the two times that read() gives. An event that never ran has missed something, even if it
+ * was never enabled. */
+static inline struct pmci_times pmci_span_of(uint64_t enabled, uint64_t running)
+{
+    struct pmci_times span = {enabled,
+                              running ? pmci_at_least_zero(enabled - running) : enabled + 1};
+
+    return span;
+}
+
+/* Takes an exact count, and makes it an estimate or withholds it if any of `span` was missed. */
 static void pmci_count_scale(struct pmc_count *count, const struct pmci_event *event,
                              struct pmci_times span)
 {
     uint64_t running =
         pmci_at_least_zero(span.enabled) > span.missed ? span.enabled - span.missed : 0;
-    int is_filled_in = !(event->traits & PMCI_ON_SOME_KINDS);
+    int is_filled_in = pmci_is_filled_in(event->traits);
 
+    if (span.missed == 0)
+        return;
     if (running == 0) {
         pmci_count_withhold(count, PMC_NOT_COUNTED,
                             event->flags & PMCI_ATTR_PINNED && is_filled_in
@@ -68,24 +61,9 @@ static void pmci_count_scale(struct pmc_count *count, const struct pmci_event *e
     }
     count->status = PMC_SCALED;
     count->reason = pmci_why_partial(event->traits);
-    count->value = is_filled_in ? pmci_scale(count->raw, span.enabled, running) : count->raw;
     count->coverage = (double)running / (double)span.enabled;
-}
-
-#define PMCI_WHY_UNREADABLE \
-    "the counters could not be read; their descriptors must stay open, and do not survive a fork"
-
-#define PMCI_WHY_DEAD                                                                              \
-    "the counters open but count nothing in a loop of known length, as in some virtual machines; " \
-    "run on bare metal, or turn on the hypervisor's virtual PMU"
-static const char pmci_why_miscounted[] =
-    "a loop of known length was miscounted, so this machine's counters cannot be trusted; run on "
-    "bare metal, and not under a debugger or emulator";
-
-/* `expected` is 0 where the loop's length is not known. */
-static int pmci_loop_is_miscounted(uint64_t counted, uint64_t expected)
-{
-    return expected && (counted < expected * 95 / 100 || counted > expected * 105 / 100);
+    if (is_filled_in)
+        count->value = pmci_estimate(count->raw, count->raw, running, span.missed);
 }
 
 #endif

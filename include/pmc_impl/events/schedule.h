@@ -136,8 +136,8 @@ static int pmci_trial_takes(struct pmci_trial *trial, const struct pmci_schedule
     return 0;
 }
 
-/* Starts a group with one event's bundle, which stays alone if it does not run even so. Returns
- * 0 if that was seen. */
+/* Starts a group with one event's bundle, and adds each other bundle that fits. Returns 0 if the
+ * first was found not to run even alone. */
 static int pmci_schedule_group(const struct pmci_schedule *schedule, const struct pmci_event *first,
                                unsigned group)
 {
@@ -170,7 +170,8 @@ static int pmci_schedule_group(const struct pmci_schedule *schedule, const struc
 }
 
 /* A pinned trial would push the program's own groups off the PMU before the command's meters, which
- * are older. So the meters first give way to one that is not pinned, and pushes nothing off. */
+ * are older. So first an unpinned trial, which pushes nothing off, has the meters closed until it
+ * fits. */
 static void pmci_schedule_make_room(const struct pmci_schedule *schedule)
 {
     const struct pmci_event *first = NULL;

@@ -71,7 +71,7 @@ static void pmci_suggestion_consider_aliases(struct pmci_suggestion *best, const
     struct pmci_folder folder;
     const char *alias;
 
-    pmci_pmu_path(path, pmu, "/events/", "");
+    pmci_pmu_path(path, pmu, "events", "");
     pmci_folder_open(&folder, path);
     while ((alias = pmci_folder_next(&folder)) != NULL) {
         if (!strchr(alias, '.'))

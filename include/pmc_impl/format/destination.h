@@ -18,27 +18,12 @@ struct pmci_destination {
     char own_path[PMCI_PATH_SIZE]; /* the name taken instead, once there is one */
 };
 
-static int pmci_path_append(char path[PMCI_PATH_SIZE], const char *text)
-{
-    pmci_append(path, PMCI_PATH_SIZE, text);
-    return strlen(path) < PMCI_PATH_SIZE - 1 ? 0 : -ENAMETOOLONG;
-}
-
-static char *pmci_path_name(char *path)
-{
-    char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 /* %p is the pid, and %% a percent sign. */
 static int pmci_path_expand(char path[PMCI_PATH_SIZE], const char *folder, const char *pattern)
 {
     int error = 0;
 
-    path[0] = '\0';
-    if (pattern[0] != '/')
-        pmci_path_append(path, folder);
+    pmci_path_join(path, PMCI_PATH_SIZE, pattern[0] == '/' ? "" : folder, "");
     for (const char *at = pattern; *at && !error; at++) {
         char piece[24] = {*at};
 
@@ -77,7 +62,7 @@ static void pmci_destination_claim(struct pmci_destination *to)
     name_hash = pmci_hash(pmci_path_name(path));
     to->owns_name = 1;
     if (!pmci_path_is_stream(path)) {
-        *pmci_path_name(path) = '\0';
+        pmci_path_rename(path, "");
         to->lock = pmci_sys_open(path[0] ? path : ".", O_RDONLY);
         to->lock_inode = to->lock >= 0 ? pmci_sys_inode(to->lock) : 0;
     }
@@ -89,9 +74,7 @@ static void pmci_destination_claim(struct pmci_destination *to)
 static void pmci_destination_set(struct pmci_destination *to, const char *pattern)
 {
     pmci_path_append(to->pattern, pattern);
-    if (pmci_sys_working_folder(to->folder))
-        pmci_path_append(to->folder, "/");
-    else
+    if (!pmci_sys_working_folder(to->folder))
         to->folder[0] = '\0';
     pmci_destination_claim(to);
 }
@@ -103,7 +86,6 @@ static void pmci_destination_share(struct pmci_destination *to, const char *fold
     to->pattern[0] = to->folder[0] = '\0';
     pmci_path_append(to->pattern, name);
     pmci_path_append(to->folder, folder);
-    pmci_path_append(to->folder, "/");
 }
 
 /* Creates report.PID.json for report.json, or report.PID-2.json if that exists, and so on. */

@@ -11,6 +11,9 @@ enum {
     PMCI_MOST_LINKS = 40
 };
 
+PMCI_STATIC_ASSERT(PMC_TABLE == 0 && PMC_JSON == 1 && PMC_CSV == 2 && PMC_MARKDOWN == 3,
+                   "the lists of words for --format are in this order");
+
 typedef void pmci_writer(struct pmci_sink *sink, const void *content);
 
 static PMCI_COLD void pmci_write_report(struct pmci_sink *sink, const struct pmci_report *report,
@@ -76,8 +79,9 @@ static int pmci_path_follow_links(char path[PMCI_PATH_SIZE])
     char target[PMCI_PATH_SIZE];
 
     for (int links = 0; pmci_sys_read_link(path, target) == 0; links++) {
-        *(target[0] == '/' ? path : pmci_path_name(path)) = '\0';
-        if (links == PMCI_MOST_LINKS || pmci_path_append(path, target) < 0)
+        if (target[0] == '/')
+            path[0] = '\0';
+        if (links == PMCI_MOST_LINKS || pmci_path_rename(path, target) < 0)
             return -ELOOP;
     }
     return 0;
@@ -93,8 +97,7 @@ static int pmci_create_temporary(char temporary[PMCI_PATH_SIZE], const char *pat
 
         (void)snprintf(name, sizeof name, ".pmc-%ld-%u.tmp", pmci_sys_thread_id(), attempt);
         memcpy(temporary, path, PMCI_PATH_SIZE);
-        *pmci_path_name(temporary) = '\0';
-        file = pmci_path_append(temporary, name);
+        file = pmci_path_rename(temporary, name);
         if (file == 0)
             file = pmci_sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
     }

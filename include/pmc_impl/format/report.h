@@ -1,9 +1,10 @@
-/* A report as plain data. The writers know nothing else. */
+/* A report as plain data, which both the header and the command fill in for the writers. */
 #ifndef PMCI_FORMAT_REPORT_H
 #define PMCI_FORMAT_REPORT_H
 
 #include "../events/describe.h"
 #include "../sys/text.h"
+#include "../tree/problem_kinds.h"
 #include "../tree/tally.h"
 
 /* The whole command, under `pmc run`. It is no region's parent, and includes pmc's own cost. */
@@ -59,7 +60,8 @@ struct pmci_section {
 };
 
 struct pmci_report_problem {
-    const char *kind, *message;
+    const char *kind; /* a name from problem_kinds.h, or in a stored report, from a later release */
+    const char *message;
     uint64_t count;
     int announced; /* stderr has had it as a notice */
 };

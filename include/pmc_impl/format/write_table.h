@@ -2,7 +2,6 @@
 #ifndef PMCI_FORMAT_WRITE_TABLE_H
 #define PMCI_FORMAT_WRITE_TABLE_H
 
-#include "../events/scaling.h"
 #include "grid.h"
 #include "write_benchmarks.h"
 
@@ -50,16 +49,21 @@ static void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table
     pmci_put_text(sink, row->name[0] ? row->name : "\"\"", table->escape);
 }
 
-static void pmci_put_note(struct pmci_sink *sink, const struct pmc_stats *stats)
+/* Whether the total is just what was counted, with nothing added for the time that was missed. */
+static int pmci_is_unscaled(const struct pmci_report_event *event, const struct pmc_stats *stats)
+{
+    return stats->total + (event->is_corrected ? stats->overhead : 0) == stats->raw;
+}
+
+static void pmci_put_note(struct pmci_sink *sink, const struct pmci_report_event *event,
+                          const struct pmc_stats *stats)
 {
     if (stats->status == PMC_SCALED && stats->coverage >= 1) {
         pmci_put(sink, "doubtful");
     } else if (stats->status == PMC_SCALED) {
         double percent = stats->coverage * 100;
 
-        pmci_put(sink, stats->reason && strcmp(stats->reason, PMCI_WHY_OTHER_CORES) == 0
-                           ? "covers "
-                           : "scaled from ");
+        pmci_put(sink, pmci_is_unscaled(event, stats) ? "covers " : "scaled from ");
         pmci_put_decimal(sink, percent > 99.9 ? 99.9 : percent, 1);
         pmci_put(sink, "%");
     } else if (!pmci_has_value(stats)) {
@@ -139,7 +143,7 @@ static PMCI_COLD void pmci_put_event_cell(struct pmci_sink *sink, const struct p
     else if (column == PMCI_SPREAD_COLUMN)
         pmci_put_spread(sink, row, table->event);
     else
-        pmci_put_note(sink, &row->stats[table->event]);
+        pmci_put_note(sink, &table->report->events[table->event], &row->stats[table->event]);
 }
 
 static int pmci_metric_is_available(const struct pmci_report *report, unsigned index)
@@ -242,7 +246,7 @@ static void pmci_put_how_read(struct pmci_sink *sink, const struct pmci_report *
         const char *read = report->events[i].read;
 
         if (read && report->events[i].source && strcmp(report->events[i].source, "hardware") == 0) {
-            pmci_put(sink, ", read ");
+            pmci_put(sink, "; counters read ");
             pmci_put(sink, strcmp(read, "mixed") == 0 ? "partly " : "");
             pmci_put(sink, strcmp(read, "user") == 0 ? "from user space" : "by system call");
             return;
@@ -288,16 +292,15 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
         pmci_put(sink, ", tid ");
         pmci_put_number(sink, (uint64_t)section->thread_id);
     } else if (pmci_has_benchmarks(table->report)) {
-        pmci_put(sink, "pmc: benchmarks, by their medians and less an empty loop (only the calling "
-                       "thread is counted)");
+        pmci_put(sink, "pmc: benchmarks: medians, minus an empty loop, of the loop's own thread");
         pmci_put_how_read(sink, table->report);
     } else if (table->report->threads == 0) {
         pmci_put(sink, "pmc: no regions");
     } else {
-        pmci_put(sink, "pmc: regions of ");
+        pmci_put(sink, "pmc: ");
         pmci_put_grouped(sink, table->report->threads, ',');
         pmci_put(sink, table->report->threads == 1 ? " thread" : " threads");
-        pmci_put(sink, " (only the calling thread is counted)");
+        pmci_put(sink, "; each region counts the thread that entered it");
         pmci_put_how_read(sink, table->report);
     }
     if (!section->thread_name && table->report->runs > 1) {

@@ -59,14 +59,13 @@ PMCI_UNINSTRUMENTED __attribute__((used)) void __cyg_profile_func_exit(void *fun
 /* The list stays mapped, as the names are in it. NULL if there is none for this program. */
 static const char *pmci_functions_map(const char *folder, uint64_t *count)
 {
-    char path[PMCI_PATH_SIZE] = "";
+    char path[PMCI_PATH_SIZE];
     const char *list;
     uint64_t inode;
     int is_ours;
     int program;
 
-    pmci_path_append(path, folder);
-    pmci_path_append(path, "/" PMCI_FUNCTIONS_FILE);
+    pmci_path_join(path, sizeof path, folder, PMCI_FUNCTIONS_FILE);
     list = pmci_sys_map_file(path);
     if (!list || !pmci_take_number(&list, 16, &inode))
         return NULL;

@@ -5,8 +5,8 @@
 #ifndef PMCI_OPTIONAL_OVERFLOW_H
 #define PMCI_OPTIONAL_OVERFLOW_H
 
+#include "../events/check_list.h"
 #include "../events/explain.h"
-#include "../events/parse_list.h"
 #include "../events/schedule.h"
 
 #if !defined(SA_SIGINFO) || !defined(SA_RESTART)
@@ -21,6 +21,9 @@ enum {
     PMCI_LEAST_HARDWARE_PERIOD = 1000,
     PMCI_LEAST_CLOCK_PERIOD = 10000
 };
+
+PMCI_STATIC_ASSERT(PMCI_LENGTH(((struct pmc_overflow *)0)->pmci.descriptors) == PMCI_MAX_KINDS,
+                   "an overflow has a descriptor for each kind of core");
 
 #define PMCI_ATTR_REMOVE_ON_EXEC PMCI_FLAG_BIT(36)
 
@@ -183,7 +186,7 @@ static int pmci_overflow_open_all(struct pmc_overflow *overflow, struct pmci_ove
     const char *mistake;
 
     if (overflow->event)
-        pmci_events_parse(overflow->event, list->events, &count, &list->reasons);
+        pmci_events_take(overflow->event, PMCI_KEEP_REPEATS, list->events, &count, &list->reasons);
     mistake = count == 1 && overflow->function ? pmci_overflow_mistake(overflow, event)
                                                : "an overflow needs one event and a function";
     if (mistake)

@@ -173,13 +173,8 @@ int pmc_report_save(const char *path)
 
 int pmc_counters_open(struct pmc_counters *set, const char *events, unsigned flags)
 {
-    int saved_errno = errno;
-    int error;
-
     pmci_load();
-    error = pmci_counters_open(set, events, flags);
-    errno = saved_errno;
-    return error;
+    return pmci_counters_open(set, events, flags);
 }
 
 #endif

@@ -20,11 +20,11 @@ static void pmci_drop(struct pmci_site *site, struct pmci_thread *unused)
     PMCI_COUNT(pmci_memory_failures);
 }
 
-/* The stand-ins for a thread's state, which spare the fast path a test for NULL. */
+/* Stand-ins for a thread that has no state, or must not use it. They spare the fast path a test for
+ * NULL. */
 static struct pmci_dispatch pmci_not_set_up = {pmci_first_begin, pmci_first_end, 1};
-static struct pmci_dispatch pmci_inside_pmc = {pmci_count_interruption, pmci_ignore,
-                                               1};                            /* inside pmc */
-static struct pmci_dispatch pmci_out_of_memory = {pmci_drop, pmci_ignore, 1}; /* no memory for it */
+static struct pmci_dispatch pmci_inside_pmc = {pmci_count_interruption, pmci_ignore, 1};
+static struct pmci_dispatch pmci_out_of_memory = {pmci_drop, pmci_ignore, 1};
 static struct pmci_dispatch pmci_switched_off = {pmci_ignore, pmci_ignore, 1};
 
 static __thread struct pmci_dispatch *pmci_current = &pmci_not_set_up;
@@ -37,7 +37,6 @@ static int pmci_has_exit_key;
 
 static __thread struct {
     struct pmci_dispatch *dispatch;
-    uintptr_t token;
     int locked;
 } pmci_at_fork;
 
@@ -64,7 +63,7 @@ static void pmci_make_current(struct pmci_dispatch *dispatch)
 
 /* ---- Threads ---- */
 
-/* For a thread that will not be back. One that was interrupted inside pmc is left as it is. */
+/* Writes a last entry in a thread's trail, unless the thread was interrupted inside pmc. */
 static void pmci_thread_last_note(struct pmci_thread *thread, enum pmci_trail_region region)
 {
     if (thread && thread->trail && !thread->dispatch.busy)
@@ -157,8 +156,7 @@ static void pmci_first_end(struct pmci_site *site, struct pmci_thread *unused)
 static void pmci_before_fork(void)
 {
     pmci_at_fork.dispatch = pmci_current;
-    pmci_at_fork.token = pmci_thread_token;
-    pmci_thread_token = PMCI_NO_TOKEN;
+    pmci_sets_before_fork();
     pmci_make_current(&pmci_inside_pmc);
     pmci_at_fork.locked = pmci_registry_lock();
 }
@@ -167,11 +165,16 @@ static void pmci_after_fork(void)
 {
     if (pmci_at_fork.locked)
         pmci_registry_unlock();
-    pmci_thread_token = pmci_at_fork.token;
     pmci_make_current(pmci_at_fork.dispatch);
 }
 
-/* A thread that was part of the way through these is gone from the child. */
+static void pmci_in_forking_parent(void)
+{
+    pmci_sets_in_parent();
+    pmci_after_fork();
+}
+
+/* If another thread was in the middle of a one-time set-up, the child has to do it again. */
 static void pmci_restart_unfinished(int *phase)
 {
     if (*phase == PMCI_SETTING)
@@ -186,8 +189,7 @@ static void pmci_in_forked_child(void)
     struct pmci_thread *own = pmci_thread_behind(pmci_at_fork.dispatch);
     struct pmci_thread *next;
 
-    pmci_forks++;
-    pmci_at_fork.token = PMCI_NO_TOKEN;
+    pmci_sets_in_child();
     for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = next) {
         next = thread->next;
         pmci_counters_close_descriptors(&thread->set);
@@ -223,7 +225,7 @@ static void pmci_install_hooks(void)
     int saved_errno = errno;
 
     pmci_has_exit_key = pthread_key_create(&pmci_exit_key, pmci_on_thread_exit) == 0;
-    pthread_atfork(pmci_before_fork, pmci_after_fork, pmci_in_forked_child);
+    pthread_atfork(pmci_before_fork, pmci_in_forking_parent, pmci_in_forked_child);
     if (output && !pmci_sys_variable(PMCI_RUN_VARIABLE) &&
         !pmci_equal_ignoring_case(events, "none"))
         pmci_destination_set(&pmci_settings.destination, output);
@@ -246,8 +248,8 @@ __attribute__((constructor)) static void pmci_on_load(void)
 }
 
 /* Exit cannot be told from unloading, so other threads may be running regions yet, and their memory
- * has to stay. Each is told to stop; after a nap, one that is not inside pmc will see that before
- * it reads a counter, and its events can be closed. */
+ * has to stay. Each is told to stop; after a short sleep, one that is not inside pmc will see that
+ * before it reads a counter, and its events can be closed. */
 static void pmci_shut_down_threads(struct pmci_thread *own)
 {
     pmci_registry_alert(PMCI_SHUT_DOWN);
@@ -263,7 +265,7 @@ static void pmci_shut_down_threads(struct pmci_thread *own)
     }
 }
 
-/* A run with no regions replaces the file too, or the last run's report would pass for its own. */
+/* A run with no regions replaces the file too, or an earlier run's report would be taken for it. */
 static int pmci_must_report(void)
 {
     if (!PMCI_RECEIVE(pmci_registry.joined) && !PMCI_RECEIVE(pmci_memory_failures) &&

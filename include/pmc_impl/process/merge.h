@@ -7,12 +7,12 @@
 enum {
     PMCI_QUIET_ATTEMPTS = 3, /* before the thread is asked to wait */
     PMCI_EAGER_ATTEMPTS = 1000,
-    PMCI_MOST_ATTEMPTS = 11000 /* a second or so of naps */
+    PMCI_MOST_ATTEMPTS = 11000 /* about a second of short sleeps */
 };
 
 struct pmci_merge {
     struct pmci_tree *into; /* has a column for each of the process's events */
-    /* The source's thread, or NULL if the source has the same columns and stands still. */
+    /* The source's thread, or NULL if the source has the same columns and does not change. */
     struct pmci_thread *thread;
     int is_own_thread;
 };

@@ -111,7 +111,7 @@ static void pmci_summary_release(struct pmci_summary *summary)
     memset(summary, 0, sizeof *summary);
 }
 
-/* Copies a record whose nodes stand elsewhere. */
+/* Copies one thread's totals, with their nodes, into the summary. */
 static struct pmci_thread_totals *pmci_summary_add_totals(struct pmci_summary *summary,
                                                           const struct pmci_merge *merge,
                                                           const struct pmci_thread_totals *from)
@@ -133,7 +133,8 @@ static struct pmci_thread_totals *pmci_summary_add_totals(struct pmci_summary *s
     return totals;
 }
 
-/* Merging the record's copy, and not the thread twice, keeps the two views in agreement. */
+/* Under PMC_THREADS the thread is copied once, and the sum is made from that copy, so the two
+ * agree. */
 static void pmci_summary_add_nodes(struct pmci_summary *summary, struct pmci_thread *thread)
 {
     struct pmci_merge live = {&summary->tree, thread, thread->id == pmci_sys_thread_id()};

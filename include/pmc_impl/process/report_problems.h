@@ -21,10 +21,11 @@ static const char *pmci_fill_in(struct pmci_arena *arena, const char *pattern,
     return message;
 }
 
-static void pmci_report_add_problem(struct pmci_report *report, const char *kind,
+static void pmci_report_add_problem(struct pmci_report *report, enum pmci_problem_kind kind,
                                     const char *message, uint64_t count, int announced)
 {
-    struct pmci_report_problem problem = {kind, message ? message : "(out of memory)", count,
+    struct pmci_report_problem problem = {pmci_problem_name(kind),
+                                          message ? message : "(out of memory)", count,
                                           announced && !pmci_settings.quiet};
 
     report->problems[report->problem_count++] = problem;
@@ -49,7 +50,7 @@ static void pmci_describe_failed_events(struct pmci_report *report, struct pmci_
         if (opened)
             (void)snprintf(subject + strlen(subject), 64, " in %lu of %lu threads", failed,
                            failed + opened);
-        pmci_report_add_problem(report, opened ? "unmeasured-threads" : "unavailable-event",
+        pmci_report_add_problem(report, opened ? PMCI_UNMEASURED_THREADS : PMCI_UNAVAILABLE_EVENT,
                                 pmci_fill_in(arena, "\1: \2", parts), opened ? failed : 1, !opened);
     }
 }
@@ -77,7 +78,7 @@ static void pmci_note_process_problems(struct pmci_tree *tree)
 
 static int pmci_describe_problems(struct pmci_report *report, struct pmci_tree *tree)
 {
-    const char *doubt = PMCI_RECEIVE(pmci_status.doubt);
+    const char *doubt = pmci_doubt_text(PMCI_RECEIVE(pmci_status.doubt));
 
     pmci_note_process_problems(tree);
     report->problems = PMCI_TAKE(&tree->arena, struct pmci_report_problem,
@@ -86,13 +87,13 @@ static int pmci_describe_problems(struct pmci_report *report, struct pmci_tree *
         return 0;
     pmci_describe_failed_events(report, &tree->arena);
     if (doubt)
-        pmci_report_add_problem(report, "doubtful-counters", doubt, 1, 1);
+        pmci_report_add_problem(report, PMCI_DOUBTFUL_COUNTERS, doubt, 1, 1);
     for (unsigned i = 0; i < pmci_settings.mistake_count; i++)
-        pmci_report_add_problem(report, "bad-setting", pmci_settings.mistakes[i], 1, 1);
+        pmci_report_add_problem(report, PMCI_BAD_SETTING, pmci_settings.mistakes[i], 1, 1);
     for (const struct pmci_problem *problem = tree->problems; problem; problem = problem->next) {
-        const char *pattern = pmci_problem_texts[problem->kind].message;
+        const char *pattern = pmci_problem_messages[problem->kind];
 
-        pmci_report_add_problem(report, pmci_problem_texts[problem->kind].kind,
+        pmci_report_add_problem(report, problem->kind,
                                 pmci_fill_in(&tree->arena, pattern, problem->names), problem->count,
                                 0);
     }

@@ -53,7 +53,8 @@ static void pmci_stats_overhead(struct pmc_stats *stats, struct pmci_node *node,
                            pmci_tally_extra_of(node, event)->slow_path_cost);
 }
 
-/* The time of the fast pairs inside a region. That of a few is less than the error of its times. */
+/* The time that the fast pairs inside a region took. For a few it is below the error of the
+ * region's own times, and is ignored. */
 static uint64_t pmci_fast_pairs_ns(const struct pmci_node *node)
 {
     uint64_t pairs = pmci_at_least_zero(node->nested + node->reentries - node->slow_halves / 2);
@@ -61,17 +62,17 @@ static uint64_t pmci_fast_pairs_ns(const struct pmci_node *node)
     return pairs < PMCI_MANY_CALLS ? 0 : pairs * PMCI_LOAD(pmci_status.pair_ns);
 }
 
-/* Fills in what the event would have counted while it was off the PMU. The time missed has none of
- * pmc's in it, so neither may the time that gives the rate. */
+/* Fills in what the event would have counted while it was off the PMU. pmc's own time is not in the
+ * time missed, so it is also taken off the time that gives the rate. */
 static void pmci_stats_fill(struct pmc_stats *stats, struct pmci_node *node, unsigned event)
 {
     const struct pmci_tally_extra *extra = pmci_tally_extra_of(node, event);
     uint64_t counted = pmci_max(stats->total, 1);
     uint64_t own_ns = pmci_scale(pmci_fast_pairs_ns(node), extra->timed, counted);
-    /* pmc's time is an estimate, and must not make the rate boundless. */
+    /* pmc's time is an estimate, and must not bring this near 0. */
     uint64_t ns = pmci_max(pmci_at_least_zero(extra->running - own_ns), extra->running / 64 + 1);
 
-    stats->total = pmci_add_capped(stats->total, pmci_scale(extra->timed, extra->missed, ns));
+    stats->total = pmci_estimate(stats->total, extra->timed, ns, extra->missed);
 }
 
 static const char *pmci_why_unmeasured(unsigned event)
@@ -98,8 +99,8 @@ static void pmci_stats_scale(struct pmc_stats *stats, struct pmci_node *node, un
         pmci_stats_fill(stats, node, event);
     }
     if (seen < outermost)
-        stats->total = pmci_scale(stats->total, outermost, seen);
-    if (extra->partial && traits & PMCI_ON_SOME_KINDS) {
+        stats->total = pmci_estimate(stats->total, stats->total, seen, outermost - seen);
+    if (extra->partial && !pmci_is_filled_in(traits)) {
         stats->coverage = counted ? (double)counted / (double)stats->total : timed_share;
         stats->total = counted;
         return;
@@ -136,16 +137,16 @@ static const char *pmci_why_unavailable(unsigned event)
     return PMCI_RECEIVE(status->opened) ? NULL : PMCI_RECEIVE(status->reason);
 }
 
-/* A doubt is raised on `instructions`. One about the PMU itself extends to all its events. */
-static const char *pmci_why_doubtful(unsigned event)
+/* A doubt concerns `instructions`, but a PMU that miscounts those is not trusted with any event. */
+static const char *pmci_why_doubtful(unsigned index)
 {
-    const char *doubt = PMCI_RECEIVE(pmci_status.doubt);
+    const struct pmci_event *event = &pmci_settings.events[index];
+    int doubt = PMCI_RECEIVE(pmci_status.doubt);
 
-    if (pmci_event_is_corrected(&pmci_settings.events[event]))
-        return doubt;
-    return doubt == pmci_why_miscounted && pmci_settings.events[event].source == PMCI_HARDWARE
-               ? doubt
-               : NULL;
+    if (pmci_event_is_corrected(event) ||
+        (doubt == PMCI_MISCOUNTED && event->source == PMCI_HARDWARE))
+        return pmci_doubt_text(doubt);
+    return NULL;
 }
 
 static void pmci_stats_doubt(struct pmc_stats *stats, const char *doubt)

@@ -1,163 +1,93 @@
-/* The fast path: BEGIN and END of a region that this thread has seen before.
+/* The fast path of BEGIN and END, and why its counts are right.
  *
- * Each route through here runs a fixed number of instructions, which calibration measures. All
- * that would vary leaves for the slow path, from one of three places whose distance from the caller
- * is known: before the counters, at the first counter, or with that counter's value in hand. */
+ * SKEW
+ *
+ * The `instructions` counter counts pmc's instructions as well as the program's. A thread adds up
+ * its own in `skew`, so that at every reading
+ *
+ *     counter - skew = the program's instructions so far + a constant
+ *
+ * and a call's value is the difference of two such readings. Only column 0 has a skew, and only if
+ * it is `instructions`: what pmc costs in any other event does not repeat exactly.
+ *
+ * ROUTES
+ *
+ * pmc cannot count its instructions as it runs them, so it only takes routes of a fixed length. A
+ * route runs `before` instructions from the call site to its reading, and `after` from there back:
+ *
+ *     skew += before;  use counter - skew;  skew += after;
+ *
+ * At start-up calibrate.h measures both for each route of routes.h, through the real entry points,
+ * so no constant depends on the compiler. Hence THE RULE for changing this file: no loop or branch
+ * may depend on data, unless it chooses between routes. That is why conditions are joined with |
+ * and not ||, and why a site is looked up by one probe of a table without collisions.
+ *
+ *     FAST         the site cache has the node, it is closed, and the guard holds
+ *     REENTRY      the same, but the node is open
+ *     UNSELECTED   PMC_REGIONS leaves the node out, so only the stack changes
+ *     EARLY        none of those: to the slow path, before any read
+ *     LATE         the first counter's page changed during its read: to the slow path
+ *     CALL         a public function: straight to the slow path
+ *
+ * A FAST route can also leave later, when a further counter fails or a value is a new minimum or
+ * maximum. It then hands its reading of column 0 to the slow path, and is charged its own `before`.
+ *
+ * The slow path may vary as it likes. It reads the counters at its first edge, works, reads them at
+ * its last edge, and takes the difference off every later reading of every column. That leaves the
+ * fixed way in, which is its route's `before`, and the fixed way out, which is CALL's `after`.
+ *
+ * A WORKED PAIR
+ *
+ * Say BEGIN costs 25 + 20, END costs 27 + 88, and the program runs 500 instructions between them.
+ *
+ *                      counter   skew   counter - skew
+ *     BEGIN is called     1000    300      700
+ *     BEGIN reads         1025    325      700   the frame keeps start = 700 and skew = 325
+ *     BEGIN returns       1045    345      700
+ *     END is called       1545    345     1200
+ *     END reads           1572    372     1200   value = 1200 - 700, overhead = 372 - 325
+ *     END returns         1660    460     1200
+ *
+ * The region reads 500, and so does one around it, though the counter gained 660. In the code every
+ * `before` is lowered by BEGIN's, and every `after` raised by as much. That changes no difference
+ * of two readings, and spares a fast BEGIN an addition.
+ *
+ * A TASK SWITCH AT ANY INSTRUCTION
+ *
+ * The kernel changes the lock in each event's page whenever it puts the event back on a counter.
+ * The guard is that lock, with the counter's index, as the last slow path saw it in the first page.
+ * - Before the guard is tested: the test fails, and the route is EARLY.
+ * - After that, but before the first page is tested again behind its read: the value may be another
+ *   event's, so it is thrown away, and the route is LATE. A BEGIN has written only above the top
+ *   frame by then, and an END nothing, so the slow path starts afresh.
+ * - Among the further counters, or at the clock: the first value is good, and is handed over.
+ * - After the last test: the values were right when they were read, and the rest is arithmetic on
+ *   the thread's own memory. The next BEGIN or END finds the guard changed.
+ * The kernel's instructions are not counted, so none of these changes a route's length. Counters
+ * are also only lost to other events in such a switch, so the fast path never has to scale.
+ *
+ * A SIGNAL AT ANY INSTRUCTION
+ *
+ * A BEGIN or END sets `busy` before it loads any of the thread's state, and clears it after its
+ * last store, with a compiler barrier at each.
+ * - While it is clear, the state is whole. A handler's pairs run like any others, add their own
+ *   routes to `skew`, and leave the stack as they found it.
+ * - While it is set, a handler's BEGIN only counts an interruption, and its END does nothing.
+ * Either way the handler's own instructions count as the program's. The exception is a handler that
+ * runs between the edges of a slow path, which is left out with it.
+ *
+ * OTHER THREADS
+ *
+ * They never write a thread's stack or figures. To reset, copy or stop a thread, they set a bit in
+ * its `alerts` and then spoil its guard, which sends its next reading to the slow path. */
 #ifndef PMCI_REGIONS_BEGIN_END_FAST_H
 #define PMCI_REGIONS_BEGIN_END_FAST_H
 
 #include "begin_end_slow.h"
+#include "fast_read.h"
 
-/* A thread's columns. The usual shapes get code of their own, in which these are constants. */
-struct pmci_shape {
-    unsigned paged; /* the leading columns, read through their pages */
-    unsigned columns;
-    int ticks; /* the last column is the clock, read from the CPU */
-    int other; /* any of the rest may need a system call */
-};
-
-#if defined(__clang__)
-#define PMCI_UNROLL _Pragma("clang loop unroll_count(5)")
-#elif __GNUC__ >= 8
-#define PMCI_UNROLL _Pragma("GCC unroll 5")
-#else
-#define PMCI_UNROLL
-#endif
-
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is being declared */
-#define PMCI_EACH_COLUMN(i, count) PMCI_UNROLL for (unsigned i = 0; (i) < (count); (i)++)
-
-/* What a half needs of its thread. It is loaded once, ahead of the barriers; no signal handler
- * changes it while the thread is busy. */
-struct pmci_snapshot {
-    struct pmci_frame *top;
-    struct pmci_node *node;
-    uint64_t skew, guard_state;
-    const volatile struct pmci_page *page; /* the first slot's, as is `state` */
-    uint64_t state;
-};
-
-PMCI_INLINE struct pmci_snapshot pmci_snapshot_of(const struct pmci_thread *thread)
-{
-    struct pmci_snapshot snapshot;
-
-    snapshot.top = thread->top;
-    snapshot.node = thread->node;
-    PMCI_ARCH_PAIR(snapshot.top, snapshot.node);
-    snapshot.skew = thread->skew;
-    snapshot.guard_state = PMCI_LOAD_FENCED(thread->guard_state);
-    PMCI_ARCH_PAIR(snapshot.skew, snapshot.guard_state);
-    snapshot.page = thread->set.slots[0].page;
-    snapshot.state = thread->set.slots[0].state;
-    PMCI_ARCH_PAIR(snapshot.page, snapshot.state);
-    return snapshot;
-}
-
-/* For after the read. Where registers are few, loading again is cheaper than saving them. */
-PMCI_INLINE struct pmci_snapshot pmci_snapshot_again(const struct pmci_thread *thread,
-                                                     const struct pmci_snapshot *snapshot)
-{
-    return PMCI_ARCH_SPARE_REGISTERS ? *snapshot : pmci_snapshot_of(thread);
-}
-
-/* Nonzero after a switch of tasks, in a pause, or when another thread wants something. */
-PMCI_INLINE uint64_t pmci_guard_differs(const struct pmci_snapshot *snapshot)
-{
-    return pmci_page_plain(snapshot->page)->state.word ^ snapshot->guard_state;
-}
-
-/* Returns 0 if the slow path must read them again. */
-static PMCI_NOINLINE int pmci_fast_read_software_and_clock(struct pmc_counters *set,
-                                                           uint64_t *values)
-{
-    struct pmci_group_times unused;
-    int good = set->software.size == 0 || !pmci_group_read(set, &set->software, values, &unused);
-
-    if (set->has_clock && set->clock.has_ticks)
-        good &= pmci_clock_follow(&set->clock, pmci_arch_ticks(), &values[set->columns - 1]);
-    else if (set->has_clock)
-        values[set->columns - 1] = pmci_counters_time(set);
-    return good;
-}
-
-/* What follows the counters. The clock's line may hold for one CPU only, so the guard is checked
- * again. */
-PMCI_INLINE int pmci_fast_read_rest(struct pmci_thread *thread, struct pmci_shape shape,
-                                    uint64_t *values)
-{
-    struct pmci_snapshot snapshot;
-
-    if (!shape.other && !shape.ticks)
-        return 1;
-    if (shape.other
-            ? !pmci_fast_read_software_and_clock(&thread->set, values)
-            : !pmci_clock_follow(&thread->set.clock, pmci_arch_ticks(), &values[shape.columns - 1]))
-        return 0;
-    if (!PMCI_ARCH_TICKS_DIFFER || shape.paged == 0)
-        return 1;
-    snapshot = pmci_snapshot_of(thread);
-    return !pmci_guard_differs(&snapshot);
-}
-
-enum pmci_progress {
-    PMCI_READ_NOTHING,
-    PMCI_READ_FIRST,
-    PMCI_READ_ALL
-};
-
-static PMCI_NOINLINE enum pmci_progress pmci_fast_read_by_syscall(struct pmc_counters *set,
-                                                                  uint64_t *values)
-{
-    struct pmci_group_times times;
-
-    if (pmci_group_read(set, set->groups, values, &times) < 0)
-        return PMCI_READ_NOTHING;
-    set->times.enabled = times.whole.enabled - set->groups[0].skipped.enabled;
-    return times.whole.missed == set->groups[0].latest.missed ? PMCI_READ_ALL : PMCI_READ_FIRST;
-}
-
-/* Its page has just been checked, as the guard. */
-PMCI_INLINE int pmci_fast_read_first(const struct pmci_thread *thread,
-                                     const struct pmci_snapshot *snapshot,
-                                     enum pmci_read_position position, uint64_t *value)
-{
-    const struct pmci_slot copy = thread->set.slots[0];
-
-    if (PMCI_UNLIKELY(!pmci_page_allows_read(snapshot->page)))
-        return 0;
-    *value = pmci_slot_count(PMCI_ARCH_SPARE_REGISTERS ? &copy : thread->set.slots, position);
-    PMCI_COMPILER_BARRIER();
-    return pmci_page_plain(snapshot->page)->state.word ==
-           pmci_snapshot_again(thread, snapshot).state;
-}
-
-PMCI_INLINE enum pmci_progress pmci_fast_read_hardware(struct pmci_thread *thread,
-                                                       struct pmci_shape shape,
-                                                       const struct pmci_snapshot *snapshot,
-                                                       uint64_t *values)
-{
-    if (shape.paged == 0) {
-        pmci_arch_fence();
-        if (shape.other && thread->set.group_count > 0)
-            return pmci_fast_read_by_syscall(&thread->set, values);
-        return PMCI_READ_ALL;
-    }
-    /* A system call may have come since the guard was checked. */
-    if (PMCI_UNLIKELY(
-            shape.other ? !pmci_slot_read(thread->set.slots, PMCI_FIRST_READ, values)
-                        : !pmci_fast_read_first(thread, snapshot,
-                                                shape.paged == 1 ? PMCI_SOLE_READ : PMCI_FIRST_READ,
-                                                values)))
-        return PMCI_READ_NOTHING;
-    PMCI_EACH_COLUMN(i, shape.paged - 1) {
-        if (PMCI_UNLIKELY(
-                !pmci_slot_read(&thread->set.slots[i + 1], PMCI_LATER_READ, &values[i + 1])))
-            return PMCI_READ_FIRST;
-    }
-    return PMCI_READ_ALL;
-}
-
-/* Leaves the fast path from among the counters. */
+/* Leaves the fast path after the guard. `held` is how many columns were read, into `frozen`. With
+ * the first counter's value in hand, the way here has cost the same as the fast route's. */
 static PMCI_NOINLINE void pmci_fast_go_slow(struct pmci_thread *thread, int begins, unsigned held)
 {
     static const enum pmci_route routes[2][2] = {{PMCI_LATE_END, PMCI_FAST_END},
@@ -175,14 +105,6 @@ PMCI_INLINE void pmci_fast_abandon_read(struct pmci_thread *thread, int begins,
     if (holds_first)
         thread->frozen.values[0] = values[0];
     pmci_fast_go_slow(thread, begins, (unsigned)holds_first);
-}
-
-static PMCI_NOINLINE void pmci_count_interruption(struct pmci_site *site,
-                                                  struct pmci_thread *thread)
-{
-    (void)site;
-    (void)thread;
-    PMCI_COUNT(pmci_interruptions);
 }
 
 PMCI_INLINE void pmci_fast_open(struct pmci_thread *thread, struct pmci_shape shape,
@@ -209,6 +131,7 @@ PMCI_INLINE void pmci_fast_open(struct pmci_thread *thread, struct pmci_shape sh
         return;
     }
     pmci_arch_fence();
+    PMCI_ASSERT((thread->pauses == 0) & (thread->deep == 0) & (thread->failing == 0));
     skew = pmci_snapshot_again(thread, snapshot).skew;
     thread->top = frame;
     thread->node = node;
@@ -225,8 +148,9 @@ PMCI_INLINE void pmci_fast_open(struct pmci_thread *thread, struct pmci_shape sh
     pmci_thread_leave(thread);
 }
 
-/* Only recursion can make the stack deeper than the tree, so only it is held to the limit here. A
- * region that PMC_REGIONS leaves out reads no counter. */
+/* The unselected route, the re-entry and the early exit. The usual BEGIN needs no test of the
+ * depth: it enters a node that is not open, so it adds at most one path of the tree to the stack.
+ */
 PMCI_INLINE void pmci_fast_begin_uncommon(struct pmci_site *site, struct pmci_thread *thread,
                                           struct pmci_shape shape)
 {
@@ -265,7 +189,8 @@ PMCI_INLINE void pmci_fast_begin(struct pmci_site *site, struct pmci_thread *thr
         pmci_fast_open(thread, shape, &snapshot, node, hash, PMCI_FRAME_OUTERMOST);
 }
 
-/* `snapshot` has the skew at the reading, and `self_sum` is what each cell had. */
+/* `snapshot` has the skew at the reading, and `self_sum` is what the frame saved for each column.
+ */
 PMCI_INLINE void pmci_fast_record(struct pmci_thread *thread, unsigned columns,
                                   const struct pmci_snapshot *snapshot, const uint64_t *costs,
                                   const uint64_t *self_sum, enum pmci_frame_kind kind)
@@ -276,6 +201,9 @@ PMCI_INLINE void pmci_fast_record(struct pmci_thread *thread, unsigned columns,
     uint64_t skew_at_start = snapshot->top->skew;
     uint64_t hash = snapshot->top->key;
 
+    PMCI_ASSERT((snapshot->top > thread->bottom) & (thread->pauses == 0) & (thread->deep == 0));
+    PMCI_ASSERT((node->key == PMCI_NODE_OPEN) & ((hash ^ node->hash) == kind) &
+                (sequence % 2 == 0));
     PMCI_ARCH_PAIR(skew_at_start, hash);
     thread->node = snapshot->top->outer;
     thread->top = pmci_frame_below(snapshot->top, columns);
@@ -385,77 +313,6 @@ PMCI_INLINE void pmci_fast_end(struct pmci_site *site, struct pmci_thread *threa
         uncommon(site, thread);
     else
         pmci_fast_close(thread, shape, &snapshot, PMCI_FRAME_OUTERMOST);
-}
-
-/* A handler that interrupts pmc finds the thread busy at its BEGIN, and again at its END. */
-#define PMCI_FAST_HALF(half, name, when_busy, ...)                                      \
-    static PMCI_NOINLINE void pmci_##half##_uncommon_##name(struct pmci_site *site,     \
-                                                            struct pmci_thread *thread) \
-    {                                                                                   \
-        const struct pmci_shape shape = {__VA_ARGS__};                                  \
-                                                                                        \
-        pmci_fast_##half##_uncommon(site, thread, shape);                               \
-    }                                                                                   \
-    static PMCI_UNINSTRUMENTED void pmci_##half##_##name(struct pmci_site *site,        \
-                                                         struct pmci_thread *thread)    \
-    {                                                                                   \
-        const struct pmci_shape shape = {__VA_ARGS__};                                  \
-                                                                                        \
-        if (PMCI_UNLIKELY(thread->dispatch.busy)) {                                     \
-            when_busy;                                                                  \
-            return;                                                                     \
-        }                                                                               \
-        pmci_thread_enter_from(thread, site);                                           \
-        pmci_fast_##half(site, thread, shape, pmci_##half##_uncommon_##name);           \
-    }
-
-#define PMCI_FAST_PATH(name, ...)                                                   \
-    PMCI_FAST_HALF(begin, name, pmci_count_interruption(site, thread), __VA_ARGS__) \
-    PMCI_FAST_HALF(end, name, (void)0, __VA_ARGS__)
-
-PMCI_INLINE unsigned pmci_paged_columns(const struct pmc_counters *set)
-{
-    return set->groups[0].mapped ? set->groups[0].size : 0;
-}
-
-PMCI_FAST_PATH(1, 1, 1, 0, 0)
-PMCI_FAST_PATH(2, 2, 2, 0, 0)
-PMCI_FAST_PATH(3, 3, 3, 0, 0)
-PMCI_FAST_PATH(4, 4, 4, 0, 0)
-PMCI_FAST_PATH(clock, 0, 1, 1, 0)
-PMCI_FAST_PATH(2_and_clock, 2, 3, 1, 0)
-PMCI_FAST_PATH(4_and_clock, 4, 5, 1, 0)
-PMCI_FAST_PATH(any, pmci_paged_columns(&thread->set), thread->set.columns, 0, 1)
-
-static void pmci_thread_choose_handlers(struct pmci_thread *thread)
-{
-    static const struct {
-        unsigned paged, ticks;
-        pmci_handler *begin, *end;
-    } paths[] = {
-        {1, 0, pmci_begin_1, pmci_end_1},
-        {2, 0, pmci_begin_2, pmci_end_2},
-        {3, 0, pmci_begin_3, pmci_end_3},
-        {4, 0, pmci_begin_4, pmci_end_4},
-        {0, 1, pmci_begin_clock, pmci_end_clock},
-        {2, 1, pmci_begin_2_and_clock, pmci_end_2_and_clock},
-        {4, 1, pmci_begin_4_and_clock, pmci_end_4_and_clock},
-    };
-    const struct pmc_counters *set = &thread->set;
-    unsigned paged = pmci_paged_columns(set);
-    unsigned ticks = set->has_clock && set->clock.has_ticks;
-
-    thread->dispatch.begin = pmci_begin_any;
-    thread->dispatch.end = pmci_end_any;
-    for (size_t i = 0; i < PMCI_LENGTH(paths) && paged + ticks == set->columns; i++) {
-        if (paths[i].paged == paged && paths[i].ticks == ticks) {
-            thread->dispatch.begin = paths[i].begin;
-            thread->dispatch.end = paths[i].end;
-        }
-    }
-    if (!paged)
-        thread->set.slots[0].page = &pmci_blank_page;
-    thread->guard_state = PMCI_STALE;
 }
 
 #endif

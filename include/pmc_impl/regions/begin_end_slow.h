@@ -1,6 +1,7 @@
-/* The slow path. It stops the thread's counters, does some work, and starts them again, so the work
- * may cost whatever it likes. The counters are read at its very start and its very end, where
- * the distance to the caller is fixed. */
+/* The slow path, for every BEGIN and END that the fast path cannot do, and for the public
+ * functions. It reads the counters, does its work, reads them again, and takes the difference off
+ * all later readings. To the thread they seem frozen meanwhile, so the work may cost whatever it
+ * likes. The top of begin_end_fast.h has the whole argument. */
 #ifndef PMCI_REGIONS_BEGIN_END_SLOW_H
 #define PMCI_REGIONS_BEGIN_END_SLOW_H
 
@@ -19,12 +20,12 @@ enum {
 };
 
 /* Does what other threads have asked for. A reset is carried out here because only the thread may
- * write its tree; until then, reports pass the tree by. */
+ * write its tree; until then, reports leave the tree out. */
 static void pmci_thread_handle_alerts(struct pmci_thread *thread)
 {
     unsigned long generation;
 
-    /* A report is copying this thread's figures, which never hold still for long enough. */
+    /* A report is copying this thread's figures, and they change too fast for it. */
     for (int i = 0; i < PMCI_MOST_WAITING_SPINS && PMCI_RECEIVE(thread->alerts) & PMCI_BEING_COPIED;
          i++)
         continue;
@@ -100,7 +101,7 @@ static PMCI_NOINLINE uint32_t pmci_thread_read_at_thaw(struct pmci_thread *threa
     if (thread->edges.keeps_times)
         pmci_times_note_end(thread, &now);
     if (thread->is_corrected && pmci_counter_is_out_of_reach(set))
-        pmci_status_raise_doubt(PMCI_WHY_OUT_OF_REACH);
+        pmci_status_raise_doubt(PMCI_OUT_OF_REACH);
     for (unsigned i = 0; i < set->group_count; i++)
         off |= (uint32_t)(now.times[i].missed != thread->frozen.times[i].missed) << i;
     pmci_counters_skip(set, &thread->frozen, &now);
@@ -160,9 +161,9 @@ static enum pmci_route pmci_route_replaced(const struct pmci_thread *thread,
     return begins ? PMCI_FAST_BEGIN : PMCI_FAST_END;
 }
 
-/* Reports take every call to have been fast, so this books the difference: that of the first edge
- * to the region that was open then, and that of the last to the one that is open now. The groups
- * in `off` saw neither. */
+/* For the events that are not corrected, a report works out the overhead as if every call had been
+ * fast. This records what a slow path cost beyond that: its way in under the region that was open
+ * then, and its way out under the one that is open now. The groups in `off` counted neither. */
 static void pmci_thread_book_edges(struct pmci_thread *thread, const struct pmci_slow_entry *entry,
                                    uint32_t off)
 {
@@ -198,6 +199,7 @@ static PMCI_NOINLINE int pmci_slow_path_work(struct pmci_thread *thread, pmci_wo
         pmci_trail_note(&thread->trail, PMCI_TRAIL_INSIDE_PMC);
     thread->slow_paths++;
     pmci_stack_complete(thread);
+    pmci_thread_check(thread);
     if (!thread->pauses) {
         thread->edges.outside += thread->edges.began - thread->edges.ended;
         pmci_thread_freeze(thread, route);
@@ -210,6 +212,7 @@ static PMCI_NOINLINE int pmci_slow_path_work(struct pmci_thread *thread, pmci_wo
         pmci_thread_guard(thread, PMCI_STALE);
     else
         off = pmci_thread_thaw(thread);
+    pmci_thread_check(thread);
     pmci_thread_book_edges(thread, &entry, off);
     if (thread->trail)
         pmci_trail_note(&thread->trail,
@@ -220,7 +223,7 @@ static PMCI_NOINLINE int pmci_slow_path_work(struct pmci_thread *thread, pmci_wo
     return result;
 }
 
-/* Runs `work` with the counters stopped, and leaves the thread, which the caller has entered.
+/* Runs `work` with the counters frozen, and leaves the thread, which the caller has entered.
  * `route` tells how the caller came here, and `held` how many columns it read on the way. */
 static PMCI_NOINLINE int pmci_slow_path(struct pmci_thread *thread, pmci_work *work,
                                         const void *argument, enum pmci_route route, unsigned held)
@@ -246,7 +249,8 @@ static PMCI_NOINLINE int pmci_slow_path(struct pmci_thread *thread, pmci_work *w
 
 /* ---- The work ---- */
 
-/* Calibration's regions go by this very pointer. Any other name then is from a signal handler. */
+/* Calibration's regions are known by these pointers. Any other name during calibration comes from a
+ * signal handler. */
 static const char pmci_calibration_names[2][2] = {"a", "b"};
 
 static int pmci_name_is_usable(struct pmci_thread *thread, const char *name, int begins)
@@ -262,7 +266,7 @@ static int pmci_name_is_usable(struct pmci_thread *thread, const char *name, int
     return name != NULL;
 }
 
-/* Threads that meet a site together all write the same value. */
+/* Threads that reach a new site at the same time all write the same value. */
 static uint64_t pmci_site_hash(const struct pmci_site *site)
 {
     struct pmci_site *shared = (struct pmci_site *)(uintptr_t)site;
@@ -309,7 +313,7 @@ static int pmci_work_end_name(struct pmci_thread *thread, const void *argument)
     return 0;
 }
 
-/* A pause is a slow path that does not start the counters again. */
+/* A pause is a slow path that leaves the counters frozen. */
 static int pmci_work_pause(struct pmci_thread *thread, const void *unused)
 {
     (void)unused;

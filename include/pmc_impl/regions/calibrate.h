@@ -1,11 +1,12 @@
 /* Measures what each route through pmc costs, by taking it on a scratch tree.
  *
- * The thread is kept paused. A trial resumes it, makes one call through the real entry points, and
- * pauses it again; what the counters gained, less an empty trial's gain, is that call's cost. */
+ * The thread is kept paused. Each measurement resumes it, makes one call through the real entry
+ * points, and pauses it again. What the counters gained, less what they gain with no call, is that
+ * call's cost. */
 #ifndef PMCI_REGIONS_CALIBRATE_H
 #define PMCI_REGIONS_CALIBRATE_H
 
-#include "begin_end_fast.h"
+#include "fast_shapes.h"
 
 enum {
     PMCI_ROUNDS = 5, /* undisturbed ones; their median is kept */
@@ -57,7 +58,7 @@ static PMCI_NOINLINE void pmci_unpaused_loop(void)
     PMCI_COMPILER_BARRIER();
 }
 
-/* Notes in the root's frame where each column would stand after an empty trial. */
+/* Notes in the root's frame where each column would stand after a measurement with no call. */
 static const struct pmci_frame_column *
 pmci_calibrator_origin(const struct pmci_calibrator *calibrator)
 {
@@ -178,7 +179,7 @@ static int pmci_calibrate_round(struct pmci_calibrator *calibrator, struct pmci_
     memset(result, 0, pmci_calibration_size(&thread->set));
     calibrator->result = result;
     calibrator->disturbed = 0;
-    /* Groups that will take turns are rehearsed on the path that they will then be read by. */
+    /* Groups that will take turns are calibrated with the kind of read that they will then get. */
     group->contended_until = thread->set.group_count > 1 ? UINT64_MAX : 0;
     pmci_calibrate_nothing(calibrator);
     pmci_calibrate_pairs(calibrator);
@@ -209,8 +210,9 @@ static void pmci_take_medians(struct pmci_calibration *out, const struct pmci_ca
     }
 }
 
-/* Reports go by a burst of pairs, which varies less than one does. The fast routes are made to add
- * up to that, so that a slow path's difference from them leaves just its own cost. */
+/* A report's overhead comes from a burst of pairs, which varies less than a single pair. The fast
+ * routes' costs are adjusted to add up to that, since a slow path records its difference from them.
+ */
 static void pmci_costs_reconcile(struct pmci_column_costs *costs)
 {
     const struct pmci_cost *begin = &costs->routes[PMCI_FAST_BEGIN];

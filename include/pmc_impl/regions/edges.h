@@ -1,6 +1,7 @@
-/* The readings at the slow path's two edges. All that varies, such as decoding the set's slots or
- * a read() for the times, lies between the two. So what a slow path lets through to the regions is
- * small, and can be calibrated. For `instructions` it is the same even after a switch of tasks. */
+/* A slow path's first and last reading, its edges. All that varies, such as decoding the set's
+ * slots or a read() for the times, lies between the two. So the part of a slow path that regions
+ * count is small, and can be calibrated. For `instructions` it is the same even after a switch of
+ * tasks. */
 #ifndef PMCI_REGIONS_EDGES_H
 #define PMCI_REGIONS_EDGES_H
 

@@ -14,19 +14,36 @@ struct pmci_event_status {
     uint64_t unselected_pair;
 };
 
+/* Why `instructions` may be wrong although it was counted throughout. */
+enum pmci_doubt {
+    PMCI_NO_DOUBT,
+    PMCI_MISCOUNTED,
+    PMCI_UNCALIBRATED,
+    PMCI_OUT_OF_REACH
+};
+
 static struct {
     struct pmci_event_status events[PMC_MAX_EVENTS];
-    uint64_t pair_ns;  /* on the fast path */
-    const char *doubt; /* why `instructions` cannot be taken as it stands */
+    uint64_t pair_ns; /* what a pair takes on the fast path */
+    int doubt;        /* enum pmci_doubt: the first that was raised */
 } pmci_status;
 
-#define PMCI_WHY_UNCALIBRATED                                                                    \
-    "pmc's own cost could not be measured, and is not subtracted, because the counters did not " \
-    "run undisturbed at the start; stop other profilers"
-
-#define PMCI_WHY_OUT_OF_REACH                                                                     \
-    "other events pushed `instructions` onto a counter that only some cores have, where part of " \
-    "pmc's own cost stays in the count; stop other profilers"
+/* NULL if there is no doubt. */
+static const char *pmci_doubt_text(int doubt)
+{
+    switch (doubt) {
+    case PMCI_MISCOUNTED:
+        return PMCI_WHY_MISCOUNTED;
+    case PMCI_UNCALIBRATED:
+        return "pmc's own cost could not be measured, and is not subtracted, because the counters "
+               "did not run undisturbed at the start; stop other profilers";
+    case PMCI_OUT_OF_REACH:
+        return "other events pushed `instructions` onto a counter that only some cores have, where "
+               "part of pmc's own cost stays in the count; stop other profilers";
+    default:
+        return NULL;
+    }
+}
 
 /* Returns whether this call was the one to set it. */
 static int pmci_set_once(const char **place, const char *text)
@@ -36,10 +53,13 @@ static int pmci_set_once(const char **place, const char *text)
     return __atomic_compare_exchange_n(place, &unset, text, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 
-static void pmci_status_raise_doubt(const char *doubt)
+static void pmci_status_raise_doubt(enum pmci_doubt doubt)
 {
-    if (pmci_set_once(&pmci_status.doubt, doubt))
-        pmci_notice(NULL, doubt);
+    int none = PMCI_NO_DOUBT;
+
+    if (__atomic_compare_exchange_n(&pmci_status.doubt, &none, (int)doubt, 0, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+        pmci_notice(NULL, pmci_doubt_text(doubt));
 }
 
 static void pmci_status_note_costs(struct pmci_event_status *status,

@@ -1,7 +1,7 @@
 /* Keeps pmc's own time out of a thread's enabled and missed times.
  *
- * A count is scaled by those times, and it has none of the slow path in it. So neither may they, or
- * a parent of short regions would be filled in for pmc's time too. The kernel's times cannot show
+ * Counts leave the slow path out, so the times that scale them must leave it out too. Otherwise the
+ * estimate for a parent of short regions would include pmc's time. The kernel's times cannot show
  * where the slow path begins and ends, but the ticks at its edges can. */
 #ifndef PMCI_REGIONS_OWN_TIME_H
 #define PMCI_REGIONS_OWN_TIME_H
@@ -38,8 +38,8 @@ PMCI_INLINE uint64_t pmci_programs_ns(const struct pmci_thread *thread, enum pmc
                                         thread->calibration.ticks[route]);
 }
 
-/* No reading takes the time of a quiet group, but that runs as the ticks do. Of the time up to
- * `tick`, only `programs_ns` is not pmc's. */
+/* A quiet group's enabled time is not read from the kernel, so this advances it by the ticks. Of
+ * the time up to `tick`, `programs_ns` was the program's, and the rest is skipped. */
 static void pmci_times_age(struct pmci_thread *thread, uint64_t tick, uint64_t programs_ns)
 {
     struct pmc_counters *set = &thread->set;

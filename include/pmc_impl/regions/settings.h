@@ -2,8 +2,8 @@
 #ifndef PMCI_REGIONS_SETTINGS_H
 #define PMCI_REGIONS_SETTINGS_H
 
+#include "../events/check_list.h"
 #include "../events/meters.h"
-#include "../events/parse_list.h"
 #include "../format/destination.h"
 #include "../sys/text.h"
 #include "../tree/glob.h"
@@ -54,7 +54,7 @@ static void pmci_notice(const char *subject, const char *message)
         pmci_put_text(&sink, subject, PMCI_FOR_TERMINAL);
         pmci_put(&sink, ": ");
     }
-    pmci_put(&sink, message);
+    pmci_put_text(&sink, message, PMCI_FOR_TERMINAL);
     pmci_put(&sink, "\n");
     pmci_sink_flush(&sink);
 }
@@ -83,26 +83,31 @@ static int pmci_settings_find_event(const char *name)
     return -1;
 }
 
+/* A program is not stopped for a wrong list. It counts what can be counted, and is told the rest.
+ */
 static void pmci_settings_take_events(const char *list)
 {
     struct pmci_event *events = pmci_settings.events;
-    unsigned parsed;
+    unsigned *count = &pmci_settings.event_count;
+    unsigned faults;
 
     if (pmci_equal_ignoring_case(list, "none")) {
         pmci_settings.off = 1;
         return;
     }
-    if (pmci_events_parse(list, events, &parsed, &pmci_settings.reasons) < 0)
+    faults =
+        pmci_events_take(list, PMCI_DROP_REPEATS, events, count, &pmci_settings.reasons).faults;
+    if (faults & PMCI_LIST_EMPTY) {
+        pmci_events_take(PMCI_DEFAULT_EVENTS, PMCI_DROP_REPEATS, events, count,
+                         &pmci_settings.reasons);
+        pmci_events_make_optional(events, *count);
+    }
+    if (faults & PMCI_LIST_TOO_LONG)
         pmci_settings_note_mistake(
             "the last events in PMC_EVENTS are left out: " PMCI_TOO_MANY_EVENTS);
-    if (parsed == 0) {
-        pmci_events_parse(PMCI_DEFAULT_EVENTS, events, &parsed, &pmci_settings.reasons);
-        pmci_events_make_optional(events, parsed);
-    }
-    if (!pmci_events_drop_repeats(events, &parsed))
+    if (faults & PMCI_LIST_SHARED_NAME)
         pmci_settings_note_mistake("an event in PMC_EVENTS is left out: " PMCI_SHARED_NAME);
-    pmci_settings.event_count = parsed;
-    pmci_settings.off = pmci_settings.event_count == 1 && pmci_settings_find_event("none") == 0;
+    pmci_settings.off = *count == 1 && pmci_settings_find_event("none") == 0;
 }
 
 static void pmci_settings_take_threads(const char *value)
@@ -119,7 +124,7 @@ static void pmci_settings_take_threads(const char *value)
         "PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
 }
 
-/* The report then goes to the command's folder, and the command says what there is to say. */
+/* Under the command, the report goes to its folder, and it prints the notices. */
 static void pmci_settings_take_command(const char *value)
 {
     const char *folder = pmci_command_folder(value);
@@ -144,9 +149,7 @@ static int pmci_must_pin(void)
 /* A file in the command's folder. */
 static void pmci_run_path(char path[PMCI_PATH_SIZE], const char *name)
 {
-    path[0] = '\0';
-    pmci_path_append(path, pmci_settings.destination.folder);
-    pmci_path_append(path, name);
+    pmci_path_join(path, PMCI_PATH_SIZE, pmci_settings.destination.folder, name);
 }
 
 static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)

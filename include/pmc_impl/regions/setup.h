@@ -12,7 +12,7 @@ static struct {
     int phase; /* enum pmci_phase */
     uint64_t key;
     struct pmci_calibration calibration;
-    int pmu_is_taken; /* the last thread waited for its turn in vain, so the next only looks */
+    int pmu_is_taken; /* the last thread never got the PMU, so the next does not wait */
     int schedule_phase;
     struct {
         unsigned group, traits;
@@ -107,8 +107,8 @@ static int pmci_column_is_readable(const struct pmc_counters *set, unsigned colu
     return pmci_column_decode(set, set->groups, column, &slot);
 }
 
-/* Pages that cannot be read even while the first group runs are given back, so that the thread has
- * one steady way to read. Returns whether it runs. */
+/* If the pages cannot be read even while the first group runs, they are unmapped, so that the
+ * thread always reads in the same way. Returns whether it runs. */
 static int pmci_thread_choose_read_method(struct pmc_counters *set)
 {
     struct pmci_group *group = &set->groups[0];
@@ -131,7 +131,8 @@ static int pmci_thread_choose_read_method(struct pmc_counters *set)
     return running;
 }
 
-/* A page shows each switch of tasks, so with one the ticks will do where the kernel shuns them. */
+/* Where the kernel does not trust the ticks, they may differ between CPUs. They can still be used
+ * if the thread has a page, since that shows each switch of tasks. */
 static void pmci_thread_choose_clock(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
@@ -147,14 +148,24 @@ static void pmci_thread_choose_clock(struct pmci_thread *thread)
     set->clock.has_ticks |= edges->line_is_local;
 }
 
+/* `skew` is only ever taken off column 0. */
+PMCI_INLINE int pmci_corrected_event_is_first(const struct pmc_counters *set)
+{
+    int is_first = 1;
+
+    for (unsigned i = 0; i < set->size; i++)
+        is_first &= set->events[i].error || !pmci_event_is_corrected(&set->events[i]) ||
+                    set->column_of[i] == 0;
+    return is_first;
+}
+
+/* Returns whether the first group got its counters. */
 static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is_dead)
 {
     struct pmc_counters *set = &thread->set;
     int is_running;
 
-    memset(set, 0, sizeof *set);
-    set->size = pmci_settings.event_count;
-    memcpy(set->events, pmci_settings.events, set->size * sizeof set->events[0]);
+    pmci_counters_init(set, pmci_settings.events, pmci_settings.event_count);
     pmci_thread_schedule(set);
     if (hardware_is_dead)
         pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
@@ -163,17 +174,12 @@ static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is
     thread->is_corrected = 0;
     for (unsigned i = 0; i < set->size; i++)
         thread->is_corrected |= !set->events[i].error && pmci_event_is_corrected(&set->events[i]);
+    PMCI_ASSERT(pmci_corrected_event_is_first(set));
     thread->always_slow = set->group_count > 1;
     is_running = set->group_count == 0 || pmci_thread_choose_read_method(set);
     pmci_thread_choose_clock(thread);
     return is_running;
 }
-
-/* Recursion stops at the limit, and a path of the tree may stand on top of it. Besides those, there
- * are the root's frame and some to spare. */
-enum {
-    PMCI_FRAMES = 2 * PMCI_MAX_DEPTH + 4
-};
 
 /* Gives the thread an empty tree and stack, and leaves it paused. */
 static int pmci_thread_init_stack(struct pmci_thread *thread)
@@ -219,7 +225,7 @@ static void pmci_thread_calibrate(struct pmci_thread *thread, struct pmci_dispat
     pmci_calibration_publish(thread);
 }
 
-/* Returns 0 if `instructions` stood still in calibration's loop. */
+/* Returns 0 if `instructions` counted nothing in calibration's loop. */
 static int pmci_thread_check_counters(const struct pmci_thread *thread)
 {
     uint64_t expected = (uint64_t)PMCI_KNOWN_TURNS * PMCI_ARCH_SPIN_LENGTH;
@@ -228,11 +234,11 @@ static int pmci_thread_check_counters(const struct pmci_thread *thread)
     if (!thread->is_corrected)
         return 1;
     if (!thread->calibration.succeeded)
-        pmci_status_raise_doubt(PMCI_WHY_UNCALIBRATED);
+        pmci_status_raise_doubt(PMCI_UNCALIBRATED);
     else if (counted == 0 && thread->calibration.columns[0].routes[PMCI_CALL].after == 0)
         return 0;
     else if (pmci_loop_is_miscounted(counted, expected))
-        pmci_status_raise_doubt(pmci_why_miscounted);
+        pmci_status_raise_doubt(PMCI_MISCOUNTED);
     return 1;
 }
 
@@ -242,8 +248,7 @@ static int16_t pmci_thread_narrow(struct pmci_thread *thread, uint64_t cost)
     return (int16_t)(int64_t)cost;
 }
 
-/* Moving the same amount from every `before` to its `after` changes no difference of two readings,
- * and spares a fast BEGIN an addition. */
+/* Shifts them so that a fast BEGIN has no `before`, as begin_end_fast.h explains. */
 static void pmci_thread_take_costs(struct pmci_thread *thread)
 {
     const struct pmci_cost *routes = thread->calibration.columns[0].routes;
@@ -285,7 +290,7 @@ static void pmci_thread_start_trail(struct pmci_thread *thread)
     thread->trail = pmci_trail_open();
     thread->always_slow = 1;
     if (!thread->trail)
-        pmci_problem_note(&thread->tree, PMCI_NO_TRAIL, "");
+        pmci_problem_note(&thread->tree, PMCI_UNTRACED_THREAD, "");
 }
 
 /* Returns the calling thread's state, entered and paused; NULL if memory has run out. */

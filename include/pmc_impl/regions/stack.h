@@ -1,4 +1,4 @@
-/* BEGIN and END in full, as the slow path runs them. The time is `thread->frozen`. */
+/* BEGIN and END in full, as the slow path runs them. Their reading is `thread->frozen`. */
 #ifndef PMCI_REGIONS_STACK_H
 #define PMCI_REGIONS_STACK_H
 
@@ -18,7 +18,7 @@ enum {
     PMCI_SHORT_CALL_NS = 250000
 };
 
-/* A column's count while the counters stand still, less pmc's own instructions. */
+/* A column's count while the counters are frozen, less pmc's own instructions. */
 static uint64_t pmci_frozen_count(const struct pmci_thread *thread, unsigned column)
 {
     return thread->frozen.values[column] - (column == 0 ? thread->frozen_skew : 0);
@@ -43,7 +43,7 @@ static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame 
 {
     if (pmci_frame_is_marked(frame))
         return;
-    frame->kind = (uint32_t)(frame->key & 3);
+    frame->kind = (uint32_t)(frame->key & PMCI_KIND_BITS);
     frame->failed = 0;
     pmci_frame_starts(thread, frame)->missed = thread->frozen.times[0].missed;
     frame->key = PMCI_NO_HASH;
@@ -93,7 +93,7 @@ static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const ch
     int full = tree->nodes >= PMCI_MAX_REGIONS;
 
     if (!node && !full && parent != thread->null_node) {
-        int selected = pmci_globs_select(&pmci_settings.globs, parent, name);
+        int selected = pmci_globs_select(&pmci_settings.globs, pmci_node_path(parent, name));
 
         pmci_arena_reserve(&tree->arena, PMCI_HEADROOM);
         node = pmci_tree_add(tree, parent, name, hash,
@@ -110,7 +110,9 @@ static void pmci_stack_push(struct pmci_thread *thread, struct pmci_node *node, 
                             int recorded)
 {
     static const uint64_t kinds[] = {PMCI_FRAME_REENTRY, PMCI_FRAME_OUTERMOST,
-                                     PMCI_FRAME_UNSELECTED}; /* by state */
+                                     PMCI_FRAME_UNSELECTED};
+    PMCI_STATIC_ASSERT(PMCI_NODE_OPEN == 0 && PMCI_NODE_CLOSED == 1 && PMCI_NODE_UNSELECTED == 2,
+                       "those go by the node's state");
     enum pmci_node_state state = pmci_state_of(node);
     struct pmci_frame *frame =
         pmci_frame_push(thread, node, hash | kinds[state], thread->set.columns);
@@ -227,7 +229,9 @@ static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
     struct pmci_frame *frame = thread->top;
     struct pmci_node *node = frame->node;
 
+    PMCI_ASSERT(frame > thread->bottom);
     pmci_frame_mark(thread, frame);
+    PMCI_ASSERT(frame->kind != PMCI_FRAME_OUTERMOST || pmci_state_of(node) == PMCI_NODE_OPEN);
     if (frame->kind == PMCI_FRAME_OUTERMOST)
         pmci_node_set_state(node, PMCI_NODE_CLOSED);
     if (!recorded && frame->kind == PMCI_FRAME_OUTERMOST && node->run_end == pmci_calls(node)) {

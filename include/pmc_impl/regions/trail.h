@@ -6,6 +6,10 @@
 
 #include "settings.h"
 
+PMCI_STATIC_ASSERT(offsetof(struct pmci_trail, tail) == 64 &&
+                       offsetof(struct pmci_trail, words) == 128,
+                   "the protocol fixes a trail's layout");
+
 enum {
     PMCI_SLEEPS_BETWEEN_BELLS = 200,
     PMCI_MOST_SLEEPS = 50000 /* some seconds */

@@ -3,7 +3,7 @@
 #ifndef PMCI_SYS_ARENA_H
 #define PMCI_SYS_ARENA_H
 
-#include "syscalls.h"
+#include "debug.h"
 
 enum {
     PMCI_CHUNK_SIZE = 1 << 20
@@ -41,6 +41,7 @@ static void *pmci_arena_take_aligned(struct pmci_arena *arena, size_t size, size
 {
     size_t start;
 
+    PMCI_ASSERT((alignment & (alignment - 1)) == 0);
     if (!pmci_arena_reserve(arena, size + alignment))
         return NULL;
     start = (arena->chunk->used + alignment - 1) & ~(alignment - 1);

@@ -40,7 +40,7 @@
 #define PMCI_RELEASE_FENCE() pmci_arch_order_stores()
 #endif
 
-/* The same, where the compiler may merge two accesses: it stands between two fences. */
+/* The same, for an access between two fences. There the compiler may merge it with another. */
 #ifdef PMCI_THREAD_SANITIZER
 #define PMCI_LOAD_FENCED PMCI_LOAD
 #define PMCI_STORE_FENCED PMCI_STORE
@@ -71,7 +71,7 @@ PMCI_INLINE size_t pmci_whole_lines(size_t size)
     return (size + PMCI_CACHE_LINE - 1) / PMCI_CACHE_LINE * PMCI_CACHE_LINE;
 }
 
-/* A difference of two counts that came out below zero is zero. */
+/* Takes the difference of two counts, and returns 0 if it is negative. */
 PMCI_INLINE uint64_t pmci_at_least_zero(uint64_t difference)
 {
     return (int64_t)difference < 0 ? 0 : difference;

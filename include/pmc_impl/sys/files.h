@@ -1,11 +1,11 @@
-/* The seam's calls for a report's file, and for the command's folder. */
+/* The system calls for a report's file, and for the command's folder. */
 #ifndef PMCI_SYS_FILES_H
 #define PMCI_SYS_FILES_H
 
 #include <poll.h>
 #include <sys/stat.h>
 
-#include "syscalls.h"
+#include "paths.h"
 
 #ifdef SYS_fcntl64
 #define PMCI_SYS_FCNTL SYS_fcntl64
@@ -14,7 +14,6 @@
 #endif
 
 enum {
-    PMCI_PATH_SIZE = 4096,
     PMCI_OFD_GETLK = 36,
     PMCI_OFD_SETLK = 37
 };

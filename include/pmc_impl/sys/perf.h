@@ -1,4 +1,4 @@
-/* The seam's perf_event calls, and what /proc and /sys say about the PMU. Under the simulator, a
+/* The perf_event calls, and what /proc and /sys say about the PMU. Under the simulator, a
  * descriptor is one of its handles. */
 #ifndef PMCI_SYS_PERF_H
 #define PMCI_SYS_PERF_H
@@ -12,6 +12,8 @@ struct pmci_attr {
     uint32_t wakeup_events, bp_type;
     uint64_t config1, config2;
 };
+
+PMCI_STATIC_ASSERT(sizeof(struct pmci_attr) == 72, "it is PERF_ATTR_SIZE_VER1");
 
 #define PMCI_ATTR_DISABLED PMCI_FLAG_BIT(0)
 #define PMCI_ATTR_PINNED PMCI_FLAG_BIT(2)

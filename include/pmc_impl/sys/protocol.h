@@ -1,6 +1,7 @@
-/* What passes between the header, the `pmc` command and the simulated PMU. A program keeps its copy
- * of the header while the other two move on, so these numbers are never reused or changed.
- * This file needs no libc, as the simulator has none. */
+/* The variables, files and requests by which the header talks to the `pmc` command and the
+ * simulated PMU. A program keeps its copy of the header while the other two move on, so nothing
+ * here is ever reused or changed. docs/design.md lists what else passes between them. This file
+ * needs no libc, as the simulator has none. */
 #ifndef PMCI_SYS_PROTOCOL_H
 #define PMCI_SYS_PROTOCOL_H
 

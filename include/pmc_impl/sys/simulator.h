@@ -1,4 +1,4 @@
-/* The seam's calls to the simulated PMU, which takes the kernel's place under `pmc run`. */
+/* The calls to the simulated PMU, which takes the kernel's place under `pmc run`. */
 #ifndef PMCI_SYS_SIMULATOR_H
 #define PMCI_SYS_SIMULATOR_H
 

@@ -1,4 +1,4 @@
-/* The one seam to the kernel. Functions return a negative errno, and may change errno.
+/* The basic system calls. Functions return a negative errno, and may change errno.
  *
  * Calls go through syscall(): that needs no feature macro, is safe in a signal handler, is never
  * a cancellation point, and costs the same number of instructions every time. */

@@ -3,7 +3,7 @@
 #ifndef PMCI_TREE_GLOB_H
 #define PMCI_TREE_GLOB_H
 
-#include "tree.h"
+#include "../sys/syscalls.h"
 
 #define PMCI_MAX_GLOBS 256
 #define PMCI_MAX_GLOB_TEXT 8191
@@ -14,6 +14,19 @@ struct pmci_globs {
     unsigned char matched[PMCI_MAX_GLOBS];
     unsigned size;
 };
+
+/* A region's path, from its own name upwards, in any kind of tree. */
+struct pmci_glob_path {
+    const char *name; /* NULL once the top has been passed */
+    const void *parent;
+    /* Returns the name of `*parent`, or NULL for the root, and moves `*parent` up. */
+    const char *(*up)(const void **parent);
+};
+
+static void pmci_glob_path_up(struct pmci_glob_path *path)
+{
+    path->name = path->parent ? path->up(&path->parent) : NULL;
+}
 
 /* Steps over a character, a \ with what it quotes, or a whole [class]. */
 static const char *pmci_glob_step(const char *glob)
@@ -96,25 +109,26 @@ static const char *pmci_glob_last_part(const char *glob, const char *end)
 }
 
 /* The same search over names, from the leaf upwards. `end` is NULL once the glob is used up. */
-static int pmci_glob_match_path(const char *glob, const struct pmci_node *node)
+static int pmci_glob_match_path(const char *glob, struct pmci_glob_path path)
 {
     const char *end = glob + strlen(glob);
     const char *after_stars = NULL;
-    const struct pmci_node *resume = NULL;
+    struct pmci_glob_path resume = {NULL, NULL, NULL};
 
-    while (end || node->parent) {
+    while (end || path.name) {
         const char *part = end ? pmci_glob_last_part(glob, end) : glob;
         const char *next = part == glob ? NULL : part - 1;
 
         if (end && end - part == 2 && part[0] == '*' && part[1] == '*') {
             after_stars = end = next;
-            resume = node;
-        } else if (end && node->parent && pmci_glob_match_name(part, end, node->name)) {
+            resume = path;
+        } else if (end && path.name && pmci_glob_match_name(part, end, path.name)) {
             end = next;
-            node = node->parent;
-        } else if (resume && resume->parent) {
+            pmci_glob_path_up(&path);
+        } else if (resume.name) {
             end = after_stars;
-            node = resume = resume->parent;
+            pmci_glob_path_up(&resume);
+            path = resume;
         } else {
             return 0;
         }
@@ -122,13 +136,13 @@ static int pmci_glob_match_path(const char *glob, const struct pmci_node *node)
     return 1;
 }
 
-static int pmci_glob_match(const char *glob, const struct pmci_node *node)
+static int pmci_glob_match(const char *glob, struct pmci_glob_path path)
 {
     const char *end = glob + strlen(glob);
 
     if (pmci_glob_last_part(glob, end) == glob)
-        return pmci_glob_match_name(glob, end, node->name);
-    return pmci_glob_match_path(glob + (glob[0] == '/'), node);
+        return pmci_glob_match_name(glob, end, path.name);
+    return pmci_glob_match_path(glob + (glob[0] == '/'), path);
 }
 
 /* Ends the glob that starts at `glob`, less its trailing spaces. Returns the rest of the list. */
@@ -173,16 +187,13 @@ static int pmci_globs_parse(struct pmci_globs *globs, const char *list)
     return 0;
 }
 
-/* Whether to measure the region `name` under `parent`. */
-static int pmci_globs_select(struct pmci_globs *globs, struct pmci_node *parent, const char *name)
+/* Whether any glob matches, or there is none. Notes each that does. */
+static int pmci_globs_select(struct pmci_globs *globs, struct pmci_glob_path path)
 {
-    struct pmci_node node;
     int selected = globs->size == 0;
 
-    node.parent = parent;
-    node.name = name;
     for (unsigned i = 0; i < globs->size; i++) {
-        if (pmci_glob_match(globs->list[i], &node)) {
+        if (pmci_glob_match(globs->list[i], path)) {
             PMCI_PUBLISH(globs->matched[i], 1);
             selected = 1;
         }

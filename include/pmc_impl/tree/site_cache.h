@@ -67,7 +67,7 @@ static int pmci_site_cache_grow(struct pmci_tree *tree, struct pmci_node *parent
     return 1;
 }
 
-/* A site that gets no shortcut is measured all the same, by the slow path. */
+/* A site that finds no room is measured all the same, by the slow path. */
 static void pmci_site_cache_add(struct pmci_tree *tree, struct pmci_node *parent,
                                 struct pmci_node *node)
 {

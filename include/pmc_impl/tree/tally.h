@@ -14,7 +14,7 @@ enum {
     PMCI_MANY_CALLS = 64 /* enough to go by their mean */
 };
 
-/* All that the fast path touches. */
+/* All that the fast path touches. The buckets of [min, max] always exist. */
 struct pmci_tally {
     uint64_t min, max; /* of the fully counted calls; min > max until there is one */
     uint64_t total, self;
@@ -28,8 +28,8 @@ struct pmci_tally_extra {
     uint64_t partial;         /* those during which the counter was off the PMU at times */
     uint64_t timed;           /* the count of all calls made while the PMU was contended, */
     uint64_t running, missed; /* and their nanoseconds on and off it */
-    /* What slow paths in the region let through, less the fast ones that they stood in for. It can
-     * be below zero. Reports add that of the regions below. */
+    /* What the slow paths in the region added to the count, beyond what fast ones would have. It
+     * can be below zero. Reports add that of the regions below. */
     uint64_t slow_path_cost;
 };
 
@@ -124,6 +124,7 @@ PMCI_INLINE void pmci_tally_sample(struct pmci_tally *tally, uint64_t value)
 {
     uint64_t *bucket = pmci_bucket_at(tally->origin, pmci_bucket_of(value));
 
+    PMCI_ASSERT(pmci_tally_covers(tally, value));
     PMCI_STORE(*bucket, *bucket + 1);
 }
 

@@ -6,6 +6,7 @@
 #define PMCI_TREE_TREE_H
 
 #include "../sys/simulator.h"
+#include "glob.h"
 #include "tally.h"
 
 #define PMCI_MAX_REGIONS 1000000
@@ -17,8 +18,15 @@ enum pmci_node_state {
                           */
 };
 
-/* Neither the hash of any name, nor near that of an unused call site. */
+/* A name's hash has its top bit set, and these bits clear for a frame's kind. */
+#define PMCI_KIND_BITS 3U
+
+/* The key of what must match no call site. */
 #define PMCI_NO_HASH 8
+
+PMCI_STATIC_ASSERT(PMCI_NODE_UNSELECTED<PMCI_UNUSED_SITE && PMCI_UNUSED_SITE> PMCI_KIND_BITS &&
+                       (PMCI_NO_HASH ^ PMCI_UNUSED_SITE) > PMCI_KIND_BITS,
+                   "a site with no hash yet must match no node and no frame");
 
 struct pmci_node;
 
@@ -29,8 +37,12 @@ struct pmci_site_cache {
     struct pmci_node *first_table[4];
 };
 
-/* Preceded in memory by a ledger for each column, and followed by a tally for each. A pair touches
- * one cache line of its parent, which ends with the shortcuts, and its own from `key` on. */
+/* A region at one path. In memory, a pmci_tally_extra for each column comes before it, and a
+ * pmci_tally for each after it. A pair touches one cache line of the parent, which ends with the
+ * site cache, and the node's own from `key` on.
+ *
+ * Only the tree's thread writes a node. It changes a call's figures only while `sequence` is odd,
+ * and another thread's copy is whole if `sequence` was even and the same before and after. */
 struct pmci_node {
     const char *name;
     uint64_t hash;
@@ -38,23 +50,34 @@ struct pmci_node {
     struct pmci_node *next_in_index;
     struct pmci_site_cache_entry *site_cache_entries;
     uint32_t depth;
-    uint32_t crowded;   /* no table has room for every shortcut */
+    uint32_t crowded;   /* no site cache has room for all its children */
     uint64_t deep_open; /* entries that are open beyond the depth limit */
     uint64_t nested;    /* calls below this node; filled in by reports */
     /* Reports add those of the nodes below to these two. */
     uint64_t slow_halves;      /* BEGINs and ENDs directly inside it that took the slow path */
     uint64_t unselected_calls; /* of an unselected node, on the fast path */
-    uint64_t reentries;        /* calls made while it was open */
-    /* The latest unbroken run of those: its length, and the calls at its end. While that is the
-     * latest call of all, the outermost one around them has not ended. */
+
+    uint64_t reentries; /* calls made while it was open */
+    /* The latest unbroken run of re-entries: its length, and the node's calls when it ended. While
+     * no other call has ended since, the outermost call around the run is still open. */
     uint64_t run_length, run_end;
     uint64_t orphans; /* re-entries whose outermost call was discarded */
+
     struct pmci_site_cache site_cache;
 
     uint64_t key;      /* its hash while it is closed, so one test finds both; or else its state */
     uint64_t overhead; /* pmc's own instructions, which were subtracted from the total */
     uint64_t sequence; /* a sequence lock: twice its calls, and odd while one is being tallied */
 };
+
+PMCI_STATIC_ASSERT(offsetof(struct pmci_node, site_cache) + sizeof(struct pmci_site_cache) ==
+                           offsetof(struct pmci_node, key) &&
+                       sizeof(struct pmci_site_cache) <= PMCI_CACHE_LINE,
+                   "the site cache lies in the one cache line before `key`");
+PMCI_STATIC_ASSERT(offsetof(struct pmci_node, key) + 3 * sizeof(uint64_t) ==
+                           sizeof(struct pmci_node) &&
+                       3 * sizeof(uint64_t) + sizeof(struct pmci_tally) <= PMCI_CACHE_LINE,
+                   "the first tally shares the cache line of `key`");
 
 struct pmci_tree {
     struct pmci_arena arena;
@@ -66,7 +89,7 @@ struct pmci_tree {
     unsigned problem_count;
 };
 
-/* What an empty place in a table of shortcuts points at. It matches no call site. */
+/* What an empty bucket of a site cache points at. It matches no call site. */
 static struct pmci_node pmci_no_node = {
     "", PMCI_NO_HASH,      NULL,         NULL, NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0,
     0,  {NULL, 0, {NULL}}, PMCI_NO_HASH, 0,    0};
@@ -109,7 +132,7 @@ static uint64_t pmci_hash(const char *name)
         hash = (hash ^ (unsigned char)*name) * UINT64_C(0x9e3779b97f4a7c15);
         hash ^= hash >> 29;
     } while (*name++);
-    return (hash | (uint64_t)1 << 63) & ~(uint64_t)3;
+    return (hash | (uint64_t)1 << 63) & ~(uint64_t)PMCI_KIND_BITS;
 }
 
 static void pmci_node_clear(struct pmci_node *node, unsigned columns)
@@ -176,6 +199,22 @@ static struct pmci_node *pmci_node_next(const struct pmci_node *node, const stru
     for (struct pmci_node *node = pmci_node_next(root, root); node; \
          (node) = pmci_node_next(node, root))
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+static const char *pmci_node_up(const void **parent)
+{
+    const struct pmci_node *node = (const struct pmci_node *)*parent;
+
+    *parent = node->parent;
+    return node->parent ? node->name : NULL;
+}
+
+/* Of the region `name` under `parent`, which need not exist yet. */
+static struct pmci_glob_path pmci_node_path(const struct pmci_node *parent, const char *name)
+{
+    struct pmci_glob_path path = {name, parent, pmci_node_up};
+
+    return path;
+}
 
 /* The parent's place in its chunk, unlike its address, is the same in every run. */
 static struct pmci_node **pmci_index_chain(const struct pmci_tree *tree,
@@ -269,17 +308,19 @@ static struct pmci_node *pmci_tree_add(struct pmci_tree *tree, struct pmci_node 
 
 PMCI_INLINE void pmci_node_start_call(struct pmci_node *node)
 {
+    PMCI_ASSERT(node->sequence % 2 == 0);
     PMCI_STORE(node->sequence, node->sequence + 1);
     PMCI_RELEASE_FENCE();
 }
 
 PMCI_INLINE void pmci_node_finish_call(struct pmci_node *node)
 {
+    PMCI_ASSERT(node->sequence % 2 == 1);
     PMCI_RELEASE_FENCE();
     PMCI_STORE(node->sequence, node->sequence + 1);
 }
 
-/* Tells it the addresses of the three words by which it follows a thread's region. */
+/* Gives the simulator the addresses of the three words by which it follows a thread's region. */
 static void pmci_show_to_simulator(const void *busy, struct pmci_node *const *node,
                                    const void *pauses)
 {

@@ -1,7 +1,7 @@
 /* Makes results into a baseline, or takes some of their regions into one. */
-#include "judging.h"
+#include "internal.h"
 
-/* A function with less than this share of each of its region's counts explains nothing. */
+/* A function with less than this share of each of its region's counts is too small to blame. */
 #define LEAST_SHARE 1e-5
 
 static bool is_worth_keeping(const struct place *place, const struct region *region,
@@ -41,7 +41,7 @@ void baseline_trim(struct results *results, const struct rules *rules)
     if (process && !is_gated)
         process->values = NULL;
     for (size_t i = 0; i < report->problem_count; i++) {
-        if (strcmp(report->problems[i].kind, "piped-input") != 0)
+        if (problem_kind(&report->problems[i]) != PMCI_PIPED_INPUT)
             report->problems[kept++] = report->problems[i];
     }
     report->problem_count = kept;

@@ -1,5 +1,5 @@
 /* The functions inside a region whose counts changed most. */
-#include "judging.h"
+#include "internal.h"
 
 #include <math.h>
 

@@ -1,12 +1,10 @@
 /* Sets each region's new figures beside its old ones, and applies the rules. */
-#include "judging.h"
+#include "internal.h"
 
 #include <math.h>
 
 /* A rise must stand this many times the noise above its limit, to be blamed on the change. */
 #define NOISE_MARGIN 3
-
-const char runs_differ[] = "the runs cannot be compared";
 
 struct judging {
     struct results *old, *new;
@@ -79,7 +77,7 @@ static const char *why_unjudged(const struct judging *judging, const struct find
     const char *why;
 
     if (!judging->is_comparable)
-        return runs_differ;
+        return "the runs cannot be compared";
     if (!finding->region)
         return "the region has vanished; if that is meant, accept it into the baseline";
     why = why_unfit(judging->new, finding->region, finding->column, "the new run");
@@ -115,6 +113,7 @@ static enum outcome weigh(const struct finding *finding)
 static void apply_rule(struct judging *judging, struct finding finding, const struct rule *rule)
 {
     finding.rule = rule;
+    finding.runs_differ = !judging->is_comparable;
     finding.reason = rule ? why_unjudged(judging, &finding) : NULL;
     finding.outcome = !rule ? SHOWN : finding.reason ? UNJUDGED : weigh(&finding);
     finding.is_unstable = finding.outcome == UNJUDGED && !finding.reason;
@@ -202,16 +201,6 @@ static void list_events(struct judging *judging)
     add_event(&judging->events, judging->rules->list[0].event);
 }
 
-double finding_change(const struct finding *finding)
-{
-    bool has_budget = finding->rule && finding->rule->kind == BUDGET;
-    double base = has_budget ? finding->rule->amount : finding->old.value;
-
-    if (!finding->new.exists || !(has_budget || finding->old.exists))
-        return NAN;
-    return finding->new.value == base ? 0 : (finding->new.value - base) / base;
-}
-
 static int worst_first(const void *first, const void *second)
 {
     const struct finding *a = first;
@@ -281,15 +270,4 @@ struct verdict judge(struct results *old, struct results *new, struct rules *rul
     judge_tree(&judging, old->root, new->root);
     conclude(&judging);
     return judging.verdict;
-}
-
-int verdict_status(const struct verdict *verdict)
-{
-    static const int statuses[] = {[SHOWN] = EXIT_CANNOT_JUDGE,
-                                   [PASSED] = EXIT_SUCCESS,
-                                   [UNJUDGED] = EXIT_CANNOT_JUDGE,
-                                   [REGRESSED] = EXIT_REGRESSION,
-                                   [MISUSED] = EXIT_USAGE};
-
-    return statuses[verdict->outcome];
 }

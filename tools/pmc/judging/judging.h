@@ -51,6 +51,10 @@ enum outcome {
     MISUSED
 };
 
+PMCI_STATIC_ASSERT(SHOWN < PASSED && PASSED < UNJUDGED && UNJUDGED < REGRESSED &&
+                       REGRESSED < MISUSED,
+                   "outcomes are compared");
+
 /* For a benchmark, of one operation. */
 struct figure {
     bool exists;
@@ -67,6 +71,7 @@ struct finding {
     const char *path, *event;
     int column, old_column; /* the event's in each report, or -1 */
     bool per_operation, is_simulated, is_unstable;
+    bool runs_differ; /* it is unjudged for a cause that is among the obstacles */
     struct figure old, new;
     const struct rule *rule; /* NULL if it is only shown */
     enum outcome outcome;
@@ -97,30 +102,21 @@ enum {
     EXIT_CANNOT_JUDGE = 3
 };
 
-/* The reason of each finding, where an obstacle gives the true one. */
-extern const char runs_differ[];
-
 struct verdict judge(struct results *old, struct results *new, struct rules *rules);
-int verdict_status(const struct verdict *verdict);
 
-/* How far the new figure is above its budget or the old one, as a share of that. */
-double finding_change(const struct finding *finding);
+/* ---- verdict.c ---- */
+
+/* Unless it is the same as the last. */
+void texts_add(struct texts *texts, const char *text);
 
 /* ---- remarks.c ---- */
 
-void texts_add(struct texts *texts, const char *text);
-
 /* Adds what spoils either run, or sets the two apart. Returns whether figures can be judged. */
 bool remark_on_runs(struct verdict *verdict, const struct results *old, const struct results *new);
-void remark_on_region(struct verdict *verdict, const struct finding *finding);
 
 /* NULL if the event's figures in the two can be compared. */
 const char *why_events_differ(const struct pmci_report_event *old,
                               const struct pmci_report_event *new);
-
-/* ---- culprits.c ---- */
-
-void find_culprits(struct finding *finding);
 
 /* ---- baseline.c ---- */
 
@@ -131,24 +127,7 @@ void baseline_trim(struct results *results, const struct rules *rules);
 /* Copies the regions that match from one tree to the other, and returns their number. */
 size_t baseline_accept(struct region *old, struct region *new, const char *glob);
 
-/* ---- verdict_text.c, verdict_data.c ---- */
-
-/* With thousands apart, and decimals only for a fraction. */
-const char *figure_text(double value);
-const char *verdict_summary(const struct verdict *verdict);
-const char *outcome_word(enum outcome outcome);
-
-/* A sentence on a finding that did not pass. */
-const char *finding_text(const struct finding *finding);
-const char *culprit_text(const struct culprit *culprit);
-
-void write_verdict_text(struct pmci_sink *sink, const void *content);
-void write_verdict_markdown(struct pmci_sink *sink, const void *content);
-void write_verdict_junit(struct pmci_sink *sink, const void *content);
-void write_verdict_json(struct pmci_sink *sink, const void *content);
-void write_verdict_bencher(struct pmci_sink *sink, const void *content);
-
-/* ---- ../compare.c ---- */
+/* ---- delivery.c ---- */
 
 struct judging_options {
     struct rules rules;
@@ -169,7 +148,7 @@ enum {
 
 #define JUDGING_HELP                                                                              \
     "  -l, --limit RULE       EVENT=LIMIT[@GLOB]; a LIMIT is 0.5%, 100, 0.5%+100, max:5000 or off.\n" \
-    "                         The last that matches counts; before all stands instructions=1%\n"  \
+    "                         The last that matches counts. If none does: instructions=1%\n"       \
     "      --rules FILE       a rule on each line; # starts a comment\n"                          \
     "  -f, --format FORMAT    of stdout: text, markdown, junit, json or bencher\n"                \
     "  -o, --output FILE      also write the verdict to FILE.md, .xml, .json or .bmf.json\n"

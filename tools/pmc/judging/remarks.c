@@ -1,66 +1,11 @@
 /* What a verdict says besides its figures: what stands in its way, and what deserves a look. */
-#include "judging.h"
+#include "internal.h"
 
 #include <inttypes.h>
 
 #define LARGE_DROP 0.1
 #define IMPLAUSIBLE_DROP 0.5
 #define EMPTY_CALL 8 /* instructions */
-
-void texts_add(struct texts *texts, const char *text)
-{
-    if (texts->count == 0 || strcmp(texts->list[texts->count - 1], text) != 0)
-        *APPEND(texts->list, texts->count) = text;
-}
-
-static bool is_one_of(const char *kind, const char *const *kinds)
-{
-    while (*kinds && strcmp(*kinds, kind) != 0)
-        kinds++;
-    return *kinds != NULL;
-}
-
-/* As a rate, since each problem is counted over all runs. */
-static double problem_rate(const struct results *results, const char *message)
-{
-    for (size_t i = 0; i < results->report.problem_count; i++) {
-        if (strcmp(results->report.problems[i].message, message) == 0)
-            return (double)results->report.problems[i].count /
-                   (double)pmci_max(results->report.runs, 1);
-    }
-    return 0;
-}
-
-/* A mistake that loses calls is an obstacle unless the old run had it too. Returns whether the run
- * is whole. */
-static bool remark_on_problems(struct verdict *verdict, const struct results *run,
-                               const struct results *old, const char *side)
-{
-    static const char *const fatal[] = {"failed",      "killed",        "lost-report",
-                                        "lost-counts", "out-of-memory", "unknown-instruction",
-                                        NULL};
-    static const char *const harmless[] = {
-        "unavailable-event", "other-events",       "piped-input", "unsteady-calls",
-        "unmatched-glob",    "unstable-benchmark", NULL};
-    bool is_whole = true;
-
-    for (size_t i = 0; i < run->report.problem_count; i++) {
-        const struct pmci_report_problem *problem = &run->report.problems[i];
-        const char *text = text_of("in %s, %s", side, problem->message);
-
-        if (is_one_of(problem->kind, fatal)) {
-            texts_add(&verdict->obstacles, text);
-            is_whole = false;
-        } else if (old && !is_one_of(problem->kind, harmless)) {
-            bool is_new = problem_rate(run, problem->message) > problem_rate(old, problem->message);
-
-            texts_add(is_new ? &verdict->obstacles : &verdict->notes, text);
-        } else if (old && strcmp(problem->kind, "unsteady-calls") == 0) {
-            texts_add(&verdict->notes, text);
-        }
-    }
-    return is_whole;
-}
 
 static const char *difference(const char *what, const char *old, const char *new)
 {
@@ -144,9 +89,9 @@ static void remark_on_changes(struct verdict *verdict, const struct results *old
 
 bool remark_on_runs(struct verdict *verdict, const struct results *old, const struct results *new)
 {
-    bool is_whole = old == new || remark_on_problems(verdict, old, NULL, "the old run");
+    bool is_whole = old == new || remark_on_problems(verdict, old, NULL);
 
-    is_whole &= remark_on_problems(verdict, new, old, "the new run");
+    is_whole &= remark_on_problems(verdict, new, old);
     if (is_whole)
         remark_on_changes(verdict, old, new);
     return is_whole && remark_on_mismatch(verdict, old, new);

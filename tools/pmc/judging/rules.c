@@ -1,5 +1,5 @@
 /* The limits: their syntax, and which of them applies. */
-#include "judging.h"
+#include "internal.h"
 
 #include <pmc_impl/format/metrics.h>
 #include <strings.h>
@@ -160,7 +160,7 @@ bool rule_covers(const struct rule *rule, const struct region *region)
 {
     if (region_is_process(region))
         return rule->glob && strcmp(rule->glob, PROCESS_REGION) == 0;
-    return !rule->glob || region_matches(region, rule->glob);
+    return !rule->glob || pmci_glob_match(rule->glob, region_glob_path(region));
 }
 
 const struct rule *rules_find(struct rules *rules, enum limit_kind kind,

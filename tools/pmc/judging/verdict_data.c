@@ -1,5 +1,5 @@
 /* A verdict for programs: JUnit XML, JSON, and Bencher's metric format. */
-#include "judging.h"
+#include "internal.h"
 
 #include <jansson.h>
 #include <math.h>

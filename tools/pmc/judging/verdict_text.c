@@ -1,5 +1,5 @@
 /* A verdict for people: on a terminal, or in Markdown. */
-#include "judging.h"
+#include "internal.h"
 
 #include <math.h>
 #include <pmc_impl/format/grid.h>
@@ -171,7 +171,7 @@ static void put_failures(struct pmci_sink *sink, const struct verdict *verdict,
     for (size_t i = 0; i < verdict->count && i < MOST_EXPLAINED; i++) {
         const struct finding *finding = &verdict->findings[i];
 
-        if (finding->outcome <= PASSED || finding->reason == runs_differ)
+        if (finding->outcome <= PASSED || finding->runs_differ)
             continue;
         put_item(sink, "- ", finding_text(finding), escape);
         for (unsigned j = 0; j < finding->culprit_count; j++)

@@ -1,7 +1,7 @@
 /* Shares the hardware counters out between a command's regions and pmc's meters of its whole
  * process. What fits is found by trial, as the NMI watchdog may hold a counter, and some events can
  * use only certain ones. */
-#include "measure.h"
+#include "internal.h"
 
 #include <pmc_impl/events/pmus.h>
 #include <pmc_impl/events/schedule.h>
@@ -128,7 +128,7 @@ static bool fits(const struct plan *plan, uint32_t regions, uint32_t meters)
     if (cores.count <= 1)
         return fits_kind(0, &demand);
     for (unsigned kind = 0; kind < cores.count; kind++) {
-        pmci_pmu_read(cores.kinds[kind].name, "/", "cpus", cpus[kind], sizeof cpus[kind]);
+        pmci_pmu_read(cores.kinds[kind].name, "", "cpus", cpus[kind], sizeof cpus[kind]);
         lists[kind] = cpus[kind];
     }
     return holds_on_each(lists, cores.count, fits_kind, &demand);

@@ -1,5 +1,5 @@
 /* --functions: finds those that match in the program's symbols, and hands them to its hooks. */
-#include "measure.h"
+#include "internal.h"
 
 #include <inttypes.h>
 #include <pmc_impl/sys/files.h>
@@ -36,23 +36,27 @@ static bool cut_brackets(char *name, char opening, char closing)
     return false;
 }
 
+static bool name_matches(struct pmci_globs *globs, const char *name)
+{
+    return pmci_globs_select(globs, (struct pmci_glob_path){.name = name});
+}
+
 /* A C++ function also matches without its parameters, and then without its template's arguments
  * and the return type that comes with those. */
 static bool is_wanted(struct pmci_globs *globs, const char *name)
 {
-    struct pmci_node root = {.name = ""};
     char *bare = checked(strdup(name));
-    bool matches = pmci_globs_select(globs, &root, name);
+    bool matches = name_matches(globs, name);
 
     if (cut_brackets(bare, '(', ')')) {
-        matches |= pmci_globs_select(globs, &root, bare);
+        matches |= name_matches(globs, bare);
         if (bare[strlen(bare) - 1] == '>')
             cut_brackets(bare, '<', '>');
         if (strstr(bare, "[abi:") && bare[strlen(bare) - 1] == ']')
             cut_brackets(bare, '[', ']');
-        matches |= pmci_globs_select(globs, &root, bare);
+        matches |= name_matches(globs, bare);
         if (strchr(bare, ' ') && !strstr(bare, "operator "))
-            matches |= pmci_globs_select(globs, &root, strrchr(bare, ' ') + 1);
+            matches |= name_matches(globs, strrchr(bare, ' ') + 1);
     }
     free(bare);
     return matches;
@@ -207,7 +211,7 @@ void functions_announce(const struct plan *plan)
 void functions_hand_over(const struct plan *plan, const char *folder)
 {
     const struct matches *matches = matches_of(plan);
-    const char *path = text_of("%s/" PMCI_FUNCTIONS_FILE, folder);
+    const char *path = path_in(folder, PMCI_FUNCTIONS_FILE);
     FILE *file = fopen(path, "we");
 
     if (file)
@@ -235,7 +239,7 @@ void functions_check_results(const struct plan *plan, struct results *results)
     match_regions(globs, results->root);
     for (unsigned i = 0; i < globs->size; i++) {
         if (!globs->matched[i])
-            results_add_problem(results, "no-function-ran",
+            results_add_problem(results, PMCI_NO_FUNCTION_RAN,
                                 text_of("no function that matches \"%s\" was entered; if one ran, "
                                         "build its file with " BUILD_FLAGS,
                                         globs->list[i]),

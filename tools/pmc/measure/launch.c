@@ -1,5 +1,5 @@
 /* Starts a command so that it cannot tell pmc from its shell: same input, output and signals. */
-#include "measure.h"
+#include "internal.h"
 
 #include <libgen.h>
 #include <poll.h>
@@ -13,8 +13,10 @@ static bool interrupted, drops_output;
 const char *helper_file(const char *name)
 {
     char *self = realpath("/proc/self/exe", NULL);
+    char *folder = path_in(self ? dirname(dirname(self)) : "/", "libexec/pmc");
 
-    return text_of("%s/libexec/pmc%s", self ? dirname(dirname(self)) : "", name);
+    free(self);
+    return name[0] ? path_in(folder, name) : folder;
 }
 
 void drop_command_output(void)
@@ -39,7 +41,7 @@ static int search_path(const char *name, const char **file)
     int error = ENOENT;
 
     for (char *folder; error && name[0] && (folder = strsep(&rest, ":"));) {
-        int found = check_file(*file = text_of("%s/%s", folder[0] ? folder : ".", name));
+        int found = check_file(*file = path_in(folder[0] ? folder : ".", name));
 
         error = found == 0 || found == EACCES ? found : error;
     }
@@ -87,7 +89,8 @@ static int wait_and_relay(pid_t child, int signals, struct launch_hooks hooks)
     return status;
 }
 
-static _Noreturn void exec_command(char **command, int go, int failure, const sigset_t *mask)
+static _Noreturn void exec_command(char **command, char **variables, int go, int failure,
+                                   const sigset_t *mask)
 {
     char byte;
     int error;
@@ -96,13 +99,13 @@ static _Noreturn void exec_command(char **command, int go, int failure, const si
         sigprocmask(SIG_SETMASK, mask, NULL);
         if (drops_output)
             dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-        execvp(command[0], command);
+        execvpe(command[0], command, variables);
     }
     error = errno;
     _exit(write(failure, &error, sizeof error) < 0 ? EXIT_RUN_FAILED : EXIT_CANNOT_EXECUTE);
 }
 
-int launch(char **command, struct launch_hooks hooks)
+int launch(char **command, const struct environment *environment, struct launch_hooks hooks)
 {
     static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
                                   SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
@@ -127,7 +130,7 @@ int launch(char **command, struct launch_hooks hooks)
     if (child == 0) {
         signal(SIGCHLD, on_child);
         close(go[1]);
-        exec_command(command, go[0], failure[1], &mask);
+        exec_command(command, environment->list, go[0], failure[1], &mask);
     }
     close(failure[1]);
     if (hooks.prepare)

@@ -1,5 +1,5 @@
 /* The simulator's cache geometry, and pinning. hwloc knows the host. */
-#include "measure.h"
+#include "internal.h"
 
 #include <hwloc.h>
 #include <sched.h>

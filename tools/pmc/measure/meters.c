@@ -1,6 +1,6 @@
-/* The kernel's counters of a command and all its descendants. They give way to the command's own.
- */
-#include "measure.h"
+/* The meters: pmc's own events, which count a command with all its descendants for (process). They
+ * are closed when the command's regions need their counters. */
+#include "internal.h"
 
 #include <pmc_impl/events/explain.h>
 #include <pmc_impl/events/scaling.h>
@@ -98,7 +98,7 @@ struct meters *meters_new(const struct plan *plan, const char *folder)
     meters->kept[PMCI_LEAVE_ROOM] = plan->counts_process_only ? open_ones : meters_that_fit(plan);
     meters->kept[PMCI_KEEP_ONE] = meters->kept[PMCI_LEAVE_ROOM] & first_meters(plan);
     for (unsigned step = 0; step < PMCI_METERS_STEPS; step++) {
-        char *path = text_of("%s/" PMCI_METERS_PIPE "%u", folder, step);
+        char *path = path_in(folder, text_of(PMCI_METERS_PIPE "%u", step));
         bool frees_some = meters->kept[step] != open_ones;
 
         if (mkfifo(path, 0600) != 0)
@@ -127,8 +127,10 @@ static void take_step(struct meters *meters, unsigned step)
     uint32_t given_up = events_on_counters(meters->plan) & ~meters->kept[step];
 
     for (unsigned i = 0; i < meters->plan->event_count; i++) {
-        if (given_up >> i & 1)
-            close_meter(meters, i, step == PMCI_LEAVE_ROOM ? why_given_up : why_disturbed);
+        if (!(given_up >> i & 1) || meters->why_closed[i])
+            continue;
+        close_meter(meters, i, step == PMCI_LEAVE_ROOM ? why_given_up : why_disturbed);
+        meters->gave_way |= (uint32_t)(step == PMCI_LEAVE_ROOM) << i;
     }
     close(meters->pipes[step]);
     meters->pipes[step] = -1;
@@ -164,15 +166,18 @@ static struct pmc_count read_meter(const int *descriptors, const struct pmci_eve
         sum.enabled = pmci_min(sum.enabled, copy.enabled);
     }
     count.value = count.raw = sum.value;
-    if (sum.running < sum.enabled || sum.running == 0)
-        pmci_count_scale(&count, event,
-                         (struct pmci_times){sum.enabled, sum.enabled - sum.running});
+    pmci_count_scale(&count, event, pmci_span_of(sum.enabled, sum.running));
     return count;
 }
 
 static struct pmc_count withheld(const char *why)
 {
     return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = why};
+}
+
+static struct value *process_value(const struct results *results, unsigned event)
+{
+    return &region_find(results->root, PROCESS_REGION)->values[event];
 }
 
 void meters_collect(struct meters *meters, struct results *results)
@@ -189,18 +194,15 @@ void meters_collect(struct meters *meters, struct results *results)
         else if (is_metered(&plan->events[i]))
             set_process_count(results, i, read_meter(meters->descriptors[i], &plan->events[i]));
     }
-    for (unsigned i = 0; i < plan->event_count; i++)
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        process_value(results, i)->gave_way = meters->gave_way >> i & 1;
         close_meter(meters, i, "");
+    }
     for (unsigned step = 0; step < PMCI_METERS_STEPS; step++) {
         if (meters->pipes[step] >= 0)
             close(meters->pipes[step]);
     }
     free(meters);
-}
-
-static const struct pmc_stats *process_stats(const struct results *results, unsigned event)
-{
-    return &region_find(results->root, PROCESS_REGION)->values[event].stats;
 }
 
 static uint64_t regions_total(const struct results *results, unsigned event)
@@ -216,13 +218,13 @@ void meters_check(const struct plan *plan, struct results *results)
     bool may_scale = plan->is_users_list && !plan->passes && results->report.threads == 0;
 
     for (unsigned i = 0; i < plan->event_count; i++) {
-        const struct pmc_stats *stats = process_stats(results, i);
+        const struct pmc_stats *stats = &process_value(results, i)->stats;
         bool is_own_count = plan->events[i].traits & PMCI_ON_SOME_KINDS &&
                             stats->total >= regions_total(results, i);
 
         if (stats->status == PMC_SCALED && !may_scale && !is_own_count)
             set_process_count(results, i, withheld(why_disturbed));
-        else if (stats->reason == why_given_up && results->report.threads == 0)
+        else if (process_value(results, i)->gave_way && results->report.threads == 0)
             set_process_count(results, i, withheld(why_given_up_to_sets));
     }
 }
@@ -230,7 +232,7 @@ void meters_check(const struct plan *plan, struct results *results)
 bool meters_gave_way(const struct results *results)
 {
     for (unsigned i = 0; i < results->report.event_count; i++) {
-        if (process_stats(results, i)->reason == why_given_up)
+        if (process_value(results, i)->gave_way)
             return true;
     }
     return false;
@@ -239,15 +241,15 @@ bool meters_gave_way(const struct results *results)
 void meters_fill_in(struct results *results, const struct results *process_run)
 {
     for (unsigned i = 0; i < results->report.event_count; i++) {
-        const struct pmc_stats *stats = process_stats(process_run, i);
+        const struct pmc_stats *stats = &process_value(process_run, i)->stats;
 
-        if (process_stats(results, i)->reason != why_given_up)
+        if (!process_value(results, i)->gave_way)
             continue;
         if (pmci_has_value(stats) && stats->total < regions_total(results, i))
             set_process_count(results, i, withheld(why_below_regions));
-        else if (stats->reason == why_given_up)
+        else if (process_value(process_run, i)->gave_way)
             set_process_count(results, i, withheld(why_disturbed));
         else
-            region_find(results->root, PROCESS_REGION)->values[i].stats = *stats;
+            *process_value(results, i) = (struct value){.stats = *stats};
     }
 }

@@ -1,8 +1,8 @@
 /* From the options that the measuring verbs share to a plan: which events, on which PMU. */
-#include "measure.h"
+#include "internal.h"
 
+#include <pmc_impl/events/check_list.h>
 #include <pmc_impl/events/explain.h>
-#include <pmc_impl/events/parse_list.h>
 
 bool take_plan_option(struct plan_options *options, int option)
 {
@@ -37,6 +37,9 @@ bool take_plan_option(struct plan_options *options, int option)
     case OPTION_DRY_RUN:
         options->is_dry_run = true;
         return true;
+    case OPTION_VALGRIND_LOG:
+        options->shows_valgrind_log = true;
+        return true;
     default:
         return false;
     }
@@ -44,16 +47,11 @@ bool take_plan_option(struct plan_options *options, int option)
 
 void plan_take_events(struct plan *plan, const char *list)
 {
-    if (pmci_events_parse(list, plan->events, &plan->event_count, NEW(struct pmci_reasons, 0)) < 0)
-        die("%s", PMCI_TOO_MANY_EVENTS);
-    if (plan->event_count == 0)
-        die("the list of events is empty; leave -e out for the default");
-    for (unsigned i = 0; i < plan->event_count; i++) {
-        if (plan->events[i].source == PMCI_UNKNOWN_SOURCE)
-            die("%s: %s", plan->events[i].name, plan->events[i].reason);
-    }
-    if (!pmci_events_drop_repeats(plan->events, &plan->event_count))
-        die("%s", PMCI_SHARED_NAME);
+    struct pmci_list_check check = pmci_events_take(
+        list, PMCI_DROP_REPEATS, plan->events, &plan->event_count, NEW(struct pmci_reasons, 0));
+
+    if (check.error)
+        die("%s", check.message);
     /* A precise event does not open for counting. Sampling finds its own level. */
     for (unsigned i = 0; plan->records && i < plan->event_count; i++)
         plan->events[i].flags &= ~PMCI_ATTR_PRECISION(3);
@@ -86,12 +84,27 @@ static void keep_baselines_codes(struct plan *plan, const struct pmci_report *ba
     }
 }
 
+struct sampling_plan plan_sampling(const struct plan *plan)
+{
+    return (struct sampling_plan){plan->events, plan->event_count, plan->detail, plan->period,
+                                  plan->frequency};
+}
+
+static void check_sampling(struct plan *plan)
+{
+    const struct sampling_plan sampling = plan_sampling(plan);
+
+    sampling_check_plan(&sampling);
+    for (unsigned i = 0; i < plan->event_count; i++)
+        sampling_check_event(&sampling, &plan->events[i]);
+}
+
 void plan_check_events(struct plan *plan)
 {
     if (!plan->simulates) {
         plan->groups = probe_events(plan->events, plan->event_count);
         if (plan->records)
-            sampling_check_events(plan);
+            check_sampling(plan);
         return;
     }
     plan->groups = 1;
@@ -192,6 +205,8 @@ static void choose_pmu(struct plan *plan, const struct plan_options *options)
         say("using the simulated PMU%s%s", why ? ", as " : "", why ? why : "");
     else if (options->cache)
         die("--cache sets the simulator's caches; %s", missing ? missing : "add --pmu sim");
+    else if (options->shows_valgrind_log)
+        die("--valgrind-log is about the simulator; %s", missing ? missing : "add --pmu sim");
 }
 
 /* Of a default list, only `instructions` has to stay. */
@@ -265,7 +280,10 @@ static void announce_events(const struct plan *plan, const struct plan_options *
             plan->simulates ? "in the simulator" : "on hardware",
             plan->records && !plan->simulates ? "; task-clock can be sampled with no PMU" : "");
     if (!plan->simulates)
-        say("%s", hardware_counted ? "using the hardware counters" : "using no PMU");
+        say("%s", hardware_counted ? "using the hardware counters"
+                  : hardware
+                      ? "no hardware event can be counted here, so only the others are measured"
+                      : "none of these events needs a hardware counter");
 }
 
 static void take_functions(struct plan *plan, const struct plan_options *options)
@@ -291,10 +309,13 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     plan->process_needs = options->process_needs;
     plan->command = command;
     plan->passes = options->passes;
+    plan->shows_valgrind_log = options->shows_valgrind_log;
+    plan->regions = options->baseline ? options->baseline->conditions[REGION_GLOBS]
+                                      : pmci_sys_variable("PMC_REGIONS");
     plan->caches = cache_model_parse(options->cache ? options->cache : "");
     plan_take_events(plan, options->events ? options->events : PMCI_DEFAULT_EVENTS);
     if (options->baseline)
-        keep_baselines_codes(plan, options->baseline);
+        keep_baselines_codes(plan, &options->baseline->report);
     status = check_command(command[0]);
     if (status != 0)
         return status;

@@ -1,9 +1,10 @@
-/* Tries this process's own counters. Only the header's counters are compiled in: its regions would
- * make the command write a report of its own. */
+/* Tries this process's own counters. Only the header's counter sets are compiled in: its regions
+ * would make the command write a report of its own. */
 #include "chase.h"
-#include "measure.h"
+#include "internal.h"
 
-#include <pmc_impl/counters/api.h>
+#include <pmc_impl/counters/inspect.h>
+#include <pmc_impl/counters/standalone.h>
 #include <pmc_impl/sys/caches.h>
 
 enum {
@@ -35,40 +36,28 @@ static uint64_t least_count_of_loop(void)
 
 struct probe probe_counters(void)
 {
-    struct probe probe = {.error = pmci_counters_open(&set, "instructions", 0),
+    struct probe probe = {.error = pmc_counters_open(&set, "instructions", 0),
                           .expected = (uint64_t)TURNS * PMCI_ARCH_SPIN_LENGTH};
 
     if (probe.error) {
-        probe.reason = set.events[0].reason ? set.events[0].reason : pmc_counters_error(&set);
+        probe.reason = pmci_counters_reason(&set);
         return probe;
     }
     probe.counted = least_count_of_loop();
-    probe.reads_in_user_space = set.read_methods & PMCI_BY_PAGE;
+    probe.reads_in_user_space = pmci_counters_were_read_by_page(&set);
     if (probe.counted == UINT64_MAX)
         probe.reason = PMCI_WHY_NEVER_RAN;
     else if (probe.counted == 0)
         probe.reason = PMCI_WHY_DEAD;
     else if (pmci_loop_is_miscounted(probe.counted, probe.expected))
-        probe.reason = pmci_why_miscounted;
+        probe.reason = PMCI_WHY_MISCOUNTED;
     pmc_counters_close(&set);
     return probe;
 }
 
 unsigned probe_events(struct pmci_event *events, unsigned count)
 {
-    pmci_events_schedule(events, count);
-    memset(&set, 0, sizeof set);
-    memcpy(set.events, events, count * sizeof *events);
-    set.size = count;
-    pmci_counters_open_events(&set);
-    memcpy(events, set.events, count * sizeof *events);
-    for (unsigned i = 0; i < count; i++) {
-        bool has_counter = events[i].source == PMCI_HARDWARE && !events[i].error;
-
-        events[i].group = has_counter ? set.group_of[set.column_of[i]] : 0;
-    }
-    pmci_counters_release(&set);
-    return (unsigned)pmci_max(set.group_count, 1);
+    return pmci_events_probe(&set, events, count);
 }
 
 /* Negative if it was not counted. */
@@ -99,8 +88,8 @@ struct chase_probe probe_chase(const char *event, enum pmc_cache level)
     size_t size = (size_t)pmci_cache_size(level);
     struct chase_probe probe = {0};
 
-    if (pmci_counters_open(&set, event, 0) < 0)
-        return (struct chase_probe){.reason = set.events[0].reason};
+    if (pmc_counters_open(&set, event, 0) < 0)
+        return (struct chase_probe){.reason = pmci_counters_reason(&set)};
     if (size == 0 || size > 256 << 20) {
         probe.reason = "it is not checked, as the cache's size is unknown or over 256 MiB";
     } else {
@@ -117,7 +106,7 @@ double time_a_read(const char *events, bool by_system_call)
 {
     uint64_t least = UINT64_MAX;
 
-    if (pmci_counters_open(&set, events, 0) < 0)
+    if (pmc_counters_open(&set, events, 0) < 0)
         return -1;
     if (by_system_call)
         pmci_counters_unmap(&set);

@@ -1,5 +1,5 @@
 /* Reads the simulator's profile of one process. tools/vpmu/profile.c has the format. */
-#include "measure.h"
+#include "internal.h"
 
 #include <sys/stat.h>
 

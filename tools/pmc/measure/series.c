@@ -1,5 +1,5 @@
 /* Several runs of a command: one for each group of events, and repeats. */
-#include "measure.h"
+#include "internal.h"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -54,6 +54,7 @@ static struct results *measure_pass(struct plan *pass, int *status)
         meters_fill_in(results, process_run);
     else
         results_add_problems(results, process_run);
+    results_free(process_run);
     return results;
 }
 
@@ -67,8 +68,12 @@ static struct results *measure_passes(const struct plan *plan, int *status)
         return measure_pass(pass_of(plan, 0), status);
     whole = results_of_plan(plan);
     *status = 0;
-    for (unsigned group = 0; group < plan->groups && *status == 0 && !was_interrupted(); group++)
-        results_join(whole, measure_pass(pass_of(plan, group), status), group == 0);
+    for (unsigned group = 0; group < plan->groups && *status == 0 && !was_interrupted(); group++) {
+        struct results *pass = measure_pass(pass_of(plan, group), status);
+
+        results_join(whole, pass, group == 0);
+        results_free(pass);
+    }
     return whole;
 }
 
@@ -105,7 +110,7 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
     if (done > 1 && (*status != 0 || was_interrupted()))
         results_add_problems(all[0], all[--done]);
     if (runs_made > 1 && input_is_a_pipe())
-        results_add_problem(all[0], "piped-input",
+        results_add_problem(all[0], PMCI_PIPED_INPUT,
                             "standard input is a pipe, so what one run read was gone for the next; "
                             "if the command reads it, use <FILE, and if not, </dev/null",
                             1);

@@ -1,5 +1,5 @@
 /* Finds the simulated PMU, puts a command under it, and reads the totals that it leaves. */
-#include "measure.h"
+#include "internal.h"
 
 #include <sys/resource.h>
 
@@ -7,11 +7,11 @@ const char *simulator_missing(void)
 {
     if (strcmp(PMCI_ARCH_NAME, "x86_64") != 0)
         return "the simulator runs only on x86-64";
-    if (access(helper_file("/vpmu-amd64-linux"), X_OK) != 0)
+    if (access(helper_file("vpmu-amd64-linux"), X_OK) != 0)
         return "this pmc was built without the simulator; install valgrind and pkg-config (on "
                "Fedora, valgrind-tools-devel), and build it again";
-    if (access(helper_file("/valgrind"), X_OK) != 0 ||
-        access(helper_file("/vgpreload_core-amd64-linux.so"), R_OK) != 0)
+    if (access(helper_file("valgrind"), X_OK) != 0 ||
+        access(helper_file("vgpreload_core-amd64-linux.so"), R_OK) != 0)
         return "the Valgrind that the simulator was built with is gone; install it, and build pmc "
                "again";
     return NULL;
@@ -53,27 +53,40 @@ static char *stack_option(void)
 /* Valgrind preloads from there, and LD_PRELOAD takes no space or colon. */
 static const char *library_folder(const char *folder)
 {
-    const char *link = text_of("%s/lib", folder);
+    const char *link = path_in(folder, "lib");
 
     return strpbrk(helper_file(""), " :") && symlink(helper_file(""), link) == 0 ? link
                                                                                  : helper_file("");
 }
 
-char **simulator_command(const struct plan *plan, const char *folder)
+/* Each process has a log of its own. Valgrind takes %% for a percent sign. */
+static const char *log_option(const struct plan *plan, const char *folder)
+{
+    const char *option = "--log-file=";
+
+    if (!plan->shows_valgrind_log)
+        return "--log-file=/dev/null";
+    for (const char *c = path_in(folder, VALGRIND_LOG); *c; c++)
+        option = text_of("%s%c%s", option, *c, *c == '%' ? "%" : "");
+    return text_of("%s%%p", option);
+}
+
+char **simulator_command(const struct plan *plan, const char *folder,
+                         struct environment *environment)
 {
     const char *const before[] = {
-        helper_file("/valgrind"),
+        helper_file("valgrind"),
         "--tool=vpmu",
         "--command-line-only=yes",
-        "--quiet",
         "--trace-children=yes",
         "--vgdb=no",
-        "--sigill-diagnostics=no",
+        plan->shows_valgrind_log ? "--sigill-diagnostics=yes" : "--sigill-diagnostics=no",
         "--max-threads=2048",
         "--fair-sched=try",
-        "--log-file=/dev/null",
+        "--quiet",
+        log_option(plan, folder),
         stack_option(),
-        text_of("--counts-file=%s/counts", folder),
+        text_of("--counts-file=%s", path_in(folder, "counts")),
         text_of("--events=%u", simulator_mask(plan, UINT32_MAX)),
         text_of("--profile=%u", simulator_mask(plan, plan->profiled)),
         text_of("--calls=%d", plan->detail == BY_CALLERS),
@@ -88,15 +101,15 @@ char **simulator_command(const struct plan *plan, const char *folder)
     command = NEW(char *, PMCI_LENGTH(before) + words);
     memcpy(command, before, sizeof before);
     memcpy(command + PMCI_LENGTH(before), plan->command, words * sizeof *command);
-    close(open(text_of("%s/counts", folder), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    setenv("VALGRIND_LIB", library_folder(folder), 1);
+    close(open(path_in(folder, "counts"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    environment_set(environment, "VALGRIND_LIB", library_folder(folder));
     return command;
 }
 
 static void note_unknown_instruction(struct results *results, bool is_avx512)
 {
     results_add_problem(
-        results, "unknown-instruction",
+        results, PMCI_UNKNOWN_INSTRUCTION,
         is_avx512 ? "the program ran an AVX-512 instruction, which the simulator cannot; build it "
                     "with -march=x86-64-v3 or -mno-avx512f, or use --pmu hardware"
                   : "the program ran an instruction that the simulator does not know; build it "
@@ -130,18 +143,37 @@ static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct resu
     return started == expected && ended == expected;
 }
 
+bool simulator_show_log(const char *path)
+{
+    FILE *log = fopen(path, "re");
+    char *line = NULL;
+    size_t size = 0;
+    bool has_lines = false;
+
+    while (log && getline(&line, &size, log) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        say("valgrind: %s", line);
+        has_lines = true;
+    }
+    if (log)
+        fclose(log);
+    free(line);
+    return has_lines;
+}
+
 void simulator_collect(const struct plan *plan, const char *folder, struct results *results)
 {
-    static const char why[] = "a process left no counts: it was killed outright, outlived the "
-                              "command, or is more than the simulator can run";
-    FILE *log = fopen(text_of("%s/counts", folder), "r");
+    static const char why[] =
+        "a process left no counts: it was killed outright, outlived the "
+        "command, or is more than the simulator can run; --valgrind-log may say which";
+    FILE *log = fopen(path_in(folder, "counts"), "r");
     uint64_t totals[PMCI_SIM_EVENTS] = {0};
     bool is_whole = log && read_counts(log, totals, results);
 
     if (log)
         fclose(log);
     if (!is_whole)
-        results_add_problem(results, "lost-counts", why, 1);
+        results_add_problem(results, PMCI_LOST_COUNTS, why, 1);
     for (unsigned i = 0; i < plan->event_count; i++) {
         struct pmc_count count = {.status = PMC_NOT_COUNTED, .reason = why};
 

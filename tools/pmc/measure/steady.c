@@ -1,6 +1,6 @@
-/* Holds still what would move exact counts from one run to the next: addresses, the size of the
+/* Fixes what would change exact counts from one run to the next: addresses, the size of the
  * environment, lazy binding, and libc's choice of routines. */
-#include "measure.h"
+#include "internal.h"
 
 #include <inttypes.h>
 #include <sys/personality.h>
@@ -14,7 +14,7 @@
     ":glibc.cpu.x86_data_cache_size=0x8000:glibc.cpu.x86_shared_cache_size=0x800000"              \
     ":glibc.cpu.x86_non_temporal_threshold=0x600000:glibc.cpu.name=generic"
 
-#define STRINGS_LIBRARY "/libpmc-strings.so"
+#define STRINGS_LIBRARY "libpmc-strings.so"
 
 enum {
     VARIABLE_STEP = 256,
@@ -22,7 +22,6 @@ enum {
 };
 
 static bool aslr_is_off;
-static const char *users_tunables, *users_preload;
 
 const char *string_routines_missing(void)
 {
@@ -32,32 +31,22 @@ const char *string_routines_missing(void)
                          helper_file(STRINGS_LIBRARY));
 }
 
-static const char *copy_of_variable(const char *name)
-{
-    const char *value = pmci_sys_variable(name);
-
-    return value ? checked(strdup(value)) : NULL;
-}
-
 /* Children inherit the setting. Containers often refuse it. */
-static void start(void)
+static bool turn_aslr_off(void)
 {
-    static bool has_started;
     const unsigned long query = 0xffffffff;
     int persona = personality(query);
 
-    if (has_started)
-        return;
-    has_started = true;
-    aslr_is_off = persona >= 0 && personality((unsigned long)persona | ADDR_NO_RANDOMIZE) >= 0 &&
-                  personality(query) & ADDR_NO_RANDOMIZE;
-    users_tunables = copy_of_variable("GLIBC_TUNABLES");
-    users_preload = copy_of_variable("LD_PRELOAD");
+    return persona >= 0 && personality((unsigned long)persona | ADDR_NO_RANDOMIZE) >= 0 &&
+           personality(query) & ADDR_NO_RANDOMIZE;
 }
 
-static void set_after(const char *name, const char *users, const char *ours)
+/* To a variable that is a list with colons, after what the user has there. */
+static void add_to_list(struct environment *environment, const char *name, const char *item)
 {
-    setenv(name, users ? text_of("%s:%s", users, ours) : ours, 1);
+    const char *users = pmci_sys_variable(name);
+
+    environment_set(environment, name, users ? text_of("%s:%s", users, item) : item);
 }
 
 static size_t size_of(char *const *strings, size_t *count)
@@ -69,20 +58,17 @@ static size_t size_of(char *const *strings, size_t *count)
     return size;
 }
 
-static void set_padding(size_t index, const char *value)
+static void set_padding(struct environment *environment, size_t index, const char *value)
 {
     char name[32];
 
     snprintf(name, sizeof name, "PMC_PAD_%03zu", index);
-    if (value)
-        setenv(name, value, 1);
-    else
-        unsetenv(name);
+    environment_set(environment, name, value);
 }
 
 /* The stack starts below the arguments, the environment and the program's path, and the loader and
  * getenv() walk the variables. So both their size and their number are rounded up. */
-static void pad(const struct plan *plan)
+static void pad(const struct plan *plan, struct environment *environment)
 {
     const char *file = command_file(plan->command[0]);
     size_t count;
@@ -90,18 +76,18 @@ static void pad(const struct plan *plan)
     char *filler;
 
     for (size_t i = 0; i < VARIABLE_STEP; i++)
-        set_padding(i, NULL);
-    size_of(environ, &count);
+        set_padding(environment, i, NULL);
+    size_of(environment->list, &count);
     for (size_t i = 0; i < VARIABLE_STEP - count % VARIABLE_STEP; i++)
-        set_padding(i, "");
-    size = size_of(environ, &count) + size_of(plan->command, &count);
+        set_padding(environment, i, "");
+    size = size_of(environment->list, &count) + size_of(plan->command, &count);
     if (plan->simulates) /* Valgrind adds its own preload, and gives the path as it was typed */
-        size += strlen(checked(getenv("VALGRIND_LIB"))) + strlen(plan->command[0]);
+        size += strlen(environment_get(environment, "VALGRIND_LIB")) + strlen(plan->command[0]);
     else
         size += strlen(file ? file : "");
     size = SIZE_STEP - size % SIZE_STEP;
     filler = memset(NEW(char, size), '.', size);
-    set_padding(0, filler);
+    set_padding(environment, 0, filler);
     free(filler);
 }
 
@@ -117,7 +103,7 @@ static void list_batches(FILE *file, const struct region *region)
 /* Every run gets the file, so that all map the same. */
 static void hand_over_batches(const struct plan *plan, const char *folder)
 {
-    const char *path = text_of("%s/" PMCI_BATCHES_FILE, folder);
+    const char *path = path_in(folder, PMCI_BATCHES_FILE);
     FILE *file = fopen(path, "we");
 
     if (file && plan->old_root)
@@ -126,22 +112,23 @@ static void hand_over_batches(const struct plan *plan, const char *folder)
         die("cannot write %s: %s; set TMPDIR to a folder with room", path, strerror(errno));
 }
 
-void steady_environment(const struct plan *plan, const char *folder)
+void steady_environment(const struct plan *plan, const char *folder,
+                        struct environment *environment)
 {
-    const char *link = text_of("%s%s", folder, STRINGS_LIBRARY); /* LD_PRELOAD takes no spaces */
+    const char *link = path_in(folder, STRINGS_LIBRARY); /* LD_PRELOAD takes no spaces */
 
-    start();
-    setenv(PMCI_GATE_VARIABLE, "1", 1);
-    setenv("LD_BIND_NOW", "1", 1);
-    set_after("GLIBC_TUNABLES", users_tunables, PINNED_TUNABLES);
+    aslr_is_off = turn_aslr_off();
+    environment_set(environment, PMCI_GATE_VARIABLE, "1");
+    environment_set(environment, "LD_BIND_NOW", "1");
+    add_to_list(environment, "GLIBC_TUNABLES", PINNED_TUNABLES);
     if (plan->steadies_strings &&
         (strpbrk(link, " :") || symlink(helper_file(STRINGS_LIBRARY), link)))
         die("cannot preload from %s; set TMPDIR to a folder with no space or colon in its path",
             folder);
     if (plan->steadies_strings)
-        set_after("LD_PRELOAD", users_preload, link);
+        add_to_list(environment, "LD_PRELOAD", link);
     hand_over_batches(plan, folder);
-    pad(plan);
+    pad(plan, environment);
 }
 
 /* Those by which libraries choose their code. The simulator hides AVX-512. */
@@ -164,9 +151,10 @@ static const char *cpu_features(void)
 
 void steady_describe(const struct plan *plan, struct results *results)
 {
+    const char *users_tunables = pmci_sys_variable("GLIBC_TUNABLES");
     struct program_facts program = program_facts(command_file(plan->command[0]));
 
-    results->conditions[REGION_GLOBS] = copy_of_variable("PMC_REGIONS");
+    results->conditions[REGION_GLOBS] = plan->regions;
     results->conditions[FUNCTION_GLOBS] = plan->functions;
     results->conditions[PASSES] = plan->passes ? "yes" : NULL;
     results->conditions[STRING_ROUTINES] = program.is_static        ? "static"

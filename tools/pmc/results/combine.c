@@ -4,7 +4,7 @@
 static const struct value missing_value = {
     .stats = {.status = PMC_NOT_COUNTED, .reason = "a process was counting other events"}};
 
-static void add_samples(struct value *sum, const struct value *part)
+static void add_samples(struct results *owner, struct value *sum, const struct value *part)
 {
     struct pmc_stats *stats = &sum->stats;
     struct pmci_tally tally;
@@ -13,7 +13,7 @@ static void add_samples(struct value *sum, const struct value *part)
         return;
     for (uint64_t i = part->extra.first_bucket; i < part->extra.end_bucket; i++) {
         if (*pmci_bucket_at(part->tally.origin, i))
-            value_add_samples(sum, i, *pmci_bucket_at(part->tally.origin, i));
+            value_add_samples(owner, sum, i, *pmci_bucket_at(part->tally.origin, i));
     }
     tally = sum->tally;
     tally.min = stats->samples ? pmci_min(stats->min, part->stats.min) : part->stats.min;
@@ -31,8 +31,9 @@ static void add_samples(struct value *sum, const struct value *part)
     }
 }
 
-/* A process that lacks the value has no say in the others', so the sum is then null. */
-static void add_value(struct value *sum, const struct value *part, uint64_t calls)
+/* If any process lacks the value, so does the sum. */
+static void add_value(struct results *owner, struct value *sum, const struct value *part,
+                      uint64_t calls)
 {
     struct pmc_stats *stats = &sum->stats;
     double counted =
@@ -55,13 +56,14 @@ static void add_value(struct value *sum, const struct value *part, uint64_t call
         stats->status = PMC_NOT_COUNTED;
         stats->reason = PMCI_WHY_TOO_LARGE;
     }
-    add_samples(sum, part);
+    add_samples(owner, sum, part);
 }
 
 /* `columns` gives each of the sum's events in the part, or -1. */
-static void add_regions(struct region *sum, const struct region *part, const int *columns,
-                        const struct pmci_report *report)
+static void add_regions(struct results *owner, struct region *sum, const struct region *part,
+                        const int *columns)
 {
+    const struct pmci_report *report = &owner->report;
     unsigned events = report->event_count;
 
     if (part->values && !sum->values)
@@ -71,14 +73,14 @@ static void add_regions(struct region *sum, const struct region *part, const int
     sum->items = pmci_max(sum->items, part->items);
     sum->bytes = pmci_max(sum->bytes, part->bytes);
     for (unsigned i = 0; part->values && i < events; i++) {
-        add_value(&sum->values[i], columns[i] < 0 ? &missing_value : &part->values[columns[i]],
-                  part->calls);
+        add_value(owner, &sum->values[i],
+                  columns[i] < 0 ? &missing_value : &part->values[columns[i]], part->calls);
         if (sum->values[i].stats.status == PMC_UNAVAILABLE && report->events[i].reason)
             sum->values[i].stats.reason = report->events[i].reason; /* the command knows best */
     }
     for (size_t i = 0; i < part->child_count; i++)
-        add_regions(region_child(sum, reported_name(sum, part->children[i]->name)),
-                    part->children[i], columns, report);
+        add_regions(owner, region_child(sum, reported_name(sum, part->children[i]->name)),
+                    part->children[i], columns);
 }
 
 static void add_read_method(struct pmci_report_event *sum, const struct pmci_report_event *part)
@@ -93,8 +95,8 @@ void results_add_problems(struct results *sum, const struct results *part)
         const struct pmci_report_problem *problem = &part->report.problems[i];
 
         /* The command has tried each event itself, and said why it failed. */
-        if (strcmp(problem->kind, "unavailable-event") != 0)
-            results_add_problem(sum, problem->kind, problem->message, problem->count);
+        if (problem_kind(problem) != PMCI_UNAVAILABLE_EVENT)
+            results_copy_problem(sum, problem);
     }
 }
 
@@ -111,7 +113,7 @@ void results_add(struct results *sum, const struct results *part)
     for (unsigned i = 0; !sum->is_profile && i < part->report.event_count; i++) {
         if (pmci_report_event_named(report, part->report.events[i].name) < 0)
             results_add_problem(
-                sum, "other-events",
+                sum, PMCI_OTHER_EVENTS,
                 text_of("a process chose %s for itself, which is left out; add it to -e",
                         part->report.events[i].name),
                 1);
@@ -119,11 +121,11 @@ void results_add(struct results *sum, const struct results *part)
     report->threads += part->report.threads;
     report->compiler = report->compiler ? report->compiler : part->report.compiler;
     report->libc = report->libc ? report->libc : part->report.libc;
-    add_regions(sum->root, part->root, columns, report);
+    add_regions(sum, sum->root, part->root, columns);
     for (size_t i = 0; i < part->view_count; i++) {
         struct thread_view view = {part->views[i].name, part->views[i].id, NEW(struct region, 0)};
 
-        add_regions(view.root, part->views[i].root, columns, report);
+        add_regions(sum, view.root, part->views[i].root, columns);
         results_add_view(sum, view);
     }
     results_add_problems(sum, part);
@@ -172,10 +174,10 @@ static void divide_places(struct region *region, unsigned events, uint64_t runs)
 }
 
 /* A benchmark chooses its number of operations anew in each run. This gives one run's value as if
- * it had made as many, in as many calls, as `like`. */
+ * it had made as many, in as many calls, as `like`. The histogram is left out. */
 static struct value value_for(const struct region *like, const struct region *from, unsigned event)
 {
-    struct value value = from->values[event];
+    struct value value = {.stats = from->values[event].stats, .spread = from->values[event].spread};
     struct pmc_stats *stats = &value.stats;
     uint64_t *const of_one_call[] = {&stats->min, &stats->p50, &stats->p90, &stats->p99,
                                      &stats->max};
@@ -208,7 +210,7 @@ static void join_regions(struct results *whole, struct region *to, const struct 
         to->values[pmci_report_event_named(&whole->report, part->events[i].name)] =
             value_for(to, from, i);
     if (to->calls != from->calls && !to->operations)
-        results_add_problem(whole, "unsteady-calls",
+        results_add_problem(whole, PMCI_UNSTEADY_CALLS,
                             text_of("the calls of \"%s\" differ between passes, so its events do "
                                     "not describe the same work; those of the first are shown",
                                     to->name),
@@ -303,7 +305,7 @@ static void take_medians(struct results *results, struct region *median, struct 
     }
     if (calls_differ && !median->operations)
         results_add_problem(
-            results, "unsteady-calls",
+            results, PMCI_UNSTEADY_CALLS,
             text_of(
                 "the calls of \"%s\" differ between runs; they go with the first event's figures",
                 median->name),

@@ -1,6 +1,6 @@
 /* Folded stacks, for flame graphs. The format has no place for labels, so the event is the root
  * frame. Regions stand on that, and in a profile, functions on those. */
-#include "results.h"
+#include "writers.h"
 
 /* Up to the end of its line. A semicolon would split the frame. */
 static const char *put_frame(struct pmci_sink *sink, const char *name, char end)

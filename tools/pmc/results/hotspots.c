@@ -1,5 +1,5 @@
 /* A profile for people: for each event, the top places of each region. */
-#include "results.h"
+#include "writers.h"
 
 #include <pmc_impl/format/write_table.h>
 

@@ -1,10 +1,9 @@
 /* Selects and sorts results, and hands them to the header's writers. */
-#include "results.h"
+#include "writers.h"
 
 #include <libgen.h>
 #include <pmc_impl/format/output.h>
 #include <pmc_impl/format/write_google.h>
-#include <pmc_impl/tree/glob.h>
 
 struct layout {
     struct pmci_globs globs;
@@ -44,9 +43,8 @@ static void fill_row(struct pmci_row *row, const struct region *region, unsigned
     row->spreads = spreads;
 }
 
-/* The globs match against the header's nodes, so `path` mirrors the way down. */
 static void add_rows(struct layout *layout, struct region *parent,
-                     const struct pmci_row *parent_row, struct pmci_node *path)
+                     const struct pmci_row *parent_row)
 {
     struct pmci_section *section = layout->section;
 
@@ -55,15 +53,14 @@ static void add_rows(struct layout *layout, struct region *parent,
                 &layout->event);
     for (size_t i = 0; i < parent->child_count; i++) {
         struct region *region = parent->children[i];
-        struct pmci_node step = {.name = region->name, .parent = path};
         struct pmci_row *row = &section->rows[section->size++];
 
         *row = (struct pmci_row){.parent = parent_row,
                                  .name = region->name,
                                  .depth = parent_row ? parent_row->depth + 1 : 0};
-        if (region->values && pmci_globs_select(&layout->globs, path, region->name))
+        if (region->values && pmci_globs_select(&layout->globs, region_glob_path(region)))
             fill_row(row, region, layout->event_count);
-        add_rows(layout, region, row, &step);
+        add_rows(layout, region, row);
         if (!row->stats && row == &section->rows[section->size - 1])
             section->size--;
     }
@@ -82,7 +79,6 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
 {
     static struct layout layout;
     struct pmci_report *report = &results->report;
-    struct pmci_node top = {.name = ""};
 
     if (pmci_globs_parse(&layout.globs, options.globs ? options.globs : "") < 0)
         die("--regions takes at most %d globs in %d bytes", PMCI_MAX_GLOBS, PMCI_MAX_GLOB_TEXT);
@@ -100,7 +96,7 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
         layout.section = &report->sections[i];
         *layout.section = (struct pmci_section){view.name, i, view.id,
                                                 NEW(struct pmci_row, count_regions(view.root)), 0};
-        add_rows(&layout, view.root, NULL, &top);
+        add_rows(&layout, view.root, NULL);
     }
     for (unsigned i = 0; i < layout.globs.size; i++) {
         if (!layout.globs.matched[i])

@@ -63,7 +63,7 @@ static const char *optional_text(json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
 
-    return text ? checked(strdup(text)) : NULL;
+    return text ? interned(checked(strdup(text))) : NULL;
 }
 
 static const char *text_at(struct loader *loader, json_t *object, const char *key)
@@ -100,7 +100,8 @@ static void load_samples(struct loader *loader, struct value *value, json_t *fro
         uint64_t bucket = number_in(loader, json_array_get(pair, 0), "histogram");
 
         require(loader, bucket < PMCI_BUCKETS, "histogram", "in range");
-        value_add_samples(value, bucket, number_in(loader, json_array_get(pair, 1), "histogram"));
+        value_add_samples(loader->results, value, bucket,
+                          number_in(loader, json_array_get(pair, 1), "histogram"));
     }
 }
 
@@ -157,7 +158,8 @@ static void load_places(struct loader *loader, struct region *region, json_t *pl
 
         json_array_foreach(json_object_get(from, "callers"), depth, caller) {
             require(loader, json_is_string(caller), "callers", "a list of names");
-            key.callers = text_of("%s%s\n", depth ? key.callers : "", json_string_value(caller));
+            key.callers =
+                interned(text_of("%s%s\n", depth ? key.callers : "", json_string_value(caller)));
         }
         counts = region_place(region, key, report->event_count);
         for (unsigned event = 0; event < report->event_count; event++)
@@ -278,9 +280,13 @@ static void load_report(struct loader *loader, json_t *document)
         results_add_view(results, view);
         load_regions(loader, view.root, item);
     }
-    json_array_foreach(list_at(loader, document, "problems"), i, item)
-        results_add_problem(results, text_at(loader, item, "kind"),
-                            text_at(loader, item, "message"), number_or(loader, item, "count", 1));
+    json_array_foreach(list_at(loader, document, "problems"), i, item) {
+        struct pmci_report_problem problem = {text_at(loader, item, "kind"),
+                                              text_at(loader, item, "message"),
+                                              number_or(loader, item, "count", 1), 0};
+
+        results_copy_problem(results, &problem);
+    }
 }
 
 /* Editors on Windows put a byte order mark first. */
@@ -321,14 +327,17 @@ struct results *results_load(const char *path, const char **why)
 
     if (!file) {
         *why = strerror(errno);
+        results_free(loader.results);
         return NULL;
     }
     document = parse(file, why);
     fclose(file);
     if (document && !try_load(&loader, document))
         *why = loader.why;
-    if (!document || loader.why)
+    if (!document || loader.why) {
+        results_free(loader.results);
         loader.results = NULL;
+    }
     json_decref(document);
     return loader.results;
 }

@@ -1,13 +1,11 @@
+/* Results, their regions and their places: making them, finding them and freeing them. */
 #include "results.h"
 
-#include <pmc_impl/tree/glob.h>
 #include <search.h>
 
 const char *const condition_keys[CONDITIONS] = {"events", "regions",         "functions",
                                                 "passes", "string_routines", "glibc_tunables",
                                                 "aslr",   "cpu_features"};
-
-static struct pmci_arena histograms;
 
 struct results *results_new(void)
 {
@@ -17,26 +15,43 @@ struct results *results_new(void)
     return results;
 }
 
+static void keep(void *node)
+{
+    (void)node;
+}
+
+static void region_free(struct region *region)
+{
+    tdestroy(region->children_by_name, keep);
+    tdestroy(region->places_by_key, keep);
+    for (size_t i = 0; i < region->child_count; i++)
+        region_free(region->children[i]);
+    for (size_t i = 0; i < region->place_count; i++) {
+        free(region->places[i]->counts);
+        free(region->places[i]);
+    }
+    free(region->children);
+    free(region->places);
+    free(region->values);
+    free((char *)region->name);
+    free(region);
+}
+
+void results_free(struct results *results)
+{
+    region_free(results->root);
+    for (size_t i = 0; i < results->view_count; i++)
+        region_free(results->views[i].root);
+    pmci_arena_release(&results->histograms);
+    free(results->views);
+    free(results->report.problems);
+    free(results);
+}
+
 void results_add_view(struct results *results, struct thread_view view)
 {
     results->views = grown(results->views, results->view_count, sizeof view);
     results->views[results->view_count++] = view;
-}
-
-void results_add_problem(struct results *results, const char *kind, const char *message,
-                         uint64_t count)
-{
-    struct pmci_report *report = &results->report;
-
-    for (size_t i = 0; i < report->problem_count; i++) {
-        if (strcmp(report->problems[i].message, message) == 0) {
-            report->problems[i].count += count;
-            return;
-        }
-    }
-    report->problems = grown(report->problems, report->problem_count, sizeof *report->problems);
-    report->problems[report->problem_count++] =
-        (struct pmci_report_problem){kind, message, count, 0};
 }
 
 static int by_name(const void *a, const void *b)
@@ -78,6 +93,30 @@ struct region *region_with_values(struct region *region, const struct results *r
     for (unsigned i = 0; i < results->report.event_count; i++)
         region->values[i].stats = missing;
     return region;
+}
+
+void set_process_count(struct results *results, unsigned event, struct pmc_count count)
+{
+    struct region *process = region_child(results->root, PROCESS_REGION);
+    uint64_t value = count.value;
+
+    if (!process->values)
+        process->values = NEW(struct value, results->report.event_count);
+    process->calls = 1;
+    process->values[event].gave_way = false;
+    process->values[event].stats = (struct pmc_stats){.status = count.status,
+                                                      .reason = count.reason,
+                                                      .calls = 1,
+                                                      .total = value,
+                                                      .self = value,
+                                                      .raw = count.raw,
+                                                      .samples = count.status == PMC_EXACT,
+                                                      .min = value,
+                                                      .p50 = value,
+                                                      .p90 = value,
+                                                      .p99 = value,
+                                                      .max = value,
+                                                      .coverage = count.coverage};
 }
 
 const char *reported_name(const struct region *parent, const char *name)
@@ -146,21 +185,17 @@ const char *region_path(const struct region *region)
                                   : region->name;
 }
 
-/* The globs match against the header's nodes, so the way down is mirrored in those. */
-bool region_matches(const struct region *region, const char *glob)
+static const char *region_up(const void **parent)
 {
-    size_t depth = 0;
-    struct pmci_node *path;
-    bool matches;
+    const struct region *region = *parent;
 
-    for (const struct region *step = region; step->parent; step = step->parent)
-        depth++;
-    path = NEW(struct pmci_node, depth);
-    for (size_t i = 0; i < depth; i++, region = region->parent)
-        path[i] = (struct pmci_node){.name = region->name, .parent = &path[i + 1]};
-    matches = pmci_glob_match(glob, path);
-    free(path);
-    return matches;
+    *parent = region->parent;
+    return region->name; /* the root has none */
+}
+
+struct pmci_glob_path region_glob_path(const struct region *region)
+{
+    return (struct pmci_glob_path){region->name, region->parent, region_up};
 }
 
 int text_order(const char *a, const char *b)
@@ -192,13 +227,13 @@ uint64_t *region_place(struct region *region, struct place key, unsigned events)
     return place->counts;
 }
 
-void value_add_samples(struct value *value, uint64_t bucket, uint64_t calls)
+void value_add_samples(struct results *owner, struct value *value, uint64_t bucket, uint64_t calls)
 {
     uint64_t middle = pmci_bucket_middle(bucket);
 
     if (value->extra.end_bucket == 0)
         pmci_tally_clear(&value->tally, &value->extra);
-    if (!pmci_tally_widen(&value->tally, &value->extra, &histograms, middle, middle))
+    if (!pmci_tally_widen(&value->tally, &value->extra, &owner->histograms, middle, middle))
         die("out of memory");
     *pmci_bucket_at(value->tally.origin, bucket) += calls;
 }

@@ -5,6 +5,7 @@
 #include "../cli.h"
 
 #include <pmc_impl/format/report.h>
+#include <pmc_impl/tree/glob.h>
 
 #define PROCESS_REGION PMCI_PROCESS_REGION
 #define OUTSIDE_REGIONS "(outside regions)" /* the process's own share, as it is shown */
@@ -14,6 +15,7 @@ struct value {
     struct pmci_spread spread;
     struct pmci_tally tally; /* only its histogram, where the source had one */
     struct pmci_tally_extra extra;
+    bool gave_way; /* of (process): there is no count, as the regions needed the counter */
 };
 
 /* Where in the code a region's own events happened. A gate knows only the function. */
@@ -68,6 +70,8 @@ struct sampling {
 
 #define BY_SIMULATOR "simulator"
 
+/* It owns its regions, places and lists. Its texts are literals or interned, but for the regions'
+ * names, so other results can take them over. */
 struct results {
     struct pmci_report report;          /* all but the sections */
     const char *conditions[CONDITIONS]; /* each may be NULL */
@@ -77,16 +81,21 @@ struct results {
     bool is_profile, has_callers;
     struct sampling sampling[PMC_MAX_EVENTS];
     uint64_t lost_samples, throttlings;
+    struct pmci_arena histograms;
 };
+
+PMCI_STATIC_ASSERT(offsetof(struct results, report) == 0,
+                   "the header's writers call back with the report, which leads here");
 
 /* ---- model.c ---- */
 
 struct results *results_new(void);
 void results_add_view(struct results *results, struct thread_view view);
 
-/* A problem that is there already has its count raised. */
-void results_add_problem(struct results *results, const char *kind, const char *message,
-                         uint64_t count);
+void results_free(struct results *results);
+
+/* Gives the (process) region a count; the reason is for any status but PMC_EXACT. */
+void set_process_count(struct results *results, unsigned event, struct pmc_count count);
 
 struct region *region_find(const struct region *parent, const char *name);
 struct region *region_child(struct region *parent, const char *name); /* made if need be */
@@ -108,10 +117,22 @@ uint64_t region_count_below(const struct region *region, unsigned event); /* and
 uint64_t *region_place(struct region *region, struct place key, unsigned events);
 int place_order(const void *first, const void *second);
 int text_order(const char *a, const char *b); /* NULL is like "" */
-void value_add_samples(struct value *value, uint64_t bucket, uint64_t calls);
+void value_add_samples(struct results *owner, struct value *value, uint64_t bucket, uint64_t calls);
 
-/* As the header matches PMC_REGIONS. */
-bool region_matches(const struct region *region, const char *glob);
+/* For the header's globs, so that the command matches them as PMC_REGIONS does. */
+struct pmci_glob_path region_glob_path(const struct region *region);
+
+/* ---- problems.c ---- */
+
+/* A problem that is there already has its count raised. */
+void results_add_problem(struct results *results, enum pmci_problem_kind kind, const char *message,
+                         uint64_t count);
+
+/* The same for one from another report, whose kind may be of a later release. */
+void results_copy_problem(struct results *results, const struct pmci_report_problem *problem);
+
+/* PMCI_PROBLEM_KINDS if this release does not know it. */
+enum pmci_problem_kind problem_kind(const struct pmci_report_problem *problem);
 
 /* ---- load.c ---- */
 
@@ -120,7 +141,8 @@ struct results *results_load(const char *path, const char **why);
 
 /* ---- combine.c ---- */
 
-/* Adds another process's regions. Only the events of `sum` are kept. */
+/* Adds another process's regions. Only the events of `sum` are kept. These three take copies, so
+ * `part` can be freed. */
 void results_add(struct results *sum, const struct results *part);
 void results_add_problems(struct results *sum, const struct results *part);
 
@@ -130,13 +152,6 @@ void results_join(struct results *whole, const struct results *part, bool is_fir
 /* For each region and event, the figures of the run with the median total. A profile's places get
  * their mean. */
 struct results *results_median(struct results **runs, size_t count);
-
-/* ---- store.c ---- */
-
-/* The JSON keys that only the command writes. */
-void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
-                  const struct pmci_row *row);
-void write_places_as_csv(struct pmci_sink *sink, const struct pmci_report *report);
 
 /* ---- layout.c ---- */
 
@@ -169,7 +184,7 @@ int format_of_path(const char *path);
 /* Dies unless a file can be put there: a long run must not end in a report with nowhere to go. */
 void check_output(const char *path);
 
-/* ---- folded.c and hotspots.c; the results must have been laid out ---- */
+/* ---- hotspots.c ---- */
 
 #define PROFILE_HELP                                                       \
     "      --by WHAT         add places up by line, function or object\n"  \
@@ -185,9 +200,5 @@ void check_output(const char *path);
 
 /* Returns whether it is one of PROFILE_OPTIONS. */
 bool take_profile_option(struct view_options *options, int option);
-
-void write_folded(struct pmci_sink *sink, const struct results *results, int event);
-void write_hotspots(struct pmci_sink *sink, const struct results *results,
-                    struct view_options options, enum pmci_escape escape);
 
 #endif

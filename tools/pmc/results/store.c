@@ -1,5 +1,5 @@
 /* What only the command writes into JSON and CSV. Each place has a line, for the sake of diffs. */
-#include "results.h"
+#include "writers.h"
 
 #include <pmc_impl/format/write_csv.h>
 #include <pmc_impl/format/write_json.h>
@@ -86,7 +86,7 @@ static int by_key(const void *a, const void *b)
 void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
                   const struct pmci_row *row)
 {
-    const struct results *results = (const struct results *)report; /* which starts with that */
+    const struct results *results = (const struct results *)report;
     const struct region *region = row ? row->origin : NULL;
 
     if (!region)

@@ -1,6 +1,6 @@
 /* What the kernel is asked for when an event is sampled. */
+#include "internal.h"
 #include "pebs.h"
-#include "sampling.h"
 
 #include <pmc_impl/events/explain.h>
 
@@ -47,7 +47,7 @@ static uint64_t highest_frequency(void)
 }
 
 /* With a fixed period, asking for it in each sample would make a software event ignore it. */
-static void set_rate(struct perf_event_attr *attr, const struct plan *plan,
+static void set_rate(struct perf_event_attr *attr, const struct sampling_plan *plan,
                      const struct pmci_event *event)
 {
     bool has_callers = plan->detail == BY_CALLERS;
@@ -100,7 +100,7 @@ static bool try_precisely(struct perf_event_attr *attr)
     return false;
 }
 
-int sampling_attr(const struct plan *plan, const struct pmci_event *event, unsigned kind,
+int sampling_attr(const struct sampling_plan *plan, const struct pmci_event *event, unsigned kind,
                   struct perf_event_attr *attr)
 {
     struct pmci_attr counting = pmci_event_attr(event, kind, 1);
@@ -145,7 +145,7 @@ static const char *why_not_sampled(const struct pmci_event *event, int error)
     return pmci_explain_open(event, error, 0);
 }
 
-static bool opens_precisely(const struct plan *plan, const struct pmci_event *event)
+static bool opens_precisely(const struct sampling_plan *plan, const struct pmci_event *event)
 {
     PMCI_EACH_KIND(kind, event->kinds) {
         struct perf_event_attr attr;
@@ -159,7 +159,7 @@ static bool opens_precisely(const struct plan *plan, const struct pmci_event *ev
 /* An event is precise on all its kinds of core or on none, since a profile names one mechanism.
  * Without PEBS it keeps its own codes. That it opens proves little: Arm's PMU accepts any
  * precision, and ignores it. */
-static void settle_precision(const struct plan *plan, struct pmci_event *event)
+static void settle_precision(const struct sampling_plan *plan, struct pmci_event *event)
 {
     struct pmci_event precise = *event;
 
@@ -170,22 +170,23 @@ static void settle_precision(const struct plan *plan, struct pmci_event *event)
         event->traits &= ~(unsigned)PMCI_PRECISE;
 }
 
-void sampling_check_events(struct plan *plan)
+void sampling_check_plan(const struct sampling_plan *plan)
 {
     if (plan->detail == BY_CALLERS && !unwinding_registers())
         die("pmc cannot find callers on this architecture; leave --callers out");
     if (plan->frequency > highest_frequency())
         say("sampling at %lu Hz, which is all that kernel.perf_event_max_sample_rate allows",
             (unsigned long)highest_frequency());
-    for (struct pmci_event *event = plan->events; event < plan->events + plan->event_count;
-         event++) {
-        if (!event->error && event->traits & PMCI_PRECISE)
-            settle_precision(plan, event);
-        PMCI_EACH_KIND(kind, event->kinds) {
-            struct perf_event_attr attr;
+}
 
-            if (!event->error && (event->error = sampling_attr(plan, event, kind, &attr)) != 0)
-                event->reason = why_not_sampled(event, event->error);
-        }
+void sampling_check_event(const struct sampling_plan *plan, struct pmci_event *event)
+{
+    if (!event->error && event->traits & PMCI_PRECISE)
+        settle_precision(plan, event);
+    PMCI_EACH_KIND(kind, event->kinds) {
+        struct perf_event_attr attr;
+
+        if (!event->error && (event->error = sampling_attr(plan, event, kind, &attr)) != 0)
+            event->reason = why_not_sampled(event, event->error);
     }
 }

@@ -1,5 +1,7 @@
 /* The regions' figures, from their samples. */
-#include "../measure/measure.h"
+#include "sampling.h"
+
+#include <pmc_impl/events/scaling.h>
 
 #define ENOUGH_SHARE 0.75
 
@@ -8,8 +10,17 @@ enum {
     LEAST_EVENTS = 1000
 };
 
+/* A region's samples are scaled just as the whole process's count was. */
+static uint64_t scaled_like(const struct pmc_stats *whole, uint64_t count)
+{
+    return whole->total > whole->raw
+               ? pmci_estimate(count, count, whole->raw, whole->total - whole->raw)
+               : count;
+}
+
 /* `like` is the figure of a region with no samples. Returns the sum of their periods. */
-static uint64_t estimate(struct region *region, unsigned event, struct pmc_stats like)
+static uint64_t estimate(struct region *region, unsigned event, const struct pmc_stats *whole,
+                         struct pmc_stats like)
 {
     uint64_t self = region_own_count(region, event);
     uint64_t total = self;
@@ -17,13 +28,13 @@ static uint64_t estimate(struct region *region, unsigned event, struct pmc_stats
     if (region_is_process(region))
         return 0;
     for (size_t i = 0; i < region->child_count; i++)
-        total += estimate(region->children[i], event, like);
+        total += estimate(region->children[i], event, whole, like);
     if (!region->values)
         return total;
     like.calls = region->calls;
     if (pmci_has_value(&like) && like.coverage > 0) {
-        like.self = (uint64_t)((double)self / like.coverage);
-        like.total = (uint64_t)((double)total / like.coverage);
+        like.self = scaled_like(whole, self);
+        like.total = scaled_like(whole, total);
         like.raw = total;
     }
     region->values[event] = (struct value){.stats = like};
@@ -34,12 +45,12 @@ static uint64_t estimate(struct region *region, unsigned event, struct pmc_stats
 static void note_gaps(struct results *results)
 {
     if (results->lost_samples)
-        results_add_problem(results, "lost-samples",
+        results_add_problem(results, PMCI_LOST_SAMPLES,
                             "a sample was lost as they came too fast, so the shares may be "
                             "skewed; lower --frequency, or raise --period",
                             results->lost_samples);
     if (results->throttlings)
-        results_add_problem(results, "throttled",
+        results_add_problem(results, PMCI_THROTTLED,
                             "the kernel stopped an event for a while because samples came too "
                             "fast; lower --frequency, or raise --period",
                             results->throttlings);
@@ -56,7 +67,7 @@ static void note_shortfall(struct results *results, unsigned index, const struct
         share >= ENOUGH_SHARE || results->lost_samples)
         return;
     results_add_problem(
-        results, "unsampled",
+        results, PMCI_UNSAMPLED,
         text_of("the samples stand for only %.0f%% of %s; %sa thread that ends within one period "
                 "gives none, so lower --period",
                 100 * share, event->name,
@@ -78,7 +89,7 @@ void estimate_regions(struct results *results)
             like.status = PMC_SCALED;
             like.reason = "this is an estimate from samples; `pmc run` counts it";
         }
-        estimate(results->root, event, like);
+        estimate(results->root, event, whole, like);
         note_shortfall(results, event, whole);
     }
     results->view_count = 0;

@@ -3,7 +3,7 @@
 #ifndef PEBS_H
 #define PEBS_H
 
-#include "../measure/measure.h"
+#include "sampling.h"
 
 /* Gives the event a precise code, with its meaning, on each of its kinds of core. Returns false if
  * some kind has none, and may then have changed the others. */

@@ -1,5 +1,5 @@
 /* Puts the records of all CPUs into the order of time, and acts on each. */
-#include "sampling.h"
+#include "internal.h"
 
 struct task {
     uint32_t process, thread;

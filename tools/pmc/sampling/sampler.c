@@ -1,6 +1,6 @@
-/* Opens the events and the rings for a command, and works them off while it runs. */
+/* Opens the events and the rings for a command, and drains them while it runs. */
+#include "internal.h"
 #include "ring.h"
-#include "sampling.h"
 
 #include <pmc_impl/events/explain.h>
 #include <pmc_impl/events/scaling.h>
@@ -20,7 +20,7 @@ struct cpu {
 };
 
 struct sampler {
-    const struct plan *plan;
+    struct sampling_plan plan;
     const char *folder;
     struct records records;
     struct cpu *cpus;
@@ -29,13 +29,11 @@ struct sampler {
     struct rlimit descriptor_limit;
 };
 
-struct sampler *sampler_new(const struct plan *plan, const char *folder, struct results *results)
+struct sampler *sampler_new(struct sampling_plan plan, const char *folder, struct results *results)
 {
     struct sampler *sampler = NEW(struct sampler, 0);
 
     *sampler = (struct sampler){.plan = plan, .folder = folder, .records.results = results};
-    setenv(PMCI_TRAIL_VARIABLE, "1", 1);
-    setenv("PMC_EVENTS", "time", 1); /* regions leave the counters to the samples */
     return sampler;
 }
 
@@ -77,11 +75,11 @@ static bool open_rings(struct sampler *sampler, pid_t child, size_t size)
 /* On mixed cores, a kind's copy does not open on the CPUs of the others. */
 static void open_sources(struct sampler *sampler, pid_t child, unsigned index, unsigned kind)
 {
-    const struct pmci_event *event = &sampler->plan->events[index];
+    const struct pmci_event *event = &sampler->plan.events[index];
     struct records *records = &sampler->records;
     struct source source = {.event = index};
 
-    sampling_attr(sampler->plan, event, kind, &source.attr);
+    sampling_attr(&sampler->plan, event, kind, &source.attr);
     records->results->sampling[index].mechanism = mechanism_of(event, &source.attr);
     records->results->sampling[index].precision = source.attr.precise_ip;
     for (const struct cpu *cpu = sampler->cpus; cpu < sampler->cpus + sampler->cpu_count; cpu++) {
@@ -109,7 +107,7 @@ static void raise_descriptor_limit(struct rlimit *old)
 void sampler_open(pid_t child, void *context)
 {
     struct sampler *sampler = context;
-    const struct plan *plan = sampler->plan;
+    const struct sampling_plan *plan = &sampler->plan;
     size_t size = plan->detail == BY_CALLERS ? RING_SIZE_WITH_CALLERS : RING_SIZE;
 
     raise_descriptor_limit(&sampler->descriptor_limit);
@@ -131,7 +129,7 @@ void sampler_open(pid_t child, void *context)
 }
 
 /* Whatever led to a record before the horizon is in some ring by then. */
-static void work_off(struct sampler *sampler)
+static void drain(struct sampler *sampler)
 {
     uint64_t horizon = trails_start_round();
 
@@ -151,7 +149,7 @@ void sampler_wait(int signals, void *context)
         if (sampler->waits[2 + i].revents & POLLHUP)
             sampler->waits[2 + i].fd = -1;
     }
-    work_off(sampler);
+    drain(sampler);
 }
 
 /* Each CPU's copy is enabled throughout, and runs while the command is on that CPU. Their times
@@ -177,10 +175,10 @@ static struct pmc_count count_of(const struct sampler *sampler, unsigned event, 
         running += copy.running;
         *lost += copy.lost;
     }
-    if (sampler->plan->events[event].source == PMCI_HARDWARE &&
-        (running == 0 || running < enabled - enabled / 1000))
-        pmci_count_scale(&count, &sampler->plan->events[event],
-                         (struct pmci_times){enabled, enabled - running});
+    if (running > 0 && running >= enabled - enabled / 1000)
+        running = enabled;
+    if (sampler->plan.events[event].source == PMCI_HARDWARE)
+        pmci_count_scale(&count, &sampler->plan.events[event], pmci_span_of(enabled, running));
     if (count.status == PMC_EXACT && records->results->throttlings) {
         count.status = PMC_SCALED;
         count.reason = "this may be too low, as an event does not count while it is throttled";
@@ -195,9 +193,9 @@ void sampler_collect(struct sampler *sampler)
     struct results *results = records->results;
     uint64_t lost = 0;
 
-    work_off(sampler);
-    for (unsigned i = 0; i < sampler->plan->event_count; i++) {
-        if (!sampler->plan->events[i].error)
+    drain(sampler);
+    for (unsigned i = 0; i < sampler->plan.event_count; i++) {
+        if (!sampler->plan.events[i].error)
             set_process_count(results, i, count_of(sampler, i, &lost));
     }
     results->lost_samples = pmci_max(results->lost_samples, lost);
@@ -206,6 +204,6 @@ void sampler_collect(struct sampler *sampler)
     close_rings(sampler);
     trails_close();
     spaces_clear();
-    tally_deliver(results, sampler->plan->detail);
+    tally_deliver(results, sampler->plan.detail);
     setrlimit(RLIMIT_NOFILE, &sampler->descriptor_limit);
 }

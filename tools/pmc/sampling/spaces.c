@@ -1,5 +1,5 @@
 /* What each of the command's processes has mapped where. */
-#include "sampling.h"
+#include "internal.h"
 
 #include <elf.h>
 #include <link.h>

@@ -1,6 +1,6 @@
 /* Adds samples up by region, callers and instruction. Names are looked up only at the end, as that
  * is too slow to do while the rings fill. */
-#include "sampling.h"
+#include "internal.h"
 
 #include <search.h>
 

@@ -1,5 +1,5 @@
 /* Follows the trails in which threads note their regions. protocol.h has the format. */
-#include "sampling.h"
+#include "internal.h"
 
 #include <pmc_impl/counters/clock.h>
 #include <search.h>
@@ -45,7 +45,7 @@ static void take_point(void)
 
 int trails_open(const char *folder, struct results *results)
 {
-    const char *path = text_of("%s/" PMCI_TRAIL_BELL, folder);
+    const char *path = path_in(folder, PMCI_TRAIL_BELL);
 
     trails.folder = folder;
     trails.results = results;
@@ -58,7 +58,7 @@ int trails_open(const char *folder, struct results *results)
 
 static void note_lost_trail(void)
 {
-    results_add_problem(trails.results, "untraced-thread",
+    results_add_problem(trails.results, PMCI_UNTRACED_THREAD,
                         "pmc lost track of a thread's regions, so its later samples are outside "
                         "regions; pmc was held up for seconds, or a process had no free descriptor",
                         1);
@@ -66,7 +66,8 @@ static void note_lost_trail(void)
 
 static void follow(unsigned long long number)
 {
-    char *path = text_of("%s/" PMCI_TRAIL_FILE, trails.folder, number);
+    char *name = text_of(PMCI_TRAIL_FILE, number);
+    char *path = path_in(trails.folder, name);
     int file = open(path, O_RDWR | O_CLOEXEC);
     void *ring = mmap(NULL, sizeof(struct pmci_trail), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 
@@ -79,6 +80,7 @@ static void follow(unsigned long long number)
         close(file);
     unlink(path);
     free(path);
+    free(name);
 }
 
 uint64_t trails_start_round(void)

@@ -1,7 +1,7 @@
 /* A sample's callers, from a copy of its stack and the call frame information that every ELF file
  * has for exceptions. So programs need no frame pointers. libdw's own unwinder wants the modules of
  * one process at a time; here a rule is looked up once, and serves every process. */
-#include "sampling.h"
+#include "internal.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

@@ -1,6 +1,6 @@
 /* Names for generated code, from the map that a JIT compiler writes for perf. Each line of that is
  * START SIZE NAME, with the numbers in hexadecimal. */
-#include "../measure/measure.h"
+#include "symbols.h"
 
 #include <sys/stat.h>
 

@@ -1,19 +1,7 @@
 /* Turns an instruction into a region's place, in as much detail as is wanted. */
-#include "../measure/measure.h"
+#include "symbols.h"
 
 #include <inttypes.h>
-#include <search.h>
-
-/* One copy of each text, since a profile has the same ones again and again. Frees `text`. */
-static const char *shared(char *text)
-{
-    static void *texts;
-    char **kept = checked(tsearch(text, &texts, (int (*)(const void *, const void *))strcmp));
-
-    if (*kept != text)
-        free(text);
-    return *kept;
-}
 
 static struct location location_of(struct code code)
 {
@@ -40,7 +28,7 @@ static const char *function_of(struct code code, struct location location)
     if (location.function)
         return location.function;
     if (suffix)
-        return shared(text_of("(%.*s.so)", (int)(suffix - file), file));
+        return interned(text_of("(%.*s.so)", (int)(suffix - file), file));
     return code.path ? "(no symbol)" : "(generated code)";
 }
 
@@ -48,7 +36,7 @@ const char *callers_with(const char *callers, struct code call)
 {
     struct location location = location_of(call);
 
-    return shared(text_of("%s%s%s\n", callers, location.hosts, function_of(call, location)));
+    return interned(text_of("%s%s%s\n", callers, location.hosts, function_of(call, location)));
 }
 
 uint64_t *counts_inside_pmc(struct results *results)
@@ -71,9 +59,9 @@ uint64_t *counts_at(struct results *results, struct region *region, struct code 
         place.object = file_name(code);
         place.line = location.line;
         if (!location.function)
-            place.line = shared(text_of("+0x%" PRIx64, code.offset));
+            place.line = interned(text_of("+0x%" PRIx64, code.offset));
         if (callers[0] || location.hosts[0])
-            place.callers = shared(text_of("%s%s", callers, location.hosts));
+            place.callers = interned(text_of("%s%s", callers, location.hosts));
     }
     return region_place(region, place, results->report.event_count);
 }

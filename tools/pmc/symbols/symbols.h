@@ -1,16 +1,21 @@
-/* From an offset in a file of code to its function and source line, through elfutils. */
+/* From an instruction to its function and source line, and to a place of a region. */
 #ifndef SYMBOLS_H
 #define SYMBOLS_H
 
-#include "../cli.h"
+#include "../results/results.h"
 
 #include <gelf.h>
 
+/* ---- symbols.c ---- */
+
+/* Each includes those before it. */
 enum detail {
     BY_FUNCTION,
     BY_LINE,
     BY_CALLERS
 };
+
+PMCI_STATIC_ASSERT(BY_FUNCTION < BY_LINE && BY_LINE < BY_CALLERS, "details are compared");
 
 struct location {
     const char *function; /* the innermost, if it is inlined; NULL if there is no symbol */
@@ -43,5 +48,28 @@ struct program_facts {
 };
 
 struct program_facts program_facts(const char *path);
+
+/* ---- places.c ---- */
+
+/* An instruction. With no path it was generated at run time, and its offset is its address. */
+struct code {
+    const char *path;
+    struct object *object; /* NULL if the file cannot be had */
+    uint64_t offset;
+    const char *symbol; /* what a JIT compiler calls it, or NULL */
+};
+
+/* `callers`, as a place has them, with the function that makes one more call. */
+const char *callers_with(const char *callers, struct code call);
+
+/* The counts, by event, of the instruction's place. pmc's own code is the process's. */
+uint64_t *counts_at(struct results *results, struct region *region, struct code code,
+                    const char *callers, enum detail detail);
+uint64_t *counts_inside_pmc(struct results *results);
+
+/* ---- jit.c ---- */
+
+/* With its name from the process's perf map, if that has one. */
+struct code generated_code(pid_t process, uint64_t address);
 
 #endif

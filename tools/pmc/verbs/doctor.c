@@ -1,5 +1,6 @@
 /* pmc doctor */
 #include "../measure/measure.h"
+#include "verbs.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -73,7 +74,7 @@ static const char *why_no_user_reads(void)
     char value[8];
 
     pmci_cores_find(&cores);
-    pmci_pmu_path(path, cores.kinds[0].name, "/", "rdpmc");
+    pmci_pmu_path(path, cores.kinds[0].name, "", "rdpmc");
     if (pmci_sys_read_text(path, value, sizeof value) != -ENOENT)
         return value[0] > '0' ? ALLOWED_IN_VAIN
                               : text_of("as root, write 1 to %s if it is 0", path);

@@ -1,8 +1,9 @@
 /* pmc gate */
 #include "../judging/judging.h"
 #include "../measure/measure.h"
+#include "verbs.h"
 
-#include <pmc_impl/events/parse_list.h>
+#include <pmc_impl/events/check_list.h>
 #include <pmc_impl/format/metrics.h>
 
 static const char help[] =
@@ -122,13 +123,9 @@ static void measure_like(struct gate *gate, const struct results *old)
         options->most_functions =
             options->most_functions ? options->most_functions : MOST_FUNCTIONS;
     }
-    options->baseline = &old->report;
+    options->baseline = old;
     options->passes |= old->conditions[PASSES] != NULL;
     gate->keeps_libc_strings |= text_order(old->conditions[STRING_ROUTINES], "libc") == 0;
-    if (old->conditions[REGION_GLOBS])
-        setenv("PMC_REGIONS", old->conditions[REGION_GLOBS], 1);
-    else
-        unsetenv("PMC_REGIONS");
 }
 
 static bool is_off_everywhere(const struct rules *rules, const char *event)

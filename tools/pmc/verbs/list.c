@@ -1,8 +1,9 @@
 /* pmc list */
 #include "../measure/measure.h"
+#include "verbs.h"
 
 #include <fnmatch.h>
-#include <pmc_impl/events/parse_list.h>
+#include <pmc_impl/events/check_list.h>
 
 static const char help[] =
     "Usage: pmc list [GLOB | EVENT]\n"
@@ -75,7 +76,7 @@ static void show_if_matched(struct listing *listing, const char *name, const cha
     unsigned count;
 
     if (!listing->glob || fnmatch(listing->glob, key, 0) == 0) {
-        pmci_events_parse(name, events, &count, &words);
+        pmci_events_take(name, PMCI_KEEP_REPEATS, events, &count, &words);
         probe_events(events, count);
         show_event(listing, &events[0], description);
     }
@@ -87,7 +88,7 @@ static int show_aliases_of(const struct pmci_pmu_id *pmu, void *listing)
     char path[PMCI_SYSFS_PATH_SIZE];
     struct pmci_folder folder;
 
-    pmci_pmu_path(path, pmu->name, "/events/", "");
+    pmci_pmu_path(path, pmu->name, "events", "");
     pmci_folder_open(&folder, path);
     for (const char *alias; (alias = pmci_folder_next(&folder));) {
         if (!strchr(alias, '.'))

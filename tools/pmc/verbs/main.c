@@ -1,5 +1,6 @@
 /* The `pmc` command: hands over to a verb. */
-#include "../cli.h"
+
+#include "verbs.h"
 
 #include <string.h>
 

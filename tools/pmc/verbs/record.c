@@ -1,5 +1,6 @@
 /* pmc record */
 #include "../measure/measure.h"
+#include "verbs.h"
 
 #define DEFAULT_OUTPUT "pmc-record.json"
 

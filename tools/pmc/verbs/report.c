@@ -1,5 +1,6 @@
 /* pmc report */
 #include "../results/results.h"
+#include "verbs.h"
 
 static const char help[] =
     "Usage: pmc report [OPTION]... FILE\n"

@@ -1,7 +1,8 @@
 /* pmc run */
 #include "../measure/measure.h"
+#include "verbs.h"
 
-#include <pmc_impl/events/parse_list.h>
+#include <pmc_impl/events/check_list.h>
 
 static const char help[] =
     "Usage: pmc run [OPTION]... -- COMMAND [ARGUMENT]...\n"
@@ -17,6 +18,7 @@ static const char help[] =
     "      --passes          with more events than counters, run once for each group: no scaling\n"
     "      --pin CPUS        run only on these CPUs, such as 2 or 0-3\n"
     "      --cache GEOMETRY  the simulator's caches: host, or a list such as l2=512K:8,llc=32M:16\n"
+    "      --valgrind-log    show what Valgrind had to say, if the simulator fails\n"
     "      --functions GLOB  make regions of these functions, in a program that was built with\n"
     "                        -finstrument-functions -DPMC_FUNCTIONS\n"
     "      --max-functions N allow so many to match; 500 by default\n"

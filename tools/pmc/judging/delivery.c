@@ -1,0 +1,109 @@
+/* The options that `gate` and `compare` share, and the writing of their verdict. */
+#include "internal.h"
+
+#include <pmc_impl/format/output.h>
+
+static const char *const format_names[] = {"text", "markdown", "junit", "bencher", "json", NULL};
+
+/* In the order of their names. */
+static const struct {
+    const char *ending;
+    pmci_writer *write;
+} formats[] = {
+    {".txt", write_verdict_text},  {".md", write_verdict_markdown},
+    {".xml", write_verdict_junit}, {".bmf.json", write_verdict_bencher},
+    {".json", write_verdict_json},
+};
+
+static pmci_writer *writer_for(const char *path)
+{
+    for (size_t i = 0; i < PMCI_LENGTH(formats); i++) {
+        size_t length = strlen(formats[i].ending);
+
+        if (strlen(path) >= length &&
+            pmci_equal_ignoring_case(path + strlen(path) - length, formats[i].ending))
+            return formats[i].write;
+    }
+    die("-o takes a name that ends in .txt, .md, .xml, .json or .bmf.json, not \"%s\"", path);
+}
+
+bool take_judging_option(struct judging_options *options, int option)
+{
+    switch (option) {
+    case 'l':
+        rules_add(&options->rules, optarg);
+        return true;
+    case OPTION_RULES:
+        rules_add_file(&options->rules, optarg);
+        return true;
+    case 'f':
+        options->format = word_option("--format", optarg, format_names);
+        return true;
+    case 'o':
+        writer_for(optarg);
+        check_output(optarg);
+        texts_add(&options->outputs, optarg);
+        return true;
+    default:
+        return false;
+    }
+}
+
+void protect_from_outputs(const char *path, const struct judging_options *options)
+{
+    char *kept = realpath(path, NULL);
+
+    for (size_t i = 0; i < options->outputs.count; i++) {
+        const char *output = options->outputs.list[i];
+
+        if (strcmp(output, path) == 0 || (kept && text_order(realpath(output, NULL), kept) == 0))
+            die("-o %s would put the verdict in the place of a report; name another file", output);
+    }
+}
+
+/* A verdict that cannot be written is no pass. */
+int deliver(const struct verdict *verdict, const struct judging_options *options)
+{
+    int status = verdict_status(verdict);
+    int error = pmci_output(formats[options->format].write, verdict, NULL, STDOUT_FILENO);
+
+    if (error && error != -EPIPE)
+        say("cannot write the verdict: %s", strerror(-error));
+    status = error && error != -EPIPE && !status ? EXIT_CANNOT_JUDGE : status;
+    for (size_t i = 0; i < options->outputs.count; i++) {
+        char path[PMCI_PATH_SIZE] = "";
+
+        pmci_path_append(path, options->outputs.list[i]);
+        error = pmci_output_to_path(writer_for(path), verdict, path);
+        if (error)
+            say("cannot write %s: %s", options->outputs.list[i], strerror(-error));
+        status = error && !status ? EXIT_CANNOT_JUDGE : status;
+    }
+    if (status != 0 && options->format != 0)
+        say("%s", verdict_summary(verdict));
+    return status;
+}
+
+void give_up(const char *obstacle, const struct judging_options *options)
+{
+    struct verdict verdict = {.outcome = UNJUDGED};
+
+    texts_add(&verdict.obstacles, obstacle);
+    if (options->format != 0)
+        say("%s", obstacle);
+    exit(deliver(&verdict, options));
+}
+
+struct results *load_to_judge(const char *path, const struct judging_options *options)
+{
+    const char *why;
+    struct results *results;
+
+    protect_from_outputs(path, options);
+    results = results_load(path, &why);
+    if (!results)
+        give_up(text_of("cannot read %s: %s%s", path, why,
+                        access(path, F_OK) == 0 ? "" : "; `pmc gate --save` makes a baseline"),
+                options);
+    return results;
+}

@@ -1,0 +1,79 @@
+/* What a run's problems mean for its verdict. */
+#include "internal.h"
+
+enum gate_effect {
+    IGNORED,
+    NOTED,
+    FAILS_IF_NEW, /* an obstacle, unless the old run had it as often; then a note */
+    FAILS         /* an obstacle, and no figure is judged */
+};
+
+#define EFFECT(kind, name, effect) effect,
+
+static enum gate_effect effect_of(const struct pmci_report_problem *problem)
+{
+    /* The last is for a kind of a later release. */
+    static const enum gate_effect effects[] = {PMCI_PROBLEM_TABLE(EFFECT) FAILS_IF_NEW};
+
+    return effects[problem_kind(problem)];
+}
+
+/* What a problem is about: a benchmark's name, which comes first, or else all names in quotes. The
+ * rest of its message may be worded otherwise in the release that stored a baseline. */
+static char *subject_of(const struct pmci_report_problem *problem)
+{
+    enum pmci_problem_kind kind = problem_kind(problem);
+    char *subject = checked(strdup(problem->message));
+    char *end = subject;
+    bool in_quotes = false;
+
+    if (kind == PMCI_EMPTY_BENCHMARK || kind == PMCI_BROKEN_BENCHMARK) {
+        subject[strcspn(subject, " ")] = '\0';
+        return subject;
+    }
+    for (const char *c = problem->message; *c; c++) {
+        in_quotes ^= *c == '"';
+        if (in_quotes)
+            *end++ = *c;
+    }
+    *end = '\0';
+    return subject;
+}
+
+/* How often each run had that problem, since the counts are of all runs together. */
+static double rate_in(const struct results *results, const struct pmci_report_problem *problem)
+{
+    char *subject = subject_of(problem);
+    double count = 0;
+
+    for (size_t i = 0; i < results->report.problem_count; i++) {
+        const struct pmci_report_problem *other = &results->report.problems[i];
+        char *others = subject_of(other);
+
+        if (strcmp(other->kind, problem->kind) == 0 && strcmp(others, subject) == 0)
+            count += (double)other->count;
+        free(others);
+    }
+    free(subject);
+    return count / (double)pmci_max(results->report.runs, 1);
+}
+
+bool remark_on_problems(struct verdict *verdict, const struct results *run,
+                        const struct results *old)
+{
+    bool is_whole = true;
+
+    for (size_t i = 0; i < run->report.problem_count; i++) {
+        const struct pmci_report_problem *problem = &run->report.problems[i];
+        const char *text = text_of("in the %s run, %s", old ? "new" : "old", problem->message);
+        enum gate_effect effect = effect_of(problem);
+
+        is_whole &= effect != FAILS;
+        if (effect == FAILS ||
+            (old && effect == FAILS_IF_NEW && rate_in(run, problem) > rate_in(old, problem)))
+            texts_add(&verdict->obstacles, text);
+        else if (old && effect != IGNORED)
+            texts_add(&verdict->notes, text);
+    }
+    return is_whole;
+}

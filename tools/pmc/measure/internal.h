@@ -1,0 +1,162 @@
+/* What the files of this folder share. */
+#ifndef MEASURE_INTERNAL_H
+#define MEASURE_INTERNAL_H
+
+#include "../sampling/sampling.h"
+#include "measure.h"
+
+#include <pmc_impl/sys/protocol.h>
+#include <sys/types.h>
+
+/* ---- plan.c ---- */
+
+/* The value of PMC_EVENTS that gives the plan's events. */
+char *plan_event_list(const struct plan *plan);
+
+struct sampling_plan plan_sampling(const struct plan *plan);
+
+/* ---- environment.c ---- */
+
+/* A command's environment. pmc never changes its own, so every run starts from the same one. */
+struct environment {
+    char **list; /* of NAME=VALUE; it ends with NULL */
+    size_t count;
+};
+
+/* A copy of pmc's own. */
+struct environment environment_new(void);
+void environment_free(struct environment *environment);
+
+/* A new variable goes last, and one that exists keeps its place. A `value` of NULL removes it. */
+void environment_set(struct environment *environment, const char *name, const char *value);
+
+/* NULL if it is not set. */
+const char *environment_get(const struct environment *environment, const char *name);
+
+/* ---- fitting.c; each mask has a bit for an event of the plan ---- */
+
+/* Those that take one of the core's counters. */
+uint32_t events_on_counters(const struct plan *plan);
+
+/* Leaves out those that are not `needed` and would not fit beside the rest. Returns whether the
+ * needed ones fit. */
+bool fit_default_events(struct plan *plan, uint32_t needed);
+
+/* Groups the events so that each group fits twice, for regions and for the whole process. Returns
+ * how many groups have an event for which the CPU has only one counter. */
+unsigned fit_passes(struct plan *plan);
+
+/* The meters that should be the last to go, and all that fit beside the regions. */
+uint32_t first_meters(const struct plan *plan);
+uint32_t meters_that_fit(const struct plan *plan);
+
+/* ---- meters.c ---- */
+
+#define ATTR_INHERIT PMCI_FLAG_BIT(1)
+#define ATTR_ENABLE_ON_EXEC PMCI_FLAG_BIT(12)
+
+struct meters {
+    const struct plan *plan;
+    int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
+    bool leads[PMC_MAX_EVENTS];
+    const char *why_closed[PMC_MAX_EVENTS]; /* NULL while it counts */
+    uint32_t gave_way;                /* those that were closed to make room for the regions */
+    uint32_t kept[PMCI_METERS_STEPS]; /* the meters that stay after each step */
+    int pipes[PMCI_METERS_STEPS];
+    uint64_t start;
+};
+
+/* Makes the pipes in `folder`. The next two are for launch(), with the meters as their context. */
+struct meters *meters_new(const struct plan *plan, const char *folder);
+void meters_open(pid_t child, void *context);
+void meters_wait(int signals, void *context);
+
+/* Frees them. */
+void meters_collect(struct meters *meters, struct results *results);
+
+/* Once the regions are in, withholds each estimate that they have spoilt. */
+void meters_check(const struct plan *plan, struct results *results);
+
+/* Whether the regions took a counter from the whole process. */
+bool meters_gave_way(const struct results *results);
+
+/* Fills those gaps from a run that counted only the process. */
+void meters_fill_in(struct results *results, const struct results *process_run);
+
+/* ---- measure.c ---- */
+
+/* With no figures yet. */
+struct results *results_of_plan(const struct plan *plan);
+
+/* ---- steady.c ---- */
+
+/* It must be the environment's last change before the launch. Its files go into `folder`. */
+void steady_environment(const struct plan *plan, const char *folder,
+                        struct environment *environment);
+
+/* ---- functions.c ---- */
+
+/* These die, with the cure, unless the plan's program has functions that can be regions. */
+void functions_print(const struct plan *plan);
+void functions_announce(const struct plan *plan);
+void functions_hand_over(const struct plan *plan, const char *folder);
+
+void functions_check_results(const struct plan *plan, struct results *results);
+
+/* ---- profile.c ---- */
+
+/* Gives regions their places from the simulator's file. */
+void profile_load(const struct plan *plan, const char *path, struct results *results);
+
+/* ---- launch.c ---- */
+
+/* The file that a command's name stands for; NULL if there is none. */
+const char *command_file(const char *name);
+
+/* A file of pmc's own, in libexec/pmc beside the folder that the command is in; "" for that folder.
+ */
+const char *helper_file(const char *name);
+
+/* Either function may be NULL. */
+struct launch_hooks {
+    void (*prepare)(pid_t child, void *context); /* before the child runs anything */
+    /* Called again and again while it runs. It must return once `signals` can be read. */
+    void (*wait)(int signals, void *context);
+    void *context;
+};
+
+/* Returns the wait status, or -1 with errno if the command could not be executed. Signals that are
+ * sent to pmc are passed on. */
+int launch(char **command, const struct environment *environment, struct launch_hooks hooks);
+
+_Noreturn void exit_as(int wait_status);
+
+/* ---- simulator.c ---- */
+
+/* A bit for the simulator's number of each event that has a bit in `wanted`. */
+unsigned simulator_mask(const struct plan *plan, uint32_t wanted);
+
+/* Sets up the environment, and returns the command line. Its files go into `folder`. */
+char **simulator_command(const struct plan *plan, const char *folder,
+                         struct environment *environment);
+/* Under --valgrind-log, each process leaves a file with this name and its id. */
+#define VALGRIND_LOG "valgrind."
+
+/* Prints one of those. Returns false if it is empty. */
+bool simulator_show_log(const char *path);
+
+void simulator_collect(const struct plan *plan, const char *folder, struct results *results);
+
+/* ---- machine.c ---- */
+
+const char *cache_model_text(const struct cache_model *model);
+
+/* Binds pmc, and so its command, to a list of CPUs such as "2" or "0-3". */
+void pin_to(const char *cpus);
+
+/* Calls `test` on each of these lists of CPUs that pmc may use, whatever it is pinned to, until one
+ * call returns false. Returns whether none did. */
+bool holds_on_each(const char *const *cpu_lists, unsigned count,
+                   bool (*test)(unsigned index, void *context), void *context);
+
+#endif
