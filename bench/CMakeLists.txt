@@ -13,8 +13,8 @@ if(TARGET pmc_with_papi)
     target_compile_definitions(contenders PUBLIC WITH_PAPI)
 endif()
 
-add_executable(overhead overhead/main.c overhead/implementation.c)
-target_link_libraries(overhead PRIVATE contenders)
+add_executable(overhead overhead/main.c)
+target_link_libraries(overhead PRIVATE contenders pmc::static)
 if(PMC_LIBPERF_DIR)
     if(NOT EXISTS ${PMC_LIBPERF_DIR}/libperf.a)
         message(FATAL_ERROR "There is no libperf.a in ${PMC_LIBPERF_DIR}; run make there")
@@ -28,7 +28,7 @@ endif()
 
 # The same, with pmc and the loops that use it in a shared library.
 add_library(contenders-shared SHARED overhead/meter.c overhead/pmc.c overhead/syscall.c
-    overhead/implementation.c)
+    $<TARGET_OBJECTS:pmc-shared>)
 target_link_libraries(contenders-shared PUBLIC pmc::pmc)
 add_executable(overhead-shared overhead/main.c)
 target_link_libraries(overhead-shared PRIVATE contenders-shared)

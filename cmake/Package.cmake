@@ -14,6 +14,14 @@ file(RELATIVE_PATH include_from_pkgconfig
 configure_file(cmake/pmc.pc.in pmc.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/pmc.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
+if(TARGET pmc-static)
+    install(TARGETS pmc-static pmc-shared EXPORT pmc)
+    file(RELATIVE_PATH include_from_lib_pkgconfig
+        ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+    configure_file(cmake/libpmc.pc.in libpmc.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/libpmc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
 set(single_header ${PROJECT_BINARY_DIR}/single/pmc.h)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h)
 add_custom_command(OUTPUT ${single_header} DEPENDS ${headers} cmake/SingleHeader.cmake VERBATIM
@@ -21,7 +29,7 @@ add_custom_command(OUTPUT ${single_header} DEPENDS ${headers} cmake/SingleHeader
         -P ${PROJECT_SOURCE_DIR}/cmake/SingleHeader.cmake)
 add_custom_target(pmc-single-header ALL DEPENDS ${single_header})
 install(FILES ${single_header} DESTINATION ${CMAKE_INSTALL_DATADIR}/pmc OPTIONAL)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES LICENSE README.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 # The command finds its helpers in libexec/pmc, beside its own folder.

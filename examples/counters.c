@@ -3,6 +3,7 @@
  *     cc -O2 -Iinclude examples/counters.c -o counters
  *     ./counters
  */
+#define PMC_COUNTERS_ONLY
 #define PMC_IMPLEMENTATION
 #include <pmc.h>
 

@@ -6,16 +6,19 @@ packages=(gcc libc6-dev make cmake pkg-config zlib1g-dev libjansson-dev libhwloc
     libdw-dev valgrind)
 case ${1:-} in
 demo) ;;
+quick) packages+=(libcriterion-dev) ;;
 tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
         libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
-        git dpkg-dev file mandoc python3-jsonschema
+        git dpkg-dev file mandoc patch python3-jsonschema python3-flake8
         meson ninja-build xz-utils zstd libfdt-dev libglib2.0-dev libpixman-1-dev
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
         gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)
+    # Many have Rust from rustup instead.
+    { clippy-driver --version && rustfmt --version; } &>/dev/null || packages+=(rustc rust-clippy rustfmt)
     ;;
 *)
-    echo "usage: install.sh demo|tests" >&2
+    echo "usage: install.sh demo|quick|tests" >&2
     exit 2
     ;;
 esac

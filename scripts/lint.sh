@@ -1,10 +1,11 @@
 #!/bin/bash
-# Checks the format, runs clang-tidy and shellcheck, and type-checks with clang.
+# Checks the format and the direction of includes, runs each language's linter, and type-checks with
+# clang.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 sources() {
-    find include examples bench tests tools -name "$1" | sort
+    find include lib examples bench tests tools -name "$1" | sort
 }
 
 tidy() {
@@ -14,13 +15,19 @@ tidy() {
 
 { sources '*.[ch]' && sources '*.cpp'; } | xargs clang-format --dry-run --Werror
 shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh tests/*/*.sh tools/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
+scripts/lint-layers.sh
+sources '*.py' | xargs /usr/bin/python3 -m flake8 --max-line-length 100
+sources '*.rs' | xargs rustfmt --check
+sources '*.rs' | xargs -n1 clippy-driver --edition 2021 -D warnings --emit metadata -o /dev/null
 
 # clang-tidy reports clang's own warnings too. The headers of libperf and QEMU are not installed.
 flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_FOLDER='"."' -DSOURCE_FOLDER='"."')
 read -r valgrind_headers _ <<<"$(pkg-config --cflags-only-I valgrind)"
 tool_flags=(-D_GNU_SOURCE -DPMC_HWLOC -DPMC_LIBPFM -Wno-unused-function -isystem "${valgrind_headers#-I}"
     -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla)
-sources '*.c' | grep -v -e ^tools -e fuzz/r -e libperf.c | tidy "${flags[@]}" -DPMC_OVERFLOW -DPMC_FUNCTIONS
+sources '*.c' | grep -v -e ^tools -e ^lib -e fuzz/r -e libperf.c -e examples/counters.c |
+    tidy "${flags[@]}" -DPMC_OVERFLOW -DPMC_FUNCTIONS
+printf '%s\n' lib/pmc.c examples/counters.c | tidy "${flags[@]}" -DPMCI_DEBUG
 sources '*.c' | grep -e ^tools -e fuzz/r | grep -v x86-pmu | tidy "${flags[@]}" "${tool_flags[@]}"
 sources '*.cpp' | tidy -std=c++11 -Iinclude
 echo "lint: passed"

@@ -5,24 +5,49 @@ pmc_require(z zlib.h zlib1g-dev)
 add_compile_definitions(BUILD_FOLDER="${PROJECT_BINARY_DIR}" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
-add_library(implementation OBJECT support/implementation.c)
-target_link_libraries(implementation PUBLIC pmc::pmc)
+# The implementation takes seconds to compile, so the tests share a few builds of it. pmc::static is
+# the one that users get.
+function(add_implementation name source)
+    add_library(${name} OBJECT support/${source})
+    target_link_libraries(${name} PUBLIC pmc::pmc)
+    target_compile_options(${name} PRIVATE ${ARGN})
+endfunction()
+
+add_implementation(with-assertions implementation.c -DPMCI_DEBUG -DPMC_OVERFLOW)
+add_implementation(bench-main bench_main.c)
+
+function(add_program name implementation)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE ${implementation})
+endfunction()
+
+add_library(check STATIC support/check.c)
+target_link_libraries(check PUBLIC pmc::pmc pmc_with_criterion pmc_with_jansson)
 
 # For a suite that lists support/implementation.c, to compile it with flags of its own.
 function(add_own_suite name)
-    add_executable(${name} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/support/check.c)
+    add_executable(${name} ${ARGN} support/check.c)
     target_link_libraries(${name} PRIVATE pmc::pmc pmc_with_criterion pmc_with_jansson)
 endfunction()
 
 function(add_suite name)
-    add_own_suite(${name} ${ARGN})
-    target_link_libraries(${name} PRIVATE implementation)
+    add_program(${name} "check;pmc::static" ${ARGN})
+endfunction()
+
+# Makes NAME, and NAME-debug with the header's assertions, from the same objects.
+function(add_suite_pair name)
+    add_library(${name}-objects OBJECT ${ARGN})
+    target_link_libraries(${name}-objects PUBLIC check)
+    add_program(${name} "${name}-objects;pmc::static")
+    add_program(${name}-debug "${name}-objects;with-assertions")
 endfunction()
 
 # The fake kernel stands behind the two libc calls that the header reaches the kernel through.
-function(use_fake_kernel name)
-    target_sources(${name} PRIVATE support/fake_kernel.c)
-    target_link_options(${name} PRIVATE LINKER:--wrap=syscall,--wrap=mmap)
+function(use_fake_kernel)
+    foreach(name ${ARGN})
+        target_sources(${name} PRIVATE support/fake_kernel.c)
+        target_link_options(${name} PRIVATE LINKER:--wrap=syscall,--wrap=mmap)
+    endforeach()
 endfunction()
 
 function(add_skipped_test name reason)
@@ -34,26 +59,20 @@ endfunction()
 set(verbose --verbose --color=never --timeout 120)
 
 # Real counters: this machine's, if it has any, or the guest's.
-add_suite(test-pmu pmu/counters.c pmu/regions.c pmu/overhead.c pmu/lifecycle.c pmu/known_work.c)
+add_suite_pair(test-pmu pmu/counters.c pmu/regions.c pmu/overhead.c pmu/lifecycle.c pmu/known_work.c)
 
 # The header with libpfm, which is also the outside reference for its table of CPUs.
 add_own_suite(test-vendor events/vendor.c support/implementation.c)
 use_fake_kernel(test-vendor)
 target_link_libraries(test-vendor PRIVATE pmc_with_pfm)
-target_compile_definitions(test-vendor PRIVATE PMC_LIBPFM)
+target_compile_options(test-vendor PRIVATE -O0 -DPMC_LIBPFM -DPMCI_DEBUG)
 
-add_executable(subject command/subject.c)
-target_link_libraries(subject PRIVATE pmc::pmc)
-add_executable(benchmarks bench/program.c)
-target_link_libraries(benchmarks PRIVATE pmc::pmc)
+add_program(subject pmc::static command/subject.c)
+add_program(benchmarks bench-main bench/program.c)
+add_program(guilty "with-assertions;${CMAKE_DL_LIBS}" record/guilty.c)
+add_suite(test-overflow record/overflow.c pmu/known_work.c)
 
-add_executable(guilty record/guilty.c)
-target_link_libraries(guilty PRIVATE pmc::pmc ${CMAKE_DL_LIBS})
-add_own_suite(test-overflow record/overflow.c pmu/known_work.c support/implementation.c)
-target_compile_definitions(test-overflow PRIVATE PMC_OVERFLOW)
-
-add_executable(stress stress/stress.c)
-target_link_libraries(stress PRIVATE pmc::pmc)
+add_program(stress pmc::static stress/stress.c)
 target_link_options(stress PRIVATE LINKER:--wrap=mmap)
 
 if(CMAKE_CROSSCOMPILING)
@@ -64,7 +83,7 @@ if(CMAKE_CROSSCOMPILING)
 
     add_guest_test(user-reads "PMC_TEST_EXPECT=user" test-pmu ${verbose} --jobs 1)
     add_guest_test(user-access-off "PMC_TEST_EXPECT=syscall;GUEST_USER_ACCESS=0"
-        test-pmu ${verbose} --jobs 1)
+        test-pmu-debug ${verbose} --jobs 1)
     add_guest_test(paranoid "GUEST_PARANOID=3" counters)
     set_tests_properties(guest-paranoid PROPERTIES
         PASS_REGULAR_EXPRESSION "instructions +kernel.perf_event_paranoid is 3")
@@ -85,8 +104,7 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(benchmarks "" benchmarks --filter hundred,paused --max-time 0.02 --events ${twelve})
     set_tests_properties(guest-benchmarks PROPERTIES FAIL_REGULAR_EXPRESSION "about|Problems"
         PASS_REGULAR_EXPRESSION "hundred( +100)+ .*instructions +cycles.*hundred +100 +100.*paused +10[01] ")
-    add_executable(slower command/subject.c)
-    target_link_libraries(slower PRIVATE pmc::pmc)
+    add_program(slower pmc::static command/subject.c)
     target_compile_definitions(slower PRIVATE EXTRA_TURNS=200)
     set(gate pmc-command gate --limit instructions=0.1% --against $<TARGET_FILE:subject> --)
     add_guest_test(gate-passes "" ${gate} $<TARGET_FILE:subject> loop 100000)
@@ -113,31 +131,37 @@ add_test(NAME fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run.sh -seed=1 -runs
 set_tests_properties(fuzz PROPERTIES SKIP_RETURN_CODE 77)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.c)
-foreach(sanitizers "" address,undefined thread)
-    string(REGEX REPLACE "^([a-z]+).*" "-\\1" suffix "${sanitizers}")
-    add_own_suite(test-host${suffix} ${host_sources} support/implementation.c)
-    use_fake_kernel(test-host${suffix})
-    add_test(NAME host${suffix} COMMAND test-host${suffix} ${verbose})
-    if(sanitizers)
-        set(flags -O1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
-        target_compile_options(test-host${suffix} PRIVATE ${flags})
-        target_link_options(test-host${suffix} PRIVATE ${flags})
-        set_tests_properties(host${suffix} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
-    endif()
-endforeach()
-foreach(suite test-host test-host-address)
-    target_sources(${suite} PRIVATE events/cpus.c events/syntax.c events/groups.c)
-endforeach()
-target_sources(test-host-thread PRIVATE support/plain_runner/runner.c)
+set(event_sources events/cpus.c events/syntax.c events/groups.c)
+add_suite_pair(test-host ${host_sources} ${event_sources})
+add_own_suite(test-host-address ${host_sources} ${event_sources} support/implementation.c)
+add_own_suite(test-host-thread ${host_sources} support/implementation.c support/plain_runner/runner.c)
 target_include_directories(test-host-thread BEFORE PRIVATE support/plain_runner)
+foreach(sanitizers address,undefined thread)
+    string(REGEX REPLACE ",.*" "" kind ${sanitizers})
+    set(flags -O1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+    target_compile_options(test-host-${kind} PRIVATE ${flags} -DPMCI_DEBUG)
+    target_link_options(test-host-${kind} PRIVATE ${flags})
+endforeach()
+
+# The tests of sets, with no more than PMC_COUNTERS_ONLY gives. What else check.c has is dropped.
+add_implementation(counters-only implementation.c -DPMC_COUNTERS_ONLY)
+add_own_suite(test-counters-only host/counters.c)
+target_link_libraries(test-counters-only PRIVATE counters-only)
+target_compile_options(test-counters-only PRIVATE -ffunction-sections)
+target_link_options(test-counters-only PRIVATE LINKER:--gc-sections)
+
+foreach(suite host host-debug host-address host-thread counters-only)
+    use_fake_kernel(test-${suite})
+    add_test(NAME ${suite} COMMAND test-${suite} ${verbose})
+endforeach()
+set_tests_properties(host-thread PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 
 # Whole programs, for what happens at exit, at a fork and at dlclose.
-add_executable(scenario programs/scenario.c)
-target_link_libraries(scenario PRIVATE pmc::pmc ${CMAKE_DL_LIBS})
+add_program(scenario "with-assertions;${CMAKE_DL_LIBS}" programs/scenario.c)
 add_library(plugin MODULE programs/plugin.c)
 target_link_libraries(plugin PRIVATE pmc::pmc)
-add_executable(under-valgrind programs/under_valgrind.c support/implementation.c)
-target_link_libraries(under-valgrind PRIVATE pmc::pmc)
+target_compile_options(plugin PRIVATE -O0 -DPMCI_DEBUG)
+add_program(under-valgrind pmc::pmc programs/under_valgrind.c support/implementation.c)
 target_compile_options(under-valgrind PRIVATE -O0 -gdwarf-4)
 use_fake_kernel(under-valgrind)
 add_suite(test-programs programs/tests.c)
@@ -152,13 +176,17 @@ set_tests_properties(recipes PROPERTIES SKIP_RETURN_CODE 77)
 
 # pmc's own gate. The simulator fetches once for each instruction, and nothing is subtracted from
 # that count. The baseline holds for one compiler; `make fast-path-baseline` saves it anew.
-add_executable(pairs gate/pairs.c)
-target_link_libraries(pairs PRIVATE implementation)
+add_program(pairs pmc::static gate/pairs.c)
 if(TARGET vpmu AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}${CMAKE_BUILD_TYPE}" STREQUAL "GNU 12.2.0")
+    add_test(NAME weight COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/structure/weight.sh
+        $<TARGET_OBJECTS:pmc-static> $<TARGET_OBJECTS:counters-only>)
     pmc_add_gate(fast-path BASELINE gate/fast-path.json RULES gate/fast-path.rules
         OPTIONS -e l1i-accesses -r 1 COMMAND pairs)
+    add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py ${PROJECT_BINARY_DIR})
 else()
-    add_skipped_test(fast-path "it needs the simulator and gcc 12.2 at -O2")
+    foreach(name fast-path weight docs)
+        add_skipped_test(${name} "it needs the simulator and gcc 12.2 at -O2")
+    endforeach()
 endif()
 
 add_suite(test-command command/verbs.c command/simulator.c)
@@ -171,26 +199,47 @@ add_dependencies(test-command precise)
 add_test(NAME record COMMAND test-record ${verbose})
 add_test(NAME overflow COMMAND test-overflow ${verbose})
 
-add_executable(benchmarks-slower bench/program.c)
-target_link_libraries(benchmarks-slower PRIVATE pmc::pmc)
+add_program(benchmarks-slower bench-main bench/program.c)
 target_compile_definitions(benchmarks-slower PRIVATE EXTRA_TURNS=2)
 add_suite(test-bench bench/runner.c)
 add_test(NAME bench COMMAND test-bench ${verbose})
 
+# What `scripts/test.sh quick` builds. It runs the tests with the label `quick`.
+add_custom_target(quick)
+add_dependencies(quick test-host-debug test-pmu pairs pmc-command pmc-strings counters-only)
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    add_suite(test-scripted scripted/reads.c scripted/regions.c scripted/fences.c scripted/cpu.c)
-    use_fake_kernel(test-scripted)
+    add_suite_pair(test-scripted scripted/reads.c scripted/regions.c scripted/fences.c scripted/cpu.c)
+    use_fake_kernel(test-scripted test-scripted-debug)
     add_test(NAME scripted COMMAND test-scripted ${verbose})
+    add_test(NAME scripted-debug COMMAND test-scripted-debug ${verbose})
+    add_dependencies(quick test-scripted-debug)
     add_test(NAME mutants COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripted/mutants.sh)
     add_subdirectory(guest)
 else()
-    add_skipped_test(scripted "the scripted page needs x86-64")
+    foreach(name scripted scripted-debug)
+        add_skipped_test(${name} "the scripted page needs x86-64")
+    endforeach()
 endif()
 
 add_test(NAME portability COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/portability/check.sh)
 add_test(NAME overhead COMMAND overhead)
-add_test(NAME stress COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stress/run.sh $<TARGET_FILE:stress> 1)
-add_test(NAME formats COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/formats/check.sh ${PROJECT_BINARY_DIR})
+add_program(stress-debug with-assertions stress/stress.c)
+target_link_options(stress-debug PRIVATE LINKER:--wrap=mmap)
+foreach(name stress stress-debug)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stress/run.sh $<TARGET_FILE:${name}> 1)
+endforeach()
+foreach(name formats released)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}/check.sh ${PROJECT_BINARY_DIR})
+endforeach()
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh)
-set_tests_properties(formats package PROPERTIES SKIP_RETURN_CODE 77)
-set_tests_properties(fuzz gate package portability PROPERTIES COST 60) # the long ones start first
+add_test(NAME call-circles COMMAND_EXPAND_LISTS
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/structure/call-circles.sh $<TARGET_OBJECTS:pmc-command>)
+foreach(name problem-kinds layers)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/structure/${name}.sh)
+endforeach()
+
+set_tests_properties(formats released package PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(fuzz gate package portability released PROPERTIES COST 60) # the long ones start first
+set_tests_properties(host-debug scripted-debug pmu fast-path weight call-circles problem-kinds
+    PROPERTIES LABELS quick)

@@ -1,6 +1,5 @@
 /* Benchmarks whose costs are known, and some that are wrong on purpose. */
-#define PMC_BENCH_MAIN
-#include <pmc.h>
+#include "../support/internals.h"
 
 #ifndef EXTRA_TURNS
 #define EXTRA_TURNS 0

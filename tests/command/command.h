@@ -8,6 +8,7 @@
 
 #define PMC " '" BUILD_FOLDER "/bin/pmc' "
 #define SUBJECT " '" BUILD_FOLDER "/tests/subject' "
+#define LIBPMC " '" BUILD_FOLDER "/lib/libpmc.a' -pthread "
 
 #define SOURCE(file) " '" SOURCE_FOLDER "/" file "' "
 

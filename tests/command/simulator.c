@@ -167,7 +167,9 @@ Test(simulator, follows_threads_forks_and_execs)
     expect_equal(json_array_size(json_object_get(saved(), "threads")), 5);
 }
 
-#define BUILD_SUBJECT " -O2 -I" SOURCE("include") SOURCE("tests/command/subject.c") "-o subject"
+#define BUILD_SUBJECT                                                                        \
+    " -O2 -DPMC_IMPLEMENTATION -I" SOURCE("include") SOURCE("tests/command/subject.c") "-o " \
+                                                                                       "subject"
 
 Test(simulator, runs_static_programs_and_clangs_debug_information)
 {
@@ -224,6 +226,15 @@ Test(simulator, names_the_cure_for_avx512)
     expect_success("cc -static -nostdlib -DAVX512" SOURCE("tests/command/by_hand.S") "-o wide");
     expect_equal(run(SIMULATE "-- ./wide"), 128 + SIGILL);
     expect_contains(file_text("err"), "-mno-avx512f");
+}
+
+Test(simulator, shows_valgrinds_log_only_on_request)
+{
+    expect_success(SIMULATE "--" SUBJECT "unknown-call");
+    cr_expect_null(strstr(file_text("err"), "syscall: 9999"));
+    expect_success("mkdir 100%p && TMPDIR=$PWD/100%p" SIMULATE "--valgrind-log -- sh -c \"" SUBJECT
+                   "unknown-call; true\" && rmdir 100%p");
+    expect_contains(file_text("err"), "syscall: 9999");
 }
 
 Test(simulator, keeps_what_it_can_of_a_crash)

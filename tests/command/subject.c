@@ -1,7 +1,6 @@
 /* Programs whose counts can be worked out by hand: subject NAME [NUMBER]. */
 #define _GNU_SOURCE
-#define PMC_IMPLEMENTATION
-#include <pmc.h>
+#include "../support/internals.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -69,6 +68,23 @@ static void entries(void)
     }
     getrusage(RUSAGE_SELF, &usage);
     printf("%ld\n", usage.ru_maxrss);
+}
+
+static void names(void)
+{
+    char name[32];
+
+    for (unsigned long i = 0; i < number; i++) {
+        snprintf(name, sizeof name, "region %lu", i);
+        pmc_region_begin(name);
+        pmc_region_end(name);
+    }
+}
+
+/* Valgrind logs a warning of this. */
+static void unknown_call(void)
+{
+    require(syscall(9999) == -1);
 }
 
 /* Four laps of a ring through `number` bytes, a line at a step, after one to warm up. */
@@ -159,6 +175,7 @@ int main(int argc, char **argv)
         {"crash", crash},     {"entries", entries},
         {"chase", chase},     {"branches", branches},
         {"own-set", own_set}, {"bad-requests", bad_requests},
+        {"names", names},     {"unknown-call", unknown_call},
     };
     size_t i = 0;
 

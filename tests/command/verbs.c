@@ -2,6 +2,7 @@
 #include "mock_pmu.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 #define RUN PMC "run -e time -o r.json "
 
@@ -31,6 +32,33 @@ Test(verbs, run_merges_children_and_cleans_up)
     expect_success("mkdir t && TMPDIR=$PWD/t" RUN "--" SUBJECT "family 1000 && rmdir t");
     expect_equal(number_at(find_region(saved(), "spin"), "calls"), 5);
     cr_expect_gt(total_of("(process)", "time"), total_of("spin", "time") / 5);
+}
+
+static uint64_t peak_kib_of_children(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (uint64_t)usage.ru_maxrss;
+}
+
+Test(verbs, run_needs_no_more_memory_for_many_processes)
+{
+    uint64_t few_kib;
+
+    expect_success("seq 3 |" RUN "-- xargs -I_" SUBJECT "names 500");
+    few_kib = peak_kib_of_children();
+    expect_success("seq 100 |" RUN "-- xargs -I_" SUBJECT "names 500");
+    expect_between(peak_kib_of_children(), few_kib, few_kib + 4096);
+    expect_equal(number_at(find_region(saved(), "region 499"), "calls"), 100);
+}
+
+Test(verbs, each_run_gets_the_callers_environment_and_nothing_of_an_earlier_run)
+{
+    expect_success("env -i A=1 PMC_TRAIL=1 EMPTY= B=x=y" RUN
+                   "-r 2 /usr/bin/env | grep -v ^PMC_RUN=");
+    cr_expect_str_eq(file_text("out"),
+                     "A=1\nEMPTY=\nB=x=y\nPMC_EVENTS=time\nA=1\nEMPTY=\nB=x=y\nPMC_EVENTS=time\n");
 }
 
 Test(verbs, run_repeats_with_the_same_input)

@@ -1,7 +1,7 @@
 /* `pmc gate` on real programs, under the simulator. */
 #include "command/command.h"
 
-#define BUILD(flags) "cc -O1 -g -I" SOURCE("include") SOURCE("tests/gate/program.c") flags
+#define BUILD(flags) "cc -O1 -g -I" SOURCE("include") SOURCE("tests/gate/program.c") LIBPMC flags
 #define GATE PMC "gate -e instructions "
 #define CHECK PMC "gate --baseline r.json "
 
@@ -126,7 +126,8 @@ Test(measuring, notes_a_static_program_and_another_compiler)
 {
     expect_success(BUILD("-static -o static") "&&" GATE "--save r.json ./static");
     expect_contains(file_text("out"), "the program is static");
-    if (run("clang -O1 -I" SOURCE("include") SOURCE("tests/gate/program.c") "-o new") != 0)
+    if (run("clang -DPMC_IMPLEMENTATION -I" SOURCE("include")
+                SOURCE("tests/gate/program.c") "-o new") != 0)
         cr_skip_test("clang is missing");
     expect_verdict(GATE "--against ./old ./new", 0, "the compiler was gcc");
 }
@@ -137,8 +138,8 @@ Test(measuring, notes_a_static_program_and_another_compiler)
 Test(measuring, fails_pmcs_own_gate_on_one_planted_instruction)
 {
     expect_success("cp -r" SOURCE("include") ". &&" BUILD_PAIRS "-o old");
-    expect_success(
-        "sed -i 's/^    uint64_t hash = view->top->key;/&__asm__(\"nop\");/' include/*/hot.h");
+    expect_success("sed -i 's/^    uint64_t hash = snapshot->top->key;/&__asm__(\"nop\");/' "
+                   "include/*/regions/begin_end_fast.h");
     expect_success(BUILD_PAIRS "-o new");
     expect_verdict(PMC "gate -e l1i-accesses --against ./old --rules" SOURCE(
                        "tests/gate/fast-path.rules") "./new",

@@ -1,6 +1,5 @@
 /* A program to gate: program [MODE]. Macros make its other builds. */
-#define PMC_IMPLEMENTATION
-#include <pmc.h>
+#include "../support/internals.h"
 
 #ifndef PARSE_TURNS
 #define PARSE_TURNS 50000

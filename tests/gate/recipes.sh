@@ -26,8 +26,8 @@ gitlab() {
 }
 
 ln -s "$top" third_party/pmc
-cp "$top/tests/gate/program.c" .
-printf 'CFLAGS = -O1 -g\nprogram:\n' >Makefile
+{ echo '#define PMC_IMPLEMENTATION' && sed "s,\.\./support,$top/tests/support," "$top/tests/gate/program.c"; } >program.c
+printf 'CFLAGS = -g\nprogram:\n' >Makefile
 cat >CMakeLists.txt <<'CMAKE'
 cmake_minimum_required(VERSION 3.16)
 project(user C)

@@ -9,6 +9,7 @@ TestSuite(verdicts, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 struct report {
     uint64_t total, noise, misses, calls, operations;
     const char *name, *status, *cpu, *architecture, *source, *encoding, *libc, *problem, *caches;
+    const char *message;
 };
 
 #define OR(value, otherwise) ((value) ? (value) : (otherwise))
@@ -35,9 +36,9 @@ static void write_report(const char *path, struct report r)
             OR(r.total, 3000000), OR(r.total, 3000000), OR(r.total, 3000000) + r.noise,
             OR(r.misses, 2));
     fprintf(file,
-            r.problem ? "\"problems\": [{\"kind\": \"%s\", \"message\": \"trouble\"}]}\n"
+            r.problem ? "\"problems\": [{\"kind\": \"%s\", \"message\": \"%s\"}]}\n"
                       : "\"problems\": []}\n",
-            r.problem);
+            r.problem, OR(r.message, "trouble"));
     fclose(file);
 }
 
@@ -96,6 +97,17 @@ Test(verdicts, follow_the_rules)
         {{.problem = "failed"}, {0}, "", 3, "in the old run, trouble"},
         {{0}, {.problem = "mismatched-end"}, "", 3, "in the new run, trouble"},
         {{.problem = "missing-end"}, {.problem = "missing-end"}, "", 0, "trouble"},
+        {{.problem = "stray-end", .message = "an END of \\\"a\\\""},
+         {.problem = "stray-end", .message = "\\\"a\\\", in other words"},
+         "",
+         0,
+         "other words"},
+        {{.problem = "stray-end", .message = "an END of \\\"a\\\""},
+         {.problem = "stray-end", .message = "an END of \\\"b\\\""},
+         "",
+         3,
+         "END of \"b\""},
+        {{0}, {.problem = "of-a-later-release"}, "", 3, "in the new run, trouble"},
         /* What is pointed out */
         {{0}, {.libc = "2"}, "", 0, "libc was 1, and is now 2"},
         {{0}, {.calls = 2}, "", 0, "had 1 calls, and now has 2"},

@@ -1,6 +1,5 @@
 /* Uses counters beside a region's, and prints a number that `pmc run` must not change. */
-#define PMC_IMPLEMENTATION
-#include <pmc.h>
+#include "../support/internals.h"
 
 enum {
     MOST_SETS = 16,

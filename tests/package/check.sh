@@ -20,7 +20,7 @@ expect_squares() {
 with_cmake() {
     rm -rf user && mkdir user
     printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(user C)' "$1" \
-        'add_executable(squares ../squares.c)' 'target_link_libraries(squares pmc::pmc)' \
+        "add_executable(squares ../${program:-squares.c})" "target_link_libraries(squares ${target:-pmc::pmc})" \
         >user/CMakeLists.txt
     expect 0 cmake -S user -B user/build "${@:2}"
     expect 0 cmake --build user/build
@@ -39,6 +39,37 @@ check_prefix() {
     fi
 }
 
+# The README's program is linked with libpmc instead, and so are those in other languages.
+check_library() {
+    local lib flags
+    lib=$(dirname "$(find "$1" -name libpmc.a)")
+    local -x PKG_CONFIG_PATH=$lib/pkgconfig LD_LIBRARY_PATH=$lib
+    grep -v PMC_IMPLEMENTATION squares.c >linked.c
+    for kind in static shared; do
+        program=linked.c target=pmc::$kind with_cmake 'find_package(pmc REQUIRED)' -DCMAKE_PREFIX_PATH="$1"
+    done
+    eval "flags=($(pkg-config --cflags --libs libpmc))"
+    expect 0 cc linked.c "${flags[@]}" -o linked
+    expect_squares ./linked
+    ldd linked | grep -q libpmc.so.0 || fail "the shared library was not used"
+    eval "flags=($(pkg-config --static --cflags --libs libpmc))"
+    expect 0 cc -static linked.c "${flags[@]}" -o linked
+    expect_squares ./linked
+
+    expect 0 rustc -O --edition 2021 "$top/examples/regions.rs" -L "$lib" -l static=pmc
+    expect_sums "$1" ./regions
+    expect_sums "$1" /usr/bin/python3 "$top/examples/regions.py"
+}
+
+# expect_sums PREFIX COMMAND...: three sums of 100,000 numbers, inside one region.
+expect_sums() {
+    expect 0 "${@:2}"
+    grep -Eq '^  sum +3 ' log || fail "${*:2} printed: $(cat log)"
+    has_simulator "$1" || return 0
+    expect 0 "$1/bin/pmc" run --pmu sim -e instructions -- "${@:2}"
+    grep -Eq '^  sum +3 +([0-9]+,)?[0-9]{3},[0-9]{3} ' log || fail "simulated, ${*:2} gave: $(cat log)"
+}
+
 check_single_header() {
     local strict=(-Wall -Wextra -Wconversion -Werror -pedantic-errors)
     mkdir alone && cp "$1" alone
@@ -46,6 +77,7 @@ check_single_header() {
     expect_squares ./squares
     expect 0 cc "${strict[@]}" -DPMC_DISABLE -Ialone squares.c -o squares
     expect 0 c++ "${strict[@]}" -DPMC_OVERFLOW -DPMC_FUNCTIONS -Ialone -x c++ -c squares.c
+    expect 0 cc "${strict[@]}" -Ialone "$top/examples/counters.c" -o counters
     example docs/benchmarks.md >benchmark.c
     expect 0 cc "${strict[@]}" -Ialone benchmark.c -o benchmark
     expect 0 ./benchmark --filter sum/1024 --max-time 0.01
@@ -73,12 +105,12 @@ check_manuals() {
     done
 }
 
-for tool in git dpkg-deb dpkg-shlibdeps mandoc; do
+for tool in git dpkg-deb dpkg-shlibdeps mandoc rustc; do
     command -v $tool >/dev/null || skip "$tool is missing"
 done
 example README.md >squares.c
 mkdir source
-cp -r "$top"/{CMakeLists.txt,LICENSE,README.md,cmake,docs,examples,include,tools} source
+cp -r "$top"/{CMakeLists.txt,LICENSE,README.md,CONTRIBUTING.md,cmake,docs,examples,include,lib,tools} source
 git -C source init -q && git -C source add .
 git -C source -c user.name=test -c user.email=test@example.invalid commit -qm release
 
@@ -91,7 +123,7 @@ expect 0 cmake -S source -B build
 expect 0 cmake --install build --prefix header-only
 with_cmake 'find_package(pmc REQUIRED)' -DCMAKE_PREFIX_PATH="$work/header-only"
 
-expect 0 cmake -S source -B build -DPMC_BUILD_TOOLS=ON -DCMAKE_BUILD_TYPE=Debug
+expect 0 cmake -S source -B build -DPMC_BUILD_TOOLS=ON -DPMC_BUILD_LIBRARY=ON -DCMAKE_BUILD_TYPE=Debug
 expect 0 cmake --build build
 expect 0 cmake --install build --prefix installed
 expect 0 cmake --build build --target package
@@ -103,6 +135,7 @@ mv installed "moved away" && rm -rf build source
 for prefix in "moved away" deb/usr tarball; do
     check_prefix "$work/$prefix"
 done
+check_library "$work/moved away"
 check_single_header tarball/share/pmc/pmc.h
 check_manuals "$work/deb/usr"
 echo "package: passed"

@@ -32,10 +32,14 @@ check_languages() {
         build "$cxx" -std=$standard -x c++ main.cpp library.c implementation.c && run
     done
     build "$c" -std=c99 -O2 "$top/examples/particles.c"
-    build "$cxx" -std=c++11 -x c++ ../bench/program.c
+    build "$cxx" -std=c++11 -x c++ ../bench/program.c ../support/bench_main.c
     local extras=(-DPMC_OVERFLOW -DPMC_FUNCTIONS -finstrument-functions)
     build "$c" -std=c99 -D_POSIX_C_SOURCE=200809L "${extras[@]}" "${program[@]}" && run
     build "$cxx" -std=c++11 -x c++ "${extras[@]}" -c implementation.c
+    build "$c" -std=c99 -D_POSIX_C_SOURCE=200809L -DPMC_OVERFLOW "$top/examples/counters.c" && run
+    build "$cxx" -std=c++11 -x c++ -DPMC_COUNTERS_ONLY -c implementation.c
+    "$c" -I"$top/include" -DPMC_COUNTERS_ONLY -fsyntax-only main.c 2>"$work/err" || true
+    grep -q 'leave PMC_COUNTERS_ONLY out' "$work/err" || fail "a region among counters alone is not refused"
     build "$c" -std=c99 -O2 -DPMC_DISABLE "${program[@]}" && run
     grep -q PMC_DISABLE "$work/out"
     if nm "$work/program" | grep -i pmc; then

@@ -1,7 +1,6 @@
 /* Whole programs for tests.c to run: scenario NAME [ARGUMENT]. */
 #define _GNU_SOURCE
-#define PMC_IMPLEMENTATION
-#include <pmc.h>
+#include "../support/internals.h"
 
 #include "support/descriptors.h"
 

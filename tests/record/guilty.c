@@ -1,8 +1,7 @@
 /* A program with one guilty line for each event: guilty MODE [COUNT]. The tests find those lines by
  * their comments. */
 #define _GNU_SOURCE
-#define PMC_IMPLEMENTATION
-#include <pmc.h>
+#include "../support/internals.h"
 
 #include <dlfcn.h>
 #include <sys/wait.h>

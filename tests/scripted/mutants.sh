@@ -5,7 +5,7 @@ source "$(dirname "$0")/../support/script.sh"
 cd "$top"
 
 suite_passes() {
-    "${CC:-cc}" -O2 -I"$work/include" -Itests tests/scripted/*.c tests/support/*.c \
+    "${CC:-cc}" -O2 -I"$work/include" -Itests tests/scripted/*.c tests/support/{check,fake_kernel,implementation}.c \
         -Wl,--wrap=syscall,--wrap=mmap -lcriterion -ljansson -pthread -o "$work/suite" || exit 1
     "$work/suite" --fail-fast --timeout 60 --filter "*/$1*" >"$work/log" 2>&1
 }
@@ -28,8 +28,8 @@ expect_caught() {
 
 expect_caught "the retry" survive_a_page pmc_inline/page.h \
     's/return .*state.word == state;/return 1;/'
-expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/regions/begin_end_fast.h \
-    's/return .*state.word == pmci_snapshot_again.*;/return pmci_snapshot_again(thread, view).state != PMCI_STALE;/'
+expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/regions/fast_read.h \
+    's/return pmci_page_plain(snapshot->page)->state.word ==$/return PMCI_STALE !=/'
 expect_caught "the sign extension" extend pmc_impl/counters/read.h \
     's/^    slot->base = /    slot->upper = 0;\n&/'
 expect_caught "the test of the capability" check_the_index pmc_inline/page.h \

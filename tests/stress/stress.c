@@ -1,8 +1,7 @@
 /* Far more than usual of everything: stress NAME SIZE. Each case checks its own counts, and ends by
  * printing its time and peak memory. `stress` alone lists the cases with their usual sizes. */
 #define _GNU_SOURCE
-#define PMC_IMPLEMENTATION
-#include <pmc.h>
+#include "../support/internals.h"
 
 #include "support/descriptors.h"
 
@@ -40,9 +39,12 @@ void *__wrap_mmap(void *address, size_t length, int protection, int flags, int f
 
 static uint64_t calls_of(const char *region)
 {
+    const char *events = getenv("PMC_EVENTS");
+    char first[64] = "time";
     struct pmc_stats stats;
 
-    pmc_region_stats(region, pmci_settings.events[0].name, &stats);
+    sscanf(events ? events : "", "%63[^,]", first);
+    pmc_region_stats(region, first, &stats);
     return stats.calls;
 }
 

@@ -1,3 +1,0 @@
-/* Apart from the callers, as in most programs. */
-#define PMC_IMPLEMENTATION
-#include <pmc.h>

@@ -1,0 +1,2 @@
+#define PMC_BENCH_MAIN
+#include <pmc.h>
