@@ -3,7 +3,7 @@
 
     check.py BUILD_FOLDER [--update] [PAGE...]
 
-Each page runs from the top in a folder of its own, which has a copy of examples/.
+Each page runs from the top in a folder of its own, which has the example `compress` ready built.
 
     ```c        is saved, if its first line is a comment that holds just a file's name
     ```diff     is applied by patch
@@ -82,9 +82,10 @@ class Page:
 
 def check(path: Path, build: Path, update: bool) -> Page:
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(TOP / "examples", Path(folder, "examples"))
+        shutil.copy(build / "examples/compress", folder)
         page = Page(Path(folder), {"PATH": f"{build}/bin:{os.environ['PATH']}",
-                                   "CPATH": str(TOP / "include")})
+                                   "CPATH": f"{TOP}/include", "LIBRARY_PATH": f"{build}/lib",
+                                   "LD_LIBRARY_PATH": f"{build}/lib"})
         text = BLOCK.sub(page.run_block, path.read_text())
     if update and page.differences:
         path.write_text(text)

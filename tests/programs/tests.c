@@ -109,7 +109,7 @@ Test(programs, with_few_descriptors_count_every_call_and_say_who_went_without)
 Test(programs, can_append_the_table_to_their_own_output)
 {
     expect_equal(run("PMC_OUTPUT=/dev/stdout" SCENARIO "plain"), 0);
-    expect_contains(file_text("out"), "program output\npmc: 1 thread");
+    expect_contains(file_text("out"), "program output\npmc: 2 threads");
 }
 
 Test(programs, ignore_the_locale)

@@ -61,8 +61,8 @@ enum pmci_unmap_mode {
     PMCI_LEAVE_ZEROS /* the set's thread may still read them */
 };
 
-static void pmci_group_unmap(struct pmc_counters *set, struct pmci_group *group,
-                             enum pmci_unmap_mode mode)
+static PMCI_COLD void pmci_group_unmap(struct pmc_counters *set, struct pmci_group *group,
+                                       enum pmci_unmap_mode mode)
 {
     PMCI_EACH_MEMBER(column, group) {
         PMCI_EACH_KIND(kind, group->kinds) {
@@ -226,7 +226,7 @@ static void pmci_group_restart_pinned(const struct pmc_counters *set, struct pmc
 }
 
 /* A program may close every descriptor and reuse the numbers, so each is checked to be ours. */
-static void pmci_group_close(struct pmc_counters *set, const struct pmci_group *group)
+static PMCI_COLD void pmci_group_close(struct pmc_counters *set, const struct pmci_group *group)
 {
     for (unsigned column = group->first + group->size; column-- > group->first;) {
         PMCI_EACH_KIND(kind, group->kinds) {

@@ -84,7 +84,7 @@ enum {
 #define PMCI_ALL_GROUPS UINT32_MAX
 
 /* Turns on the hardware groups that have a bit in `wanted`, and turns off the others. */
-static int pmci_counters_run_groups(struct pmc_counters *set, uint32_t wanted)
+static PMCI_NOINLINE int pmci_counters_run_groups(struct pmc_counters *set, uint32_t wanted)
 {
     int error = 0;
 

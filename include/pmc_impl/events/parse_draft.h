@@ -20,8 +20,8 @@ struct pmci_draft {
 };
 
 /* Marks the event as wrong, unless it is already. Returns 0, for the caller to pass on. */
-static PMCI_NOINLINE int pmci_draft_refuse(struct pmci_draft *draft, const char *before,
-                                           const char *subject, const char *after)
+static PMCI_COLD int pmci_draft_refuse(struct pmci_draft *draft, const char *before,
+                                       const char *subject, const char *after)
 {
     struct pmci_reasons *reasons = draft->reasons;
     size_t size = strlen(before) + strlen(subject) + strlen(after) + 1;

@@ -27,7 +27,8 @@ struct pmci_target {
     struct pmci_code *code;
 };
 
-static int pmci_terms_split(struct pmci_draft *draft, char *text, struct pmci_terms *terms)
+static PMCI_COLD int pmci_terms_split(struct pmci_draft *draft, char *text,
+                                      struct pmci_terms *terms)
 {
     terms->count = 0;
     while (text) {
@@ -90,7 +91,7 @@ static int pmci_format_apply(const struct pmci_target *to, const char *key, cons
                "\" has more bits than its field; see the PMU's format folder in " PMCI_PMU_FOLDER);
 }
 
-static int pmci_term_apply(const struct pmci_target *to, const struct pmci_term *term)
+static PMCI_COLD int pmci_term_apply(const struct pmci_target *to, const struct pmci_term *term)
 {
     static const char *const words[] = {"config", "config1", "config2"};
     char file[PMCI_ENTRY_SIZE];
@@ -179,8 +180,8 @@ static int pmci_terms_have(const struct pmci_terms *terms, const char *key)
 }
 
 /* `alias` is a file in the PMU's events folder. A `?` in it asks for one of the `users` terms. */
-static int pmci_alias_apply(const struct pmci_target *to, const char *alias,
-                            const struct pmci_terms *users)
+static PMCI_COLD int pmci_alias_apply(const struct pmci_target *to, const char *alias,
+                                      const struct pmci_terms *users)
 {
     char text[PMCI_ALIAS_SIZE];
     struct pmci_terms terms;

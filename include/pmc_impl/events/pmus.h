@@ -51,8 +51,8 @@ static int pmci_pmu_read(const char *pmu, const char *part, const char *file, ch
 }
 
 /* Finds the entry that a user means by `name`, and gives its own spelling. */
-static int pmci_pmu_find_entry(const char *pmu, const char *part, const char *name,
-                               char found[PMCI_ENTRY_SIZE])
+static PMCI_COLD int pmci_pmu_find_entry(const char *pmu, const char *part, const char *name,
+                                         char found[PMCI_ENTRY_SIZE])
 {
     char path[PMCI_SYSFS_PATH_SIZE];
     struct pmci_folder folder;

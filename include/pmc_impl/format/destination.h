@@ -19,7 +19,8 @@ struct pmci_destination {
 };
 
 /* %p is the pid, and %% a percent sign. */
-static int pmci_path_expand(char path[PMCI_PATH_SIZE], const char *folder, const char *pattern)
+static PMCI_COLD int pmci_path_expand(char path[PMCI_PATH_SIZE], const char *folder,
+                                      const char *pattern)
 {
     int error = 0;
 
@@ -53,7 +54,7 @@ static void pmci_destination_unlock(struct pmci_destination *to)
 }
 
 /* The winner holds the lock until the process ends, even if this copy of pmc is unloaded. */
-static void pmci_destination_claim(struct pmci_destination *to)
+static PMCI_COLD void pmci_destination_claim(struct pmci_destination *to)
 {
     char *path = to->own_path; /* borrowed, to spare a signal handler's stack */
     uint64_t name_hash;

@@ -52,8 +52,10 @@ static struct pmci_name_facts pmci_facts_of(const char *text)
 }
 
 /* Adds the metric if an event of that role counts at the same levels as its numerator. */
-static void pmci_metric_add(struct pmci_report *report, const struct pmci_name_facts *facts,
-                            struct pmci_report_metric metric, unsigned denominator_role)
+static PMCI_NOINLINE void pmci_metric_add(struct pmci_report *report,
+                                          const struct pmci_name_facts *facts,
+                                          struct pmci_report_metric metric,
+                                          unsigned denominator_role)
 {
     for (unsigned i = 0; i < report->metric_count; i++) {
         if (strcmp(report->metrics[i].name, metric.name) == 0)

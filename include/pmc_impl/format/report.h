@@ -89,6 +89,27 @@ struct pmci_report {
                      const struct pmci_row *row);
 };
 
+/* Only the benchmark runner and the command have operations and repeated runs. The writers ask for
+ * them through these functions, so that other programs do not compile that part of each. */
+#if defined(PMC_IMPLEMENTATION) && !defined(PMC_BENCH_MAIN)
+#define PMCI_REPEATS_WORK 0
+#else
+#define PMCI_REPEATS_WORK 1
+#endif
+
+PMCI_INLINE int pmci_is_benchmark(const struct pmci_row *row)
+{
+    return PMCI_REPEATS_WORK && row->operations > 0;
+}
+
+/* NULL if the value comes from a single run. */
+PMCI_INLINE const struct pmci_spread *pmci_spread_of(const struct pmci_row *row, unsigned event)
+{
+    int has_spread = PMCI_REPEATS_WORK && row->spreads && row->spreads[event].runs > 0;
+
+    return has_spread ? &row->spreads[event] : NULL;
+}
+
 /* By enum pmci_read_method. */
 static const char *const pmci_read_method_names[] = {NULL, "user", "syscall", "mixed"};
 

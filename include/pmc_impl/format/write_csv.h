@@ -5,14 +5,14 @@
 #include "metrics.h"
 
 /* A spreadsheet takes a cell that starts with one of these for a formula, even inside quotes. */
-static void pmci_csv_open_text(struct pmci_sink *sink, const char *text)
+static PMCI_NOINLINE void pmci_csv_open_text(struct pmci_sink *sink, const char *text)
 {
     char first = text[strspn(text, " ")];
 
     pmci_put(sink, first && strchr("=+-@", first) ? ",\"'" : ",\"");
 }
 
-static void pmci_csv_text(struct pmci_sink *sink, const char *text)
+static PMCI_NOINLINE void pmci_csv_text(struct pmci_sink *sink, const char *text)
 {
     if (!text) {
         pmci_put(sink, ",");
@@ -39,7 +39,7 @@ static void pmci_csv_path(struct pmci_sink *sink, const struct pmci_row *row)
     pmci_put(sink, "\"");
 }
 
-static void pmci_csv_skip(struct pmci_sink *sink, size_t cells)
+static PMCI_NOINLINE void pmci_csv_skip(struct pmci_sink *sink, size_t cells)
 {
     while (cells-- > 0)
         pmci_put(sink, ",");
@@ -135,12 +135,12 @@ static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *re
     for (unsigned i = 0; i < report->event_count; i++) {
         pmci_csv_start_line(sink, "event", section, row);
         pmci_csv_event(sink, &report->events[i], &row->stats[i]);
-        if (row->spreads && row->spreads[i].runs > 0) {
+        if (pmci_spread_of(row, i)) {
             pmci_csv_start_line(sink, "spread", section, row);
             pmci_csv_spread(sink, &report->events[i], &row->spreads[i]);
         }
     }
-    for (unsigned i = 0; row->operations && i < report->event_count; i++) {
+    for (unsigned i = 0; pmci_is_benchmark(row) && i < report->event_count; i++) {
         pmci_csv_start_line(sink, "operation", section, row);
         pmci_csv_operation(sink, &report->events[i], row, i);
     }

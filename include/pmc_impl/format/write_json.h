@@ -20,14 +20,14 @@ static void pmci_json_key(struct pmci_sink *sink, const char *before, const char
     pmci_put(sink, ": ");
 }
 
-static void pmci_json_text(struct pmci_sink *sink, const char *before, const char *key,
-                           const char *text)
+static PMCI_NOINLINE void pmci_json_text(struct pmci_sink *sink, const char *before,
+                                         const char *key, const char *text)
 {
     pmci_json_key(sink, before, key);
     pmci_json_string(sink, text);
 }
 
-static void pmci_json_number(struct pmci_sink *sink, const char *key, uint64_t number)
+static PMCI_NOINLINE void pmci_json_number(struct pmci_sink *sink, const char *key, uint64_t number)
 {
     pmci_json_key(sink, ", ", key);
     pmci_put_number(sink, number);
@@ -79,7 +79,7 @@ static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_report *re
                             const struct pmci_row *row, unsigned event)
 {
     const struct pmc_stats *stats = &row->stats[event];
-    const struct pmci_spread *spread = row->spreads ? &row->spreads[event] : NULL;
+    const struct pmci_spread *spread = pmci_spread_of(row, event);
 
     pmci_json_text(sink, "{", "status", pmci_status_name(stats->status));
     for (size_t i = 0; i < (report->is_brief ? 2 : PMCI_LENGTH(pmci_stats_fields)); i++) {
@@ -97,7 +97,7 @@ static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_report *re
     }
     if (stats->reason)
         pmci_json_text(sink, ", ", "reason", stats->reason);
-    if (spread && spread->runs > 0 && !(report->is_brief && spread->least == spread->most))
+    if (spread && !(report->is_brief && spread->least == spread->most))
         pmci_json_spread(sink, spread);
     if (row->tallies && stats->samples > 0)
         pmci_json_histogram(sink, &row->tallies[event]);
@@ -140,7 +140,7 @@ static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *r
     }
     pmci_put(sink, "]");
     pmci_json_number(sink, "calls", row->calls);
-    if (row->operations)
+    if (pmci_is_benchmark(row))
         pmci_json_number(sink, "operations", row->operations);
     if (row->items)
         pmci_json_number(sink, "items", row->items);

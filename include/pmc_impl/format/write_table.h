@@ -74,10 +74,10 @@ static void pmci_put_note(struct pmci_sink *sink, const struct pmci_report_event
 /* From the least total to the greatest, as a share of the median. */
 static void pmci_put_spread(struct pmci_sink *sink, const struct pmci_row *row, unsigned event)
 {
-    const struct pmci_spread *spread = row->spreads ? &row->spreads[event] : NULL;
+    const struct pmci_spread *spread = pmci_spread_of(row, event);
     double percent;
 
-    if (!spread || spread->runs == 0)
+    if (!spread)
         return;
     percent =
         100 * (double)(spread->most - spread->least) / (double)pmci_max(row->stats[event].total, 1);
@@ -254,10 +254,10 @@ static void pmci_put_how_read(struct pmci_sink *sink, const struct pmci_report *
     }
 }
 
-static int pmci_has_benchmarks(const struct pmci_report *report)
+PMCI_INLINE int pmci_has_benchmarks(const struct pmci_report *report)
 {
-    for (size_t i = 0; i < report->sections->size; i++) {
-        if (report->sections->rows[i].operations)
+    for (size_t i = 0; PMCI_REPEATS_WORK && i < report->sections->size; i++) {
+        if (pmci_is_benchmark(&report->sections->rows[i]))
             return 1;
     }
     return 0;
@@ -266,7 +266,7 @@ static int pmci_has_benchmarks(const struct pmci_report *report)
 static int pmci_has_plain_regions(const struct pmci_section *section)
 {
     for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
-        if (row->stats && !row->operations && strcmp(row->name, PMCI_PROCESS_REGION) != 0)
+        if (row->stats && !pmci_is_benchmark(row) && strcmp(row->name, PMCI_PROCESS_REGION) != 0)
             return 1;
     }
     return 0;
@@ -347,7 +347,7 @@ static void pmci_put_reasons(struct pmci_sink *sink, const struct pmci_report *r
 
     for (size_t cell = 0; cell < all->size * report->event_count; cell++) {
         const struct pmci_row *row = &all->rows[cell / report->event_count];
-        int is_shown = row->stats && (row->operations || shows_regions);
+        int is_shown = row->stats && (pmci_is_benchmark(row) || shows_regions);
         const struct pmc_stats *stats = is_shown ? &row->stats[cell % report->event_count] : NULL;
         size_t known = 0;
 

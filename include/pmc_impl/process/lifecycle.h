@@ -79,7 +79,7 @@ static void pmci_free_thread_before_fork(void)
 
 /* A later destructor of the thread may enter a region, which starts the thread afresh. So this asks
  * to run in three of libc's four rounds; after that nothing would free a new state. */
-static void pmci_on_thread_exit(void *unused)
+static PMCI_COLD void pmci_on_thread_exit(void *unused)
 {
     static __thread int rounds;
     struct pmci_thread *thread = pmci_current_thread();
@@ -99,7 +99,7 @@ static void pmci_on_thread_exit(void *unused)
         pmci_make_current(&pmci_not_set_up);
 }
 
-static void pmci_install_hooks(void);
+static PMCI_COLD void pmci_install_hooks(void);
 
 static struct pmci_dispatch *pmci_set_up_thread(void)
 {
@@ -183,7 +183,7 @@ static void pmci_restart_unfinished(int *phase)
 
 /* The child keeps nothing of the parent's but the names of the forking thread's open regions. Its
  * counters are opened at its first region, so a child that only calls exec never pays for them. */
-static void pmci_in_forked_child(void)
+static PMCI_COLD void pmci_in_forked_child(void)
 {
     int saved_errno = errno;
     struct pmci_thread *own = pmci_thread_behind(pmci_at_fork.dispatch);
@@ -218,7 +218,7 @@ static void pmci_in_forked_child(void)
 
 /* These calls may allocate, so they are made at load time, and not in a first region. The report's
  * name is claimed now too, ahead of any child process. */
-static void pmci_install_hooks(void)
+static PMCI_COLD void pmci_install_hooks(void)
 {
     const char *output = pmci_sys_variable("PMC_OUTPUT");
     const char *events = pmci_setting("PMC_EVENTS", NULL, "");

@@ -116,8 +116,8 @@ static void pmci_column_merge(struct pmci_tree *tree, struct pmci_node *to, unsi
     pmci_samples_merge(tree, to, event, from);
 }
 
-static void pmci_node_merge(const struct pmci_merge *merge, struct pmci_node *to,
-                            struct pmci_node *from)
+static PMCI_COLD void pmci_node_merge(const struct pmci_merge *merge, struct pmci_node *to,
+                                      struct pmci_node *from)
 {
     const struct pmc_counters *set = merge->thread ? &merge->thread->set : NULL;
     struct pmci_node_copy copy;
@@ -139,8 +139,8 @@ static void pmci_node_merge(const struct pmci_merge *merge, struct pmci_node *to
 }
 
 /* Adds all below `from` to all below `to`. */
-static void pmci_nodes_merge(const struct pmci_merge *merge, struct pmci_node *to,
-                             struct pmci_node *from)
+static PMCI_COLD void pmci_nodes_merge(const struct pmci_merge *merge, struct pmci_node *to,
+                                       struct pmci_node *from)
 {
     uint32_t depth = 0;
 

@@ -36,7 +36,7 @@ static __thread volatile int pmci_holds_registry;
 static int pmci_cancel_state; /* the holder's */
 
 /* Returns 0 in a signal handler that interrupted the holder. */
-static int pmci_registry_lock(void)
+static PMCI_NOINLINE int pmci_registry_lock(void)
 {
     int cancel_state;
 
@@ -49,7 +49,7 @@ static int pmci_registry_lock(void)
     return 1;
 }
 
-static void pmci_registry_unlock(void)
+static PMCI_NOINLINE void pmci_registry_unlock(void)
 {
     int cancel_state = pmci_cancel_state;
 
@@ -112,9 +112,9 @@ static void pmci_summary_release(struct pmci_summary *summary)
 }
 
 /* Copies one thread's totals, with their nodes, into the summary. */
-static struct pmci_thread_totals *pmci_summary_add_totals(struct pmci_summary *summary,
-                                                          const struct pmci_merge *merge,
-                                                          const struct pmci_thread_totals *from)
+static PMCI_COLD struct pmci_thread_totals *
+pmci_summary_add_totals(struct pmci_summary *summary, const struct pmci_merge *merge,
+                        const struct pmci_thread_totals *from)
 {
     struct pmci_thread_totals *totals =
         PMCI_TAKE(&summary->tree.arena, struct pmci_thread_totals, 1);
@@ -152,8 +152,8 @@ static void pmci_summary_add_nodes(struct pmci_summary *summary, struct pmci_thr
 }
 
 /* `is_over` means that the thread's open regions will never end. */
-static void pmci_summary_add_thread(struct pmci_summary *summary, struct pmci_thread *thread,
-                                    int is_over)
+static PMCI_COLD void pmci_summary_add_thread(struct pmci_summary *summary,
+                                              struct pmci_thread *thread, int is_over)
 {
     pmci_status_note_read_methods(thread);
     if (!pmci_summary_ready(summary))
@@ -174,7 +174,7 @@ static void pmci_summary_add_thread(struct pmci_summary *summary, struct pmci_th
 }
 
 /* Every thread's figures, as of now. Returns 0 if memory has run out. */
-static int pmci_registry_summarise(struct pmci_summary *summary, int is_over)
+static PMCI_COLD int pmci_registry_summarise(struct pmci_summary *summary, int is_over)
 {
     const struct pmci_summary *ended = &pmci_registry.ended;
     struct pmci_merge unchanging = {&summary->tree, NULL, 0};

@@ -36,7 +36,8 @@ static int pmci_report_print(const struct pmci_report *report, enum pmc_format f
 }
 
 /* Writing may block, so it is left until the lock is free again. */
-static int pmci_report_take(struct pmci_summary *summary, struct pmci_report **report, int is_over)
+static PMCI_COLD int pmci_report_take(struct pmci_summary *summary, struct pmci_report **report,
+                                      int is_over)
 {
     memset(summary, 0, sizeof *summary);
     if (!pmci_registry_lock())
@@ -165,7 +166,7 @@ static int pmci_summary_query(struct pmci_summary *summary, const struct pmci_re
     return found ? 0 : -ENOENT;
 }
 
-static int pmci_work_query(struct pmci_thread *thread, const void *argument)
+static PMCI_COLD int pmci_work_query(struct pmci_thread *thread, const void *argument)
 {
     const struct pmci_request *request = (const struct pmci_request *)argument;
     int event = pmci_settings_find_event(request->event);
@@ -187,7 +188,7 @@ static int pmci_work_query(struct pmci_thread *thread, const void *argument)
     return error;
 }
 
-static int pmci_work_reset(struct pmci_thread *thread, const void *unused)
+static PMCI_COLD int pmci_work_reset(struct pmci_thread *thread, const void *unused)
 {
     (void)unused;
     if (!pmci_registry_lock())

@@ -23,7 +23,7 @@ static void pmci_node_add_to_parent(struct pmci_node *node, unsigned columns)
 
 /* Counts the calls below each node. Children follow their parent, so each is added as it is left.
  */
-static void pmci_count_nested_calls(struct pmci_node *root, unsigned columns)
+static PMCI_COLD void pmci_count_nested_calls(struct pmci_node *root, unsigned columns)
 {
     PMCI_EACH_NODE(node, root) {
         for (struct pmci_node *left = node->first_child ? root : node; left != root;
@@ -155,7 +155,7 @@ static void pmci_stats_doubt(struct pmc_stats *stats, const char *doubt)
     stats->reason = doubt;
 }
 
-static struct pmc_stats pmci_stats_of(struct pmci_node *node, unsigned event)
+static PMCI_COLD struct pmc_stats pmci_stats_of(struct pmci_node *node, unsigned event)
 {
     const struct pmci_tally *tally = &pmci_tallies(node)[event];
     const struct pmci_tally_extra *extra = pmci_tally_extra_of(node, event);

@@ -42,7 +42,7 @@ static struct {
 } pmci_settings;
 
 /* One line on stderr. `subject` may be NULL. */
-static void pmci_notice(const char *subject, const char *message)
+static PMCI_NOINLINE void pmci_notice(const char *subject, const char *message)
 {
     struct pmci_sink sink;
 

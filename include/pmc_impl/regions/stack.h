@@ -127,7 +127,7 @@ static void pmci_stack_push(struct pmci_thread *thread, struct pmci_node *node, 
 }
 
 /* Beyond the last frame, an entry is a call of its region and no more. */
-static void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *node)
+static PMCI_COLD void pmci_stack_begin_deep(struct pmci_thread *thread, struct pmci_node *node)
 {
     pmci_frame_mark(thread, thread->top);
     thread->deep++;

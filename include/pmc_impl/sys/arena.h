@@ -19,7 +19,7 @@ struct pmci_arena {
 };
 
 /* Makes sure that the next `size` bytes can be taken with no system call. */
-static int pmci_arena_reserve(struct pmci_arena *arena, size_t size)
+static PMCI_NOINLINE int pmci_arena_reserve(struct pmci_arena *arena, size_t size)
 {
     struct pmci_chunk *chunk = arena->chunk;
     size_t chunk_size = (size_t)pmci_max(size + sizeof *chunk, PMCI_CHUNK_SIZE);
@@ -37,7 +37,8 @@ static int pmci_arena_reserve(struct pmci_arena *arena, size_t size)
 }
 
 /* NULL if memory has run out. `alignment` is a power of two. */
-static void *pmci_arena_take_aligned(struct pmci_arena *arena, size_t size, size_t alignment)
+static PMCI_NOINLINE void *pmci_arena_take_aligned(struct pmci_arena *arena, size_t size,
+                                                   size_t alignment)
 {
     size_t start;
 

@@ -112,7 +112,7 @@ static char pmci_lower(char c)
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
-static int pmci_equal_ignoring_case(const char *a, const char *b)
+static PMCI_NOINLINE int pmci_equal_ignoring_case(const char *a, const char *b)
 {
     while (*a && pmci_lower(*a) == pmci_lower(*b)) {
         a++;
@@ -128,7 +128,7 @@ static char pmci_fold(char c)
 }
 
 /* What follows `name` at the start of `text`, or NULL. */
-static const char *pmci_after_name(const char *text, const char *name)
+static PMCI_NOINLINE const char *pmci_after_name(const char *text, const char *name)
 {
     for (; *name; name++, text++) {
         if (pmci_fold(*text) != pmci_fold(*name))
@@ -137,7 +137,7 @@ static const char *pmci_after_name(const char *text, const char *name)
     return text;
 }
 
-static int pmci_same_name(const char *a, const char *b)
+static PMCI_NOINLINE int pmci_same_name(const char *a, const char *b)
 {
     const char *rest = pmci_after_name(a, b);
 
@@ -157,7 +157,7 @@ static char *pmci_trim(char *text)
 }
 
 /* Steps over the digits at `*text`. Returns 0 if there are none, or if they overflow. */
-static int pmci_take_number(const char **text, unsigned base, uint64_t *number)
+static PMCI_NOINLINE int pmci_take_number(const char **text, unsigned base, uint64_t *number)
 {
     static const char digits[] = "0123456789abcdef";
     const char *start = *text;

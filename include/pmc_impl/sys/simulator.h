@@ -11,8 +11,8 @@ enum pmci_pmu {
     PMCI_FOREIGN_SIMULATOR /* of another version of the protocol */
 };
 
-static long pmci_sys_simulate(enum pmci_simulator_request request, long first, uintptr_t second,
-                              uintptr_t third)
+static PMCI_NOINLINE long pmci_sys_simulate(enum pmci_simulator_request request, long first,
+                                            uintptr_t second, uintptr_t third)
 {
     const uintptr_t words[6] = {(uintptr_t)request, (uintptr_t)first, second, third, 0, 0};
 
@@ -25,7 +25,7 @@ static enum pmci_pmu pmci_sys_pmu(void)
     return (enum pmci_pmu)pmci_sys_simulate(PMCI_SIM_HELLO, PMCI_PROTOCOL_VERSION, 0, 0);
 }
 
-static int pmci_sys_is_simulated(void)
+static PMCI_NOINLINE int pmci_sys_is_simulated(void)
 {
     return pmci_sys_pmu() != PMCI_REAL_PMU;
 }

@@ -69,7 +69,7 @@ static long pmci_sys_read(int descriptor, void *buffer, size_t size)
 }
 
 /* Reads the start of a file in /proc or /sys as a string, without its last newline. */
-static int pmci_sys_read_text(const char *path, char *text, size_t size)
+static PMCI_COLD int pmci_sys_read_text(const char *path, char *text, size_t size)
 {
     int descriptor = pmci_sys_open(path, O_RDONLY);
     long length;
@@ -182,7 +182,7 @@ static size_t pmci_sys_page_size(void)
 
 /* Zeroed memory that costs nothing until it is touched; NULL on failure. Unlike malloc, this is
  * safe in a signal handler, and leaves the layout of the program's heap alone. */
-static void *pmci_sys_map(size_t size)
+static PMCI_NOINLINE void *pmci_sys_map(size_t size)
 {
     void *memory =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | PMCI_ARCH_MAP_ANONYMOUS, -1, 0);

@@ -79,13 +79,13 @@ static PMCI_NOINLINE void pmci_put_grouped(struct pmci_sink *sink, uint64_t numb
     }
 }
 
-static void pmci_put_number(struct pmci_sink *sink, uint64_t number)
+static PMCI_NOINLINE void pmci_put_number(struct pmci_sink *sink, uint64_t number)
 {
     pmci_put_grouped(sink, number, 0);
 }
 
 /* For values from 0 to UINT64_MAX. */
-static void pmci_put_decimal(struct pmci_sink *sink, double value, unsigned places)
+static PMCI_NOINLINE void pmci_put_decimal(struct pmci_sink *sink, double value, unsigned places)
 {
     uint64_t unit = 1;
     uint64_t whole = value < (double)UINT64_MAX ? (uint64_t)value : UINT64_MAX;

@@ -90,8 +90,8 @@ static struct pmci_problem *pmci_problem_new(struct pmci_tree *tree, enum pmci_p
     return problem;
 }
 
-static void pmci_problem_add(struct pmci_tree *tree, enum pmci_problem_kind kind, const char *first,
-                             const char *second, uint64_t count)
+static PMCI_NOINLINE void pmci_problem_add(struct pmci_tree *tree, enum pmci_problem_kind kind,
+                                           const char *first, const char *second, uint64_t count)
 {
     struct pmci_problem *problem;
 
@@ -111,7 +111,8 @@ static void pmci_problem_add(struct pmci_tree *tree, enum pmci_problem_kind kind
         PMCI_COUNT(pmci_memory_failures);
 }
 
-static void pmci_problem_note(struct pmci_tree *tree, enum pmci_problem_kind kind, const char *name)
+static PMCI_NOINLINE void pmci_problem_note(struct pmci_tree *tree, enum pmci_problem_kind kind,
+                                            const char *name)
 {
     pmci_problem_add(tree, kind, name, "", 1);
 }

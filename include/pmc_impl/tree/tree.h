@@ -176,14 +176,15 @@ static int pmci_tree_init(struct pmci_tree *tree, unsigned columns)
     return tree->root != NULL;
 }
 
-static void pmci_tree_release(struct pmci_tree *tree)
+static PMCI_NOINLINE void pmci_tree_release(struct pmci_tree *tree)
 {
     pmci_arena_release(&tree->arena);
     memset(tree, 0, sizeof *tree);
 }
 
 /* Parents come before their children. Safe while the tree's thread adds to it. */
-static struct pmci_node *pmci_node_next(const struct pmci_node *node, const struct pmci_node *root)
+static PMCI_NOINLINE struct pmci_node *pmci_node_next(const struct pmci_node *node,
+                                                      const struct pmci_node *root)
 {
     struct pmci_node *child = PMCI_RECEIVE(node->first_child);
 
@@ -285,8 +286,9 @@ static struct pmci_node *pmci_tree_find(const struct pmci_tree *tree, struct pmc
 }
 
 /* NULL if memory has run out. */
-static struct pmci_node *pmci_tree_add(struct pmci_tree *tree, struct pmci_node *parent,
-                                       const char *name, uint64_t hash, enum pmci_node_state state)
+static PMCI_COLD struct pmci_node *pmci_tree_add(struct pmci_tree *tree, struct pmci_node *parent,
+                                                 const char *name, uint64_t hash,
+                                                 enum pmci_node_state state)
 {
     struct pmci_node *node;
 
