@@ -59,7 +59,7 @@ static void pmci_status_raise_doubt(enum pmci_doubt doubt)
 
     if (__atomic_compare_exchange_n(&pmci_status.doubt, &none, (int)doubt, 0, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
-        pmci_notice(NULL, pmci_doubt_text(doubt));
+        pmci_notice(NULL, pmci_doubt_text((int)doubt));
 }
 
 static void pmci_status_note_costs(struct pmci_event_status *status,

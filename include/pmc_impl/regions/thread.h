@@ -107,6 +107,7 @@ PMCI_INLINE void pmci_thread_check(const struct pmci_thread *thread)
     const struct pmci_frame *top = thread->top;
     size_t height = (size_t)((const char *)top - (const char *)thread->bottom);
 
+    (void)height;
     PMCI_ASSERT(thread->dispatch.busy);
     PMCI_ASSERT(height % pmci_frame_size(thread->set.columns) == 0);
     PMCI_ASSERT(height / pmci_frame_size(thread->set.columns) < PMCI_FRAMES);
