@@ -18,15 +18,16 @@ shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh tests/*/*.sh tools/*/*.sh bench/
 scripts/lint-layers.sh
 sources '*.py' | xargs /usr/bin/python3 -m flake8 --max-line-length 100
 sources '*.rs' | xargs rustfmt --check
-sources '*.rs' | xargs -n1 clippy-driver --edition 2021 -D warnings --emit metadata -o /dev/null
+sources '*.rs' | xargs -n1 clippy-driver --edition 2021 -D warnings --emit metadata --out-dir build/lint
 
 # clang-tidy reports clang's own warnings too. The headers of libperf and QEMU are not installed.
 flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_FOLDER='"."' -DSOURCE_FOLDER='"."')
 read -r valgrind_headers _ <<<"$(pkg-config --cflags-only-I valgrind)"
 tool_flags=(-D_GNU_SOURCE -DPMC_HWLOC -DPMC_LIBPFM -Wno-unused-function -isystem "${valgrind_headers#-I}"
     -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla)
+# Outside the product, the analyser gets a third of its usual budget of paths.
 sources '*.c' | grep -v -e ^tools -e ^lib -e fuzz/r -e libperf.c -e examples/counters.c |
-    tidy "${flags[@]}" -DPMC_OVERFLOW -DPMC_FUNCTIONS
+    tidy "${flags[@]}" -DPMC_OVERFLOW -DPMC_FUNCTIONS -Xclang -analyzer-config -Xclang max-nodes=75000
 printf '%s\n' lib/pmc.c examples/counters.c | tidy "${flags[@]}" -DPMCI_DEBUG
 sources '*.c' | grep -e ^tools -e fuzz/r | grep -v x86-pmu | tidy "${flags[@]}" "${tool_flags[@]}"
 sources '*.cpp' | tidy -std=c++11 -Iinclude

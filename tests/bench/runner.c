@@ -147,6 +147,15 @@ Test(simulated, cold_modes_empty_just_the_chosen_levels)
     expect_within(per_operation("warm", "l2-misses"), 100, 2);
 }
 
+Test(simulated, cold_misses_do_not_follow_the_stacks_alignment)
+{
+    expect_success("for size in 1 17 33 49; do PAD=$(printf %0${size}d 0)" SIMULATE
+                   "-e l1d-misses" BENCH
+                   "--filter cold/1,refilled 2>&1 | cksum; done | uniq | wc -l");
+    cr_expect_str_eq(file_text("out"), "1\n");
+    expect_within(per_operation("refilled", "l1d-misses"), 100, 2);
+}
+
 Test(simulated, a_gate_judges_one_operation)
 {
     expect_success(PMC "gate -e instructions --save r.json --" BENCH "--filter spin");

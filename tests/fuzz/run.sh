@@ -29,7 +29,7 @@ fuzz events fuzz/corpus "$top/tests/support/fake_kernel.c" -Wl,--wrap=syscall,--
 export ASAN_OPTIONS=detect_leaks=0
 flags+=(-detect_leaks=0)
 for source in "$top"/tools/pmc/{cli,results/*,judging/*}.c; do
-    "${compile[@]}" -D_GNU_SOURCE -c "$source"
+    "${compile[@]}" -D_GNU_SOURCE -c "$source" -o "$(tr / - <<<"${source#*/tools/pmc/}").o"
 done
 fuzz rules gate -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lm
 fuzz reports formats/v1 -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lm

@@ -10,7 +10,8 @@ struct pmci_batch;
 /* Takes in the batch that has ended, if its `iterations` are not 0, and sets those of the next. */
 typedef void pmci_planner(struct pmci_batch *batch);
 
-struct pmci_batch {
+/* It is aligned, so that the empty loop's batch lies on as many cache lines as a benchmark's. */
+struct __attribute__((aligned(PMCI_CACHE_LINE))) pmci_batch {
     struct pmc_bench bench;
     pmci_planner *plan;
     void *context;
@@ -27,6 +28,16 @@ struct pmci_batch {
 
 PMCI_STATIC_ASSERT(offsetof(struct pmci_batch, bench) == 0,
                    "the user's pointer leads to the batch");
+
+/* Starts `body` on a stack of fixed alignment. In a cold benchmark each line of the stack is a
+ * miss, and their number must not depend on the size of the environment. */
+static PMCI_NOINLINE void pmci_batch_run(struct pmci_batch *batch, pmci_bench_body *body)
+{
+    char aligned __attribute__((aligned(PMCI_CACHE_LINE))) = 0;
+
+    body(&batch->bench);
+    PMC_KEEP(&aligned);
+}
 
 static void pmci_batch_add_span(struct pmci_batch *batch)
 {

@@ -87,7 +87,7 @@ static void pmci_run_empty(const struct pmci_case *test, pmci_bench_body *loop, 
     batch.evictor = evictor;
     for (unsigned i = 0; i < PMC_MAX_EVENTS; i++)
         least[i] = -1;
-    loop(&batch.bench);
+    pmci_batch_run(&batch, loop);
     for (unsigned i = 0; i < PMC_MAX_EVENTS; i++)
         least[i] = least[i] < 0 ? 0 : least[i];
 }
@@ -265,7 +265,7 @@ static const char *pmci_case_run(struct pmci_case *test, uint64_t size)
     batch->context = test;
     batch->evictor = &test->evictor;
     batch->is_sizing = batch->is_outside_profile = 1;
-    test->benchmark->run(&batch->bench);
+    pmci_batch_run(batch, test->benchmark->run);
     pmci_running_batch = NULL;
     batch->is_outside_profile = 1;
     pmci_case_use_set(test, NULL);
