@@ -112,10 +112,10 @@ if(CMAKE_CROSSCOMPILING)
     set_tests_properties(guest-gate-fails PROPERTIES
         PASS_REGULAR_EXPRESSION "using the hardware.*FAILED: 1 of 1.*spin, instructions: 200,0.. -> 200,4")
     add_guest_test(overflow "PMC_TEST_EXPECT=user" test-overflow ${verbose} --jobs 1)
-    add_guest_test(record "" pmc-command record --callers -o /tmp/r.json -- $<TARGET_FILE:guilty> burn 2000000)
+    add_guest_test(record "" pmc-command record --callers -o /tmp/guest-profile.json -- $<TARGET_FILE:guilty> burn 2000000)
     set_tests_properties(guest-record PROPERTIES PASS_REGULAR_EXPRESSION
         "cycles +share.*work/burn [^\n]*\n  burn +(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 .*from main.*by interrupt")
-    add_guest_test(throttled "" pmc-command record -c 5000 -o /tmp/r.json -- $<TARGET_FILE:guilty> burn 200000)
+    add_guest_test(throttled "" pmc-command record -c 5000 -o /tmp/guest-profile.json -- $<TARGET_FILE:guilty> burn 200000)
     set_tests_properties(guest-throttled PROPERTIES PASS_REGULAR_EXPRESSION
         "may be too low.*the kernel stopped an event")
     add_guest_test(memory "PMC_EVENTS=instructions,cycles,r08,r11" stress live-threads 32)
