@@ -226,6 +226,8 @@ Test(simulator, names_the_cure_for_avx512)
     expect_success("cc -static -nostdlib -DAVX512" SOURCE("tests/command/by_hand.S") "-o wide");
     expect_equal(run(SIMULATE "-- ./wide"), 128 + SIGILL);
     expect_contains(file_text("err"), "-mno-avx512f");
+    expect_equal(run(SIMULATE "--valgrind-log -- ./wide"), 128 + SIGILL);
+    expect_contains(file_text("err"), "instruction bytes: 0x62 ");
 }
 
 Test(simulator, shows_valgrinds_log_only_on_request)
@@ -235,6 +237,8 @@ Test(simulator, shows_valgrinds_log_only_on_request)
     expect_success("mkdir 100%p && TMPDIR=$PWD/100%p" SIMULATE "--valgrind-log -- sh -c \"" SUBJECT
                    "unknown-call; true\" && rmdir 100%p");
     expect_contains(file_text("err"), "syscall: 9999");
+    expect_success(SIMULATE "--valgrind-log --" SUBJECT "loop 1");
+    cr_expect_null(strstr(file_text("err"), "amd64->IR"), "%s", file_text("err"));
 }
 
 Test(simulator, keeps_what_it_can_of_a_crash)

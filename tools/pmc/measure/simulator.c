@@ -143,14 +143,26 @@ static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct resu
     return started == expected && ended == expected;
 }
 
+/* Valgrind complains of each rdpmc, in four lines, before the simulator executes it. */
+static int lines_about_rdpmc(const char *first_line)
+{
+    return strstr(first_line, "unhandled instruction bytes: 0xF 0x33 ") ? 4 : 0;
+}
+
 bool simulator_show_log(const char *path)
 {
     FILE *log = fopen(path, "re");
     char *line = NULL;
     size_t size = 0;
     bool has_lines = false;
+    int to_skip = 0;
 
     while (log && getline(&line, &size, log) > 0) {
+        to_skip += lines_about_rdpmc(line);
+        if (to_skip > 0) {
+            to_skip--;
+            continue;
+        }
         line[strcspn(line, "\n")] = '\0';
         say("valgrind: %s", line);
         has_lines = true;
