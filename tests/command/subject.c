@@ -70,17 +70,6 @@ static void entries(void)
     printf("%ld\n", usage.ru_maxrss);
 }
 
-static void names(void)
-{
-    char name[32];
-
-    for (unsigned long i = 0; i < number; i++) {
-        snprintf(name, sizeof name, "region %lu", i);
-        pmc_region_begin(name);
-        pmc_region_end(name);
-    }
-}
-
 /* Valgrind logs a warning of this. */
 static void unknown_call(void)
 {
@@ -171,11 +160,15 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } subjects[] = {
-        {"loop", loop},       {"family", family},
-        {"crash", crash},     {"entries", entries},
-        {"chase", chase},     {"branches", branches},
-        {"own-set", own_set}, {"bad-requests", bad_requests},
-        {"names", names},     {"unknown-call", unknown_call},
+        {"loop", loop},
+        {"family", family},
+        {"crash", crash},
+        {"entries", entries},
+        {"chase", chase},
+        {"branches", branches},
+        {"own-set", own_set},
+        {"bad-requests", bad_requests},
+        {"unknown-call", unknown_call},
     };
     size_t i = 0;
 

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #define RUN PMC "run -e time -o r.json "
+#define STRESS " '" BUILD_FOLDER "/tests/stress' "
 
 TestSuite(verbs, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 
@@ -46,11 +47,11 @@ Test(verbs, run_needs_no_more_memory_for_many_processes)
 {
     uint64_t few_kib;
 
-    expect_success("seq 3 |" RUN "-- xargs -I_" SUBJECT "names 500");
+    expect_success("seq 3 |" RUN "-- xargs -I_" STRESS "regions 500");
     few_kib = peak_kib_of_children();
-    expect_success("seq 100 |" RUN "-- xargs -I_" SUBJECT "names 500");
+    expect_success("seq 100 |" RUN "-- xargs -I_" STRESS "regions 500");
     expect_between(peak_kib_of_children(), few_kib, few_kib + 4096);
-    expect_equal(number_at(find_region(saved(), "region 499"), "calls"), 100);
+    expect_equal(number_at(find_region(saved(), "r499"), "calls"), 100);
 }
 
 Test(verbs, each_run_gets_the_callers_environment_and_nothing_of_an_earlier_run)

@@ -325,7 +325,8 @@ Test(sampled, a_profile_reads_back_whole_in_every_format)
 {
     expect_success(FAULTS GUILTY "faults 2>shown");
     expect_success(PMC "report -f json r.json | cmp - r.json");
-    expect_success(PMC "report r.json >again && sed -e 1d -e /saved/d shown | cmp - again");
+    expect_success(PMC "report r.json >again && grep -v -e 'needs a hardware counter' -e saved "
+                       "shown | cmp - again");
     expect_success(PMC "report -f csv r.json | grep "
                        "'^place,all,\"load/"
                        "pages\",1,\"page-faults\",\"software\",count,exact,,1000,,,,,,,,,\"fault;"

@@ -60,15 +60,17 @@ static const char *library_folder(const char *folder)
 }
 
 /* Each process has a log of its own. Valgrind takes %% for a percent sign. */
-static const char *log_option(const struct plan *plan, const char *folder)
+static const char *log_option(const char *folder)
 {
-    const char *option = "--log-file=";
+    const char *path = path_in(folder, VALGRIND_LOG);
+    char *quoted = NEW(char, 2 * strlen(path));
 
-    if (!plan->shows_valgrind_log)
-        return "--log-file=/dev/null";
-    for (const char *c = path_in(folder, VALGRIND_LOG); *c; c++)
-        option = text_of("%s%c%s", option, *c, *c == '%' ? "%" : "");
-    return text_of("%s%%p", option);
+    for (char *end = quoted; *path; path++) {
+        if (*path == '%')
+            *end++ = '%';
+        *end++ = *path;
+    }
+    return text_of("--log-file=%s%%p", quoted);
 }
 
 char **simulator_command(const struct plan *plan, const char *folder,
@@ -84,7 +86,7 @@ char **simulator_command(const struct plan *plan, const char *folder,
         "--max-threads=2048",
         "--fair-sched=try",
         "--quiet",
-        log_option(plan, folder),
+        plan->shows_valgrind_log ? log_option(folder) : "--log-file=/dev/null",
         stack_option(),
         text_of("--counts-file=%s", path_in(folder, "counts")),
         text_of("--events=%u", simulator_mask(plan, UINT32_MAX)),

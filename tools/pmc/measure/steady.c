@@ -49,12 +49,12 @@ static void add_to_list(struct environment *environment, const char *name, const
     environment_set(environment, name, users ? text_of("%s:%s", users, item) : item);
 }
 
-static size_t size_of(char *const *strings, size_t *count)
+static size_t size_of(char *const *strings)
 {
     size_t size = 0;
 
-    for (*count = 0; strings[*count]; ++*count)
-        size += strlen(strings[*count]) + 1 + sizeof *strings;
+    for (; *strings; strings++)
+        size += strlen(*strings) + 1 + sizeof *strings;
     return size;
 }
 
@@ -71,16 +71,16 @@ static void set_padding(struct environment *environment, size_t index, const cha
 static void pad(const struct plan *plan, struct environment *environment)
 {
     const char *file = command_file(plan->command[0]);
-    size_t count;
+    size_t missing;
     size_t size;
     char *filler;
 
     for (size_t i = 0; i < VARIABLE_STEP; i++)
         set_padding(environment, i, NULL);
-    size_of(environment->list, &count);
-    for (size_t i = 0; i < VARIABLE_STEP - count % VARIABLE_STEP; i++)
+    missing = VARIABLE_STEP - environment->count % VARIABLE_STEP;
+    for (size_t i = 0; i < missing; i++)
         set_padding(environment, i, "");
-    size = size_of(environment->list, &count) + size_of(plan->command, &count);
+    size = size_of(environment->list) + size_of(plan->command);
     if (plan->simulates) /* Valgrind adds its own preload, and gives the path as it was typed */
         size += strlen(environment_get(environment, "VALGRIND_LIB")) + strlen(plan->command[0]);
     else
