@@ -219,6 +219,13 @@ Test(sampled, a_program_does_not_wait_for_pmc_for_ever)
     expect_equal(number_at(find_region(saved(), "one"), "calls"), 10000);
 }
 
+Test(sampled, a_lost_trail_is_reported_even_if_its_thread_has_ended)
+{
+    expect_success(FAULTS "sh -c \"kill -STOP \\$PPID;" GUILTY
+                          "alternate 10000; kill -CONT \\$PPID\"");
+    expect_equal(problem_count(saved(), "untraced-thread", ""), 1);
+}
+
 Test(sampled, time_that_no_sample_stands_for_is_pointed_out)
 {
     expect_success(RECORD "-e task-clock dd if=/dev/zero of=/dev/null bs=1M count=10000");

@@ -218,6 +218,8 @@ void trails_fork(pid_t parent_thread, pid_t child, uint64_t time)
 
 static void drop(size_t index)
 {
+    if (PMCI_RECEIVE(trails.list[index].ring->is_broken))
+        note_lost_trail();
     munmap(trails.list[index].ring, sizeof(struct pmci_trail));
     tdestroy(trails.list[index].nodes, free);
     trails.list[index] = trails.list[--trails.count];
@@ -240,10 +242,8 @@ void trails_end_round(void)
 {
     for (size_t i = trails.count; i-- > 0;) {
         advance(&trails.list[i], trails.to.ns);
-        if (PMCI_RECEIVE(trails.list[i].ring->is_broken)) {
-            note_lost_trail();
+        if (PMCI_RECEIVE(trails.list[i].ring->is_broken))
             drop(i);
-        }
     }
 }
 
