@@ -211,6 +211,7 @@ add_dependencies(quick test-host-debug test-pmu pairs pmc-command pmc-strings co
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_suite_pair(test-scripted scripted/reads.c scripted/regions.c scripted/fences.c scripted/cpu.c)
     use_fake_kernel(test-scripted test-scripted-debug)
+    target_link_options(test-scripted-objects INTERFACE LINKER:--wrap=clock_gettime)
     add_test(NAME scripted COMMAND test-scripted ${verbose})
     add_test(NAME scripted-debug COMMAND test-scripted-debug ${verbose})
     add_dependencies(quick test-scripted-debug)

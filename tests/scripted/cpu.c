@@ -2,16 +2,37 @@
 #include "cpu.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <ucontext.h>
 
 enum {
     TRAP_FLAG = 0x100,
-    COUNTERS = 8
+    COUNTERS = 8,
+    TICKS_OF_A_READ = 50
 };
 
 volatile struct cpu cpu;
 static volatile bool stepping;
 static uint64_t arming_distance = 1000000;
+static volatile uint64_t ticks; /* one a nanosecond; 0 unless time is scripted */
+
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
+{
+    uint64_t ns = ticks;
+
+    if (ns == 0)
+        return __real_clock_gettime(clock, now);
+    *now = (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+    return 0;
+}
+
+void cpu_script_time(bool on)
+{
+    ticks = on;
+    cr_assert_eq(prctl(PR_SET_TSC, on ? PR_TSC_SIGSEGV : PR_TSC_ENABLE), 0);
+}
 
 static uint64_t counter_mask(void)
 {
@@ -94,6 +115,7 @@ static void finish_instruction(const greg_t *registers)
         cpu.watch((const void *)registers[REG_RIP]);
     for (int i = 0; i < fake.end; i++)
         fake.events[i].count += fake_runs(&fake.events[i]);
+    ticks += ticks != 0;
     if (++cpu.steps == cpu.event_step)
         cpu.event();
 }
@@ -101,18 +123,19 @@ static void finish_instruction(const greg_t *registers)
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    bool is_counter = memcmp((const void *)registers[REG_RIP], "\x0f\x33", 2) == 0;
     uint64_t value;
 
     (void)info;
-    if (memcmp((const void *)registers[REG_RIP], "\x0f\x33", 2) != 0) {
+    if (!is_counter && memcmp((const void *)registers[REG_RIP], "\x0f\x31", 2) != 0) {
         signal(number, SIG_DFL);
         return;
     }
-    value = read_counter((uint32_t)registers[REG_RCX]);
+    value = is_counter ? read_counter((uint32_t)registers[REG_RCX]) : (ticks += TICKS_OF_A_READ);
     registers[REG_RAX] = (greg_t)(value & UINT32_MAX);
     registers[REG_RDX] = (greg_t)(value >> 32);
     registers[REG_RIP] += 2;
-    if (registers[REG_EFL] & TRAP_FLAG || cpu.counts_reads)
+    if (registers[REG_EFL] & TRAP_FLAG || (is_counter && cpu.counts_reads))
         finish_instruction(registers);
 }
 

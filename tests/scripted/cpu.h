@@ -38,6 +38,10 @@ void cpu_rearm_last(void);
 /* Arms every counter `distance` below its overflow. */
 void cpu_arm_at(uint64_t distance);
 
+/* Makes the ticks and clock_gettime() go by instructions, or by the real time again. A stepped
+ * instruction takes so long that the header's line through the ticks would run out. */
+void cpu_script_time(bool on);
+
 /* While stepping, each instruction adds one to every enabled event. */
 void cpu_start_stepping(void);
 void cpu_stop_stepping(void);

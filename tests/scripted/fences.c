@@ -80,6 +80,7 @@ static void check_regions(const char *events)
 
     cpu.counts_reads = true; /* so they are not found dead, with calibration not stepped */
     use_events(events);
+    cpu_script_time(true);
     cr_assert_eq(pmc_thread_prepare(), 0);
     expect_fenced(pair, false);
     first = cpu.steps;
@@ -90,6 +91,7 @@ static void check_regions(const char *events)
     cpu_reschedule();
     expect_fenced(pair, false);
     expect_fenced(slow_paths, false);
+    cpu_script_time(false);
 }
 
 Test(fences, stand_around_each_reading_of_one_event)

@@ -6,7 +6,7 @@ cd "$top"
 
 suite_passes() {
     "${CC:-cc}" -O2 -I"$work/include" -Itests tests/scripted/*.c tests/support/{check,fake_kernel,implementation}.c \
-        -Wl,--wrap=syscall,--wrap=mmap -lcriterion -ljansson -pthread -o "$work/suite" || exit 1
+        -Wl,--wrap=syscall,--wrap=mmap,--wrap=clock_gettime -lcriterion -ljansson -pthread -o "$work/suite" || exit 1
     "$work/suite" --fail-fast --timeout 60 --filter "*/$1*" >"$work/log" 2>&1
 }
 
