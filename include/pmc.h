@@ -14,10 +14,14 @@
  *     PMC_EVENTS    what to count, in perf's syntax; "none" turns pmc off; if unset,
  *                   "time,instructions,cycles,l2-misses,llc-misses"
  *     PMC_REGIONS   globs that select the regions to measure; all if unset
- *     PMC_OUTPUT    the report's path; %p is the pid; .json, .csv and .md choose a format
+ *     PMC_OUTPUT    the report's path; .json, .csv and .md choose a format; %p is the pid, %r the
+ *                   MPI rank and %h the host
  *     PMC_THREADS   1 adds each thread's own figures to the report
+ *     PMC_INHERIT   1 puts other threads' regions under those that the main thread has open
  *
  * With -DPMC_DISABLE, and off Linux, regions vanish and the functions are stubs. PMC_KEEP stays.
+ * With -DPMC_LIBRARY, a file's regions do nothing until the program or the environment asks for
+ * pmc, and its pmc_configure() and pmc_reset() fail with -EPERM.
  * With -DPMC_COUNTERS_ONLY, the implementation has just the counter sets, and is much smaller.
  * These add to it:
  *
@@ -41,6 +45,7 @@
 /* The most events that one list may name. */
 #define PMC_MAX_EVENTS 32
 
+PMCI_ALLOW_C_STYLE
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -59,7 +64,8 @@ enum pmc_status {
  * take a string literal. All of this section may be used in a signal handler.
  */
 
-/* Statements. The two may stand in different functions, but must run on one thread. */
+/* Statements. The two may stand in different functions, but must run on one thread or in one task.
+ */
 #define PMC_BEGIN(name) PMCI_CALL_SITE(pmci_begin, name)
 #define PMC_END(name) PMCI_CALL_SITE(pmci_end, name)
 
@@ -87,6 +93,36 @@ PMCI_API void pmc_resume(void);
  * unavailable; regions then still count the others. */
 PMCI_API int pmc_thread_prepare(void);
 
+/* ---- Tasks -----------------------------------------------------------------------------------
+ *
+ *     struct pmc_task task = {0};
+ *
+ *     pmc_task_resume(&task);      // each time it gets a thread, the first time too
+ *     run_until_it_yields();
+ *     pmc_task_suspend(&task);
+ *
+ * For a fiber, a coroutine or a request that moves between threads. Its regions count only while
+ * it runs. The caller provides the storage, zeroed, and may move it; its fields are private.
+ */
+struct pmc_task {
+    struct {
+        uint32_t state, floor;
+        unsigned long forks;
+        uint64_t columns;
+        size_t size;
+        void *mapping; /* if `storage` is too small */
+        uint64_t storage[123];
+    } pmci;
+};
+
+/* Opens the task's regions again, inside those that this thread has open.
+ * -E2BIG: some did not fit within the limit of open regions. */
+PMCI_API int pmc_task_resume(struct pmc_task *task);
+
+/* Takes the regions that were opened since this thread resumed the task; all, if it is new. A task
+ * with none open holds nothing, and needs no clean-up. -EALREADY: it is suspended. */
+PMCI_API int pmc_task_suspend(struct pmc_task *task);
+
 /* ---- Settings and results --------------------------------------------------------------------
  *
  * For any thread at any time, but not for signal handlers.
@@ -99,11 +135,12 @@ struct pmc_config {
     const char *output;  /* as PMC_OUTPUT; "/dev/null" for no report at exit */
     int threads;         /* as PMC_THREADS */
     int quiet;           /* no notices on stderr; reports still list the problems */
+    int inherit;         /* as PMC_INHERIT */
 };
 
 /* Copies the settings. -EBUSY: too late, they were fixed by an earlier call into pmc.
  * -EINVAL: part of them is wrong; a notice says which, and the rest applies. */
-PMCI_API int pmc_configure(const struct pmc_config *config);
+PMCI_API int pmc_configure(const struct pmc_config *config) PMCI_CONFIG_SYMBOL;
 
 /* One event in one region, over all threads. */
 struct pmc_stats {
@@ -280,7 +317,7 @@ struct pmc_bench {
 };
 
 /* Each is followed by the body. The sizes are evaluated at run time. */
-#define PMC_BENCH(name) PMCI_BENCH(name, NULL)
+#define PMC_BENCH(name) PMCI_BENCH(name, PMCI_NULL)
 #define PMC_BENCH_SIZES(name, ...) PMCI_BENCH_SIZES(name, __VA_ARGS__)
 #define PMC_BENCH_RANGE(name, first, last, factor) PMCI_BENCH_RANGE(name, first, last, factor)
 
@@ -292,6 +329,7 @@ struct pmc_bench {
 PMCI_API size_t pmc_cache_size(enum pmc_cache level);
 
 #include "pmc_inline/bench.h"
+#include "pmc_inline/library.h"
 #include "pmc_inline/read.h"
 #include "pmc_inline/site.h"
 #else
@@ -301,11 +339,14 @@ PMCI_API size_t pmc_cache_size(enum pmc_cache level);
 #ifdef __cplusplus
 }
 #endif
+PMCI_END_C_STYLE
 
 #endif /* PMC_H */
 
 #if (defined(PMC_IMPLEMENTATION) || defined(PMC_BENCH_MAIN)) && PMCI_ENABLED
+PMCI_ALLOW_C_STYLE
 #include "pmc_impl/all.h"
+PMCI_END_C_STYLE
 #endif
 
 #if defined(PMC_BENCH_MAIN) && !PMCI_ENABLED

@@ -6,6 +6,10 @@
 #error "PMC_FUNCTIONS and PMC_BENCH_MAIN need the whole of pmc; leave PMC_COUNTERS_ONLY out"
 #endif
 
+/* With PMC_LIBRARY, the public names lead to pmc_inline/library.h; but not in here. */
+#undef PMCI_FUNCTION
+#define PMCI_FUNCTION(name) pmc_##name
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -16,13 +20,40 @@ extern "C" {
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
 
+/* What only parses, schedules or reports is compiled at -O1, which saves gcc a seventh of its time.
+ * The other three options keep it small. Before gcc 12 the pragma would also undo the other flags.
+ */
+#if !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define PMCI_COMPILE_QUICKLY      \
+    PMCI_PRAGMA(GCC push_options) \
+    PMCI_PRAGMA(GCC optimize("O1", "peephole2", "crossjumping", "ipa-ra"))
+#define PMCI_COMPILE_AS_ASKED PMCI_PRAGMA(GCC pop_options)
+#else
+#define PMCI_COMPILE_QUICKLY
+#define PMCI_COMPILE_AS_ASKED
+#endif
+
 /* Outside any #if, since the single-file pmc.h has each file only where it is first included. */
+#include "events/meters.h"
+#include "events/scaling.h"
+#include "sys/debug.h"
+PMCI_COMPILE_QUICKLY
+#include "events/check_list.h"
+#include "events/explain.h"
+#include "events/schedule.h"
+PMCI_COMPILE_AS_ASKED
 #include "counters/api.h"
 
 #ifdef PMC_COUNTERS_ONLY
 #include "counters/standalone.h"
 #pragma GCC diagnostic pop
 #else
+#include "tree/problems.h"
+PMCI_COMPILE_QUICKLY
+#include "format/machine.h"
+#include "format/output.h"
+#include "tree/merge.h"
+PMCI_COMPILE_AS_ASKED
 #include "process/api.h"
 #endif
 
@@ -40,5 +71,8 @@ extern "C" {
 #ifdef PMC_BENCH_MAIN
 #include "bench/main.h"
 #endif
+
+#undef PMCI_FUNCTION
+#define PMCI_FUNCTION(name) pmci_library_##name
 
 #endif

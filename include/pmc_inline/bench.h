@@ -51,7 +51,7 @@ PMCI_INLINE int pmci_bench_has_more(uint64_t *left)
     __attribute__((constructor)) static void pmci_register_##name(void)                           \
     {                                                                                             \
         static struct pmci_benchmark it = {#name, pmc_benchmark_##name, pmci_empty_##name, sizes, \
-                                           0};                                                    \
+                                           PMCI_NULL};                                            \
                                                                                                   \
         pmci_bench_register(&it);                                                                 \
     }                                                                                             \

@@ -4,14 +4,22 @@
 
 #include "compiler.h"
 
+/* What a site has for a hash until its first use. */
 #define PMCI_UNUSED_SITE 4
+#define PMCI_UNUSED_LIBRARY_SITE 16
+
+#ifdef PMC_LIBRARY
+#define PMCI_NEW_SITE PMCI_UNUSED_LIBRARY_SITE
+#else
+#define PMCI_NEW_SITE PMCI_UNUSED_SITE
+#endif
 
 /* One use of a macro. It is called through its own pointer, which the loader fills in, so the call
  * costs the same from every module and never runs the dynamic linker. It is known by the hash of
  * its name and not by its address, which the next library loaded may reuse. */
 struct pmci_site {
     void (*call)(struct pmci_site *);
-    uint64_t hash; /* PMCI_UNUSED_SITE until first used */
+    uint64_t hash;
     const char *name;
 };
 
@@ -38,16 +46,47 @@ void pmci_end(struct pmci_site *site);
 #define PMCI_NEEDS_REGIONS
 #endif
 
-/* The empty strings make anything but a literal a syntax error. */
-#define PMCI_SITE(variable, function, name)                                                     \
-    PMCI_NEEDS_REGIONS                                                                          \
-    static struct pmci_site variable __attribute__((aligned(PMCI_ALIGNMENT_OF_##function))) = { \
-        function, PMCI_UNUSED_SITE, "" name ""}
+#ifdef __cplusplus
 
-#define PMCI_CALL_SITE(function, name)        \
-    do {                                      \
-        PMCI_SITE(pmci_here, function, name); \
-        pmci_here.call(&pmci_here);           \
+/* A static variable in an inline function or a template is one for the whole process, even across
+ * plugins that each have their own pmc. This one belongs to its file. */
+extern "C++" {
+template <class Name, void (*function)(pmci_site *), int alignment>
+PMCI_INLINE pmci_site *pmci_site_of()
+{
+    alignas(alignment) static pmci_site site = {function, PMCI_NEW_SITE, Name::text()};
+
+    return &site;
+}
+}
+
+/* The empty strings make anything but a literal a syntax error. */
+#define PMCI_DECLARE_SITE(id, function, name)                   \
+    PMCI_NEEDS_REGIONS                                          \
+    struct function##_##id {                                    \
+        static constexpr PMCI_UNINSTRUMENTED const char *text() \
+        {                                                       \
+            return "" name "";                                  \
+        }                                                       \
+    }
+#define PMCI_SITE(id, function) \
+    (pmci_site_of<function##_##id, function, PMCI_ALIGNMENT_OF_##function>())
+
+#else
+
+#define PMCI_DECLARE_SITE(id, function, name)                                              \
+    PMCI_NEEDS_REGIONS                                                                     \
+    static struct pmci_site function##_##id                                                \
+        __attribute__((aligned(PMCI_ALIGNMENT_OF_##function))) = {function, PMCI_NEW_SITE, \
+                                                                  "" name ""}
+#define PMCI_SITE(id, function) (&function##_##id)
+
+#endif
+
+#define PMCI_CALL_SITE(function, name)                              \
+    do {                                                            \
+        PMCI_DECLARE_SITE(here, function, name);                    \
+        PMCI_SITE(here, function)->call(PMCI_SITE(here, function)); \
     } while (0)
 
 PMCI_INLINE struct pmci_site *pmci_scope_enter(struct pmci_site *begin, struct pmci_site *end)
@@ -56,17 +95,37 @@ PMCI_INLINE struct pmci_site *pmci_scope_enter(struct pmci_site *begin, struct p
     return end;
 }
 
+#if defined(__cplusplus) || defined(__clang__) || defined(__EDG__)
+
 PMCI_INLINE void pmci_scope_leave(struct pmci_site *const *end)
 {
     (*end)->call(*end);
 }
 
+#define PMCI_DECLARE_LEAVE(id)
+#define PMCI_LEAVE(id) pmci_scope_leave
+
+#else
+
+/* In C, gcc lets a goto jump past the variable, and still cleans it up. So its value is not used,
+ * and the jump makes a stray END. This nested function needs no trampoline. */
+#define PMCI_DECLARE_LEAVE(id)                                                                    \
+    __extension__ inline PMCI_UNINSTRUMENTED __attribute__((always_inline)) void pmci_leave_##id( \
+        struct pmci_site *const *pmci_unused __attribute__((unused)))                             \
+    {                                                                                             \
+        pmci_end_##id.call(&pmci_end_##id);                                                       \
+    }
+#define PMCI_LEAVE(id) pmci_leave_##id
+
+#endif
+
 #define PMCI_SCOPE(name) PMCI_SCOPE_EXPANDED(name, __COUNTER__)
 #define PMCI_SCOPE_EXPANDED(name, id) PMCI_SCOPE_NUMBERED(name, id)
-#define PMCI_SCOPE_NUMBERED(name, id)                                                            \
-    PMCI_SITE(pmci_begin_##id, pmci_begin, name);                                                \
-    PMCI_SITE(pmci_end_##id, pmci_end, name);                                                    \
-    struct pmci_site *const pmci_scope_##id __attribute__((cleanup(pmci_scope_leave), unused)) = \
-        pmci_scope_enter(&pmci_begin_##id, &pmci_end_##id)
+#define PMCI_SCOPE_NUMBERED(name, id)                                                          \
+    PMCI_DECLARE_SITE(id, pmci_begin, name);                                                   \
+    PMCI_DECLARE_SITE(id, pmci_end, name);                                                     \
+    PMCI_DECLARE_LEAVE(id)                                                                     \
+    struct pmci_site *const pmci_scope_##id __attribute__((cleanup(PMCI_LEAVE(id)), unused)) = \
+        pmci_scope_enter(PMCI_SITE(id, pmci_begin), PMCI_SITE(id, pmci_end))
 
 #endif

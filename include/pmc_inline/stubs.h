@@ -46,6 +46,18 @@ PMCI_API int pmc_thread_prepare(void)
     return -ENOSYS;
 }
 
+PMCI_API int pmc_task_resume(struct pmc_task *task)
+{
+    (void)task;
+    return 0;
+}
+
+PMCI_API int pmc_task_suspend(struct pmc_task *task)
+{
+    (void)task;
+    return 0;
+}
+
 PMCI_API int pmc_configure(const struct pmc_config *config)
 {
     (void)config;

@@ -12,6 +12,15 @@
     for (unsigned column = (group)->first; (column) < (group)->first + (group)->size; (column)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* A program may close every descriptor and reuse the numbers, so each use checks that this one is
+ * still the event. Returns -1 if not. */
+static int pmci_descriptor_of(const struct pmc_counters *set, unsigned column, unsigned kind)
+{
+    int descriptor = set->handles[column][kind].descriptor;
+
+    return pmci_sys_perf_id(descriptor) == set->handles[column][kind].id ? descriptor : -1;
+}
+
 static void pmci_group_add(struct pmc_counters *set, struct pmci_group *group, unsigned index)
 {
     struct pmci_event *event = &set->events[index];
@@ -105,7 +114,8 @@ struct pmci_group_times {
     uint64_t gaps[PMCI_MAX_KINDS]; /* as in the group */
 };
 
-/* One read() for each copy. Any thread may call it, and its cost in user space is constant.
+/* One check and one read() for each copy. Any thread may call it, and its cost in user space is
+ * constant.
  *
  * All copies are enabled all the time, and each runs only on its own kind of core, so their counts
  * and running times add up. They cannot be read at one instant. But the first is the last to be
@@ -123,7 +133,7 @@ static int pmci_group_read(const struct pmc_counters *set, const struct pmci_gro
         values[column] = 0 - set->skipped_values[column];
     PMCI_EACH_KIND(kind, group->kinds) {
         int saved_errno = errno;
-        long result = pmci_sys_perf_read(set->handles[group->first][kind].descriptor, &data, size);
+        long result = pmci_sys_perf_read(pmci_descriptor_of(set, group->first, kind), &data, size);
 
         errno = saved_errno;
         if (result != (long)size || data.size != group->size)
@@ -167,7 +177,7 @@ static int pmci_group_switch_copies(const struct pmc_counters *set, struct pmci_
         unsigned kind = on ? PMCI_MAX_KINDS - 1 - step : step;
 
         if (group->kinds >> kind & 1)
-            error = pmci_sys_perf_switch(set->handles[group->first][kind].descriptor, on);
+            error = pmci_sys_perf_switch(pmci_descriptor_of(set, group->first, kind), on);
     }
     if (!error)
         group->is_on = on;
@@ -216,23 +226,18 @@ static void pmci_group_restart_pinned(const struct pmc_counters *set, struct pmc
     int saved_errno = errno;
 
     group->skipped.missed -= UINT64_C(0x1e3779b97f4a7c15);
-    PMCI_EACH_KIND(kind, group->kinds) {
-        int descriptor = set->handles[group->first][kind].descriptor;
-
-        if (pmci_sys_perf_id(descriptor) == set->handles[group->first][kind].id)
-            pmci_sys_perf_switch(descriptor, 1);
-    }
+    PMCI_EACH_KIND(kind, group->kinds)
+        pmci_sys_perf_switch(pmci_descriptor_of(set, group->first, kind), 1);
     errno = saved_errno;
 }
 
-/* A program may close every descriptor and reuse the numbers, so each is checked to be ours. */
 static PMCI_COLD void pmci_group_close(struct pmc_counters *set, const struct pmci_group *group)
 {
     for (unsigned column = group->first + group->size; column-- > group->first;) {
         PMCI_EACH_KIND(kind, group->kinds) {
-            int descriptor = set->handles[column][kind].descriptor;
+            int descriptor = pmci_descriptor_of(set, column, kind);
 
-            if (descriptor >= 0 && pmci_sys_perf_id(descriptor) == set->handles[column][kind].id)
+            if (descriptor >= 0)
                 pmci_sys_perf_close(descriptor);
             set->handles[column][kind].descriptor = -1;
         }

@@ -7,7 +7,8 @@
 #define PMCI_FORMAT_DESTINATION_H
 
 #include "../sys/files.h"
-#include "../tree/tree.h"
+#include "../sys/rank.h"
+#include "../tree/node.h"
 
 struct pmci_destination {
     char pattern[PMCI_PATH_SIZE]; /* "" for stderr */
@@ -18,7 +19,20 @@ struct pmci_destination {
     char own_path[PMCI_PATH_SIZE]; /* the name taken instead, once there is one */
 };
 
-/* %p is the pid, and %% a percent sign. */
+/* Replaces `piece`, which holds the letter after a percent sign. */
+static void pmci_path_piece(char piece[PMCI_HOST_SIZE])
+{
+    const char *rank = piece[0] == 'r' ? pmci_rank_text() : NULL;
+
+    if (piece[0] == 'p')
+        (void)snprintf(piece, PMCI_HOST_SIZE, "%ld", pmci_sys_process_id());
+    else if (piece[0] == 'r')
+        (void)snprintf(piece, PMCI_HOST_SIZE, "%s", rank ? rank : "0");
+    else if (piece[0] == 'h')
+        pmci_sys_host(piece);
+}
+
+/* %p is the pid, %r the rank, %h the host, and %% a percent sign. */
 static PMCI_COLD int pmci_path_expand(char path[PMCI_PATH_SIZE], const char *folder,
                                       const char *pattern)
 {
@@ -26,10 +40,12 @@ static PMCI_COLD int pmci_path_expand(char path[PMCI_PATH_SIZE], const char *fol
 
     pmci_path_join(path, PMCI_PATH_SIZE, pattern[0] == '/' ? "" : folder, "");
     for (const char *at = pattern; *at && !error; at++) {
-        char piece[24] = {*at};
+        char piece[PMCI_HOST_SIZE] = {*at};
 
-        if (at[0] == '%' && (at[1] == 'p' || at[1] == '%') && *++at == 'p')
-            (void)snprintf(piece, sizeof piece, "%ld", pmci_sys_process_id());
+        if (at[0] == '%' && at[1] && strchr("prh%", at[1])) {
+            piece[0] = *++at;
+            pmci_path_piece(piece);
+        }
         error = pmci_path_append(path, piece);
     }
     return error;
@@ -57,17 +73,18 @@ static void pmci_destination_unlock(struct pmci_destination *to)
 static PMCI_COLD void pmci_destination_claim(struct pmci_destination *to)
 {
     char *path = to->own_path; /* borrowed, to spare a signal handler's stack */
-    uint64_t name_hash;
+    uint64_t byte;
 
     pmci_path_expand(path, to->folder, to->pattern);
-    name_hash = pmci_hash(pmci_path_name(path));
+    byte = pmci_hash(pmci_path_name(path)) >> 2;
     to->owns_name = 1;
     if (!pmci_path_is_stream(path)) {
         pmci_path_rename(path, "");
-        to->lock = pmci_sys_open(path[0] ? path : ".", O_RDONLY);
+        to->lock = pmci_sys_keep_off_streams(pmci_sys_open(path[0] ? path : ".", O_RDONLY));
         to->lock_inode = to->lock >= 0 ? pmci_sys_inode(to->lock) : 0;
     }
-    if (to->lock_inode && pmci_sys_lock_is_shared(to->lock, name_hash))
+    if (to->lock_inode && pmci_sys_lock_byte(to->lock, byte) == 0 &&
+        pmci_sys_byte_is_locked(to->lock, byte))
         pmci_destination_unlock(to);
     path[0] = '\0';
 }

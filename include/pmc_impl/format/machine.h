@@ -14,14 +14,29 @@
 #define PMCI_COMPILER "gcc " __VERSION__
 #endif
 
+static void pmci_describe_rank(struct pmci_report *report)
+{
+    report->rank = pmci_rank_text();
+    if (report->rank)
+        pmci_sys_host(report->host);
+}
+
+/* Nothing, unless it is glibc. */
+static void pmci_append_libc(char *text, size_t size)
+{
+#ifdef __GLIBC__
+    pmci_append(text, size, "glibc ");
+    pmci_append(text, size, gnu_get_libc_version());
+#else
+    pmci_append(text, size, "");
+#endif
+}
+
 static void pmci_describe_toolchain(struct pmci_report *report, struct pmci_arena *arena)
 {
     char libc[32] = "";
 
-#ifdef __GLIBC__
-    pmci_append(libc, sizeof libc, "glibc ");
-    pmci_append(libc, sizeof libc, gnu_get_libc_version());
-#endif
+    pmci_append_libc(libc, sizeof libc);
     report->compiler = PMCI_COMPILER;
     report->libc = pmci_keep_unless_empty(arena, libc);
 }

@@ -3,9 +3,10 @@
 #define PMCI_FORMAT_REPORT_H
 
 #include "../events/describe.h"
+#include "../sys/rank.h"
 #include "../sys/text.h"
 #include "../tree/problem_kinds.h"
-#include "../tree/tally.h"
+#include "../tree/stats.h"
 
 /* The whole command, under `pmc run`. It is no region's parent, and includes pmc's own cost. */
 #define PMCI_PROCESS_REGION "(process)"
@@ -37,17 +38,24 @@ struct pmci_spread {
     uint64_t runs, least, most;
 };
 
+/* Whether a region's figures hold those of the regions that other threads entered under it. */
+#define PMCI_THREADS_EXCLUDED "excluded"
+#define PMCI_THREADS_INCLUDED "included"
+
 struct pmci_row {
     const struct pmci_row *parent;
     const char *name;
     unsigned depth; /* 0 at the top */
     uint64_t calls;
-    uint64_t operations;               /* in all calls together, if it is a benchmark; or 0 */
-    uint64_t items, bytes;             /* in one operation, or 0 */
-    const void *origin;                /* for the report's `put_more` */
-    const struct pmc_stats *stats;     /* by event; NULL if it is only a step in the paths below */
-    const struct pmci_spread *spreads; /* by event, or NULL */
-    const struct pmci_tally *tallies;  /* by event, if the histograms are to be written */
+    uint64_t threads;                   /* that ended a call; 0 if it is not known */
+    const char *other_threads;          /* one of the two above; NULL if there were none */
+    uint64_t operations;                /* in all calls together, if it is a benchmark; or 0 */
+    uint64_t items, bytes;              /* in one operation, or 0 */
+    const void *origin;                 /* for the report's `put_more` */
+    const struct pmc_stats *stats;      /* by event; NULL if it is only a step in the paths below */
+    const struct pmci_details *details; /* by event, or NULL */
+    const struct pmci_spread *spreads;  /* by event, or NULL */
+    const struct pmci_tally *tallies;   /* by event, if the histograms are to be written */
 };
 
 /* Rows come parent first, and siblings in the byte order of their names. */
@@ -69,6 +77,8 @@ struct pmci_report_problem {
 struct pmci_report {
     char cpu[128], kernel[128];
     const char *architecture;
+    char host[PMCI_HOST_SIZE];   /* these two only in a process that a launcher gave a rank */
+    const char *rank;            /* in digits, or NULL */
     const char *compiler, *libc; /* of the program; either may be NULL */
     const char *cache_model;     /* the simulator's, or NULL */
     struct pmci_report_event events[PMC_MAX_EVENTS];
@@ -77,6 +87,8 @@ struct pmci_report {
     unsigned metric_count;
     unsigned long threads; /* that had regions */
     unsigned long runs;    /* more than 1 if each value is the median of several */
+    unsigned long ranks;   /* the reports that were added up, if the rows have their ranges */
+    int are_ranks;         /* and each of them had a rank */
     int colour;
     int is_brief;                  /* JSON has only what a gate needs */
     struct pmci_section *sections; /* all threads together, then each one under PMC_THREADS */
@@ -89,8 +101,8 @@ struct pmci_report {
                      const struct pmci_row *row);
 };
 
-/* Only the benchmark runner and the command have operations and repeated runs. The writers ask for
- * them through these functions, so that other programs do not compile that part of each. */
+/* Only the benchmark runner and the command have operations, repeated runs and ranks. The writers
+ * ask for them through these functions, so that other programs do not compile that part of each. */
 #if defined(PMC_IMPLEMENTATION) && !defined(PMC_BENCH_MAIN)
 #define PMCI_REPEATS_WORK 0
 #else
@@ -183,28 +195,65 @@ static const struct pmci_row *pmci_row_at_depth(const struct pmci_row *row, unsi
     return row;
 }
 
-/* The whole numbers of a value, in the order that JSON and CSV list them. */
+/* The whole numbers of a value, in the order that CSV has a column for each. */
 static const struct {
     const char *name;
     size_t offset;
-    int needs_samples;
+    int needs_samples, is_percentile;
 } pmci_stats_fields[] = {
-    {"total", offsetof(struct pmc_stats, total), 0},
-    {"self", offsetof(struct pmc_stats, self), 0},
-    {"min", offsetof(struct pmc_stats, min), 1},
-    {"p50", offsetof(struct pmc_stats, p50), 1},
-    {"p90", offsetof(struct pmc_stats, p90), 1},
-    {"p99", offsetof(struct pmc_stats, p99), 1},
-    {"max", offsetof(struct pmc_stats, max), 1},
-    {"overhead", offsetof(struct pmc_stats, overhead), 0},
-    {"raw", offsetof(struct pmc_stats, raw), 0},
+    {"total", offsetof(struct pmc_stats, total), 0, 0},
+    {"self", offsetof(struct pmc_stats, self), 0, 0},
+    {"min", offsetof(struct pmc_stats, min), 1, 0},
+    {"p50", offsetof(struct pmc_stats, p50), 1, 1},
+    {"p90", offsetof(struct pmc_stats, p90), 1, 1},
+    {"p99", offsetof(struct pmc_stats, p99), 1, 1},
+    {"max", offsetof(struct pmc_stats, max), 1, 0},
+    {"overhead", offsetof(struct pmc_stats, overhead), 0, 0},
+    {"raw", offsetof(struct pmc_stats, raw), 0, 0},
+};
+
+enum {
+    PMCI_P999_FIELD =
+        PMCI_LENGTH(pmci_stats_fields), /* stands for the one that is not among them */
+    PMCI_CALLS_FOR_P999 = 1000          /* of fewer, it is the greatest */
 };
 
 /* Returns 0 if the field has no value. */
-static int pmci_stats_field(const struct pmc_stats *stats, size_t field, uint64_t *value)
+static PMCI_NOINLINE int pmci_stats_field(const struct pmci_row *row, unsigned event, size_t field,
+                                          uint64_t *value)
 {
+    const struct pmci_details *details = row->details ? &row->details[event] : NULL;
+    const struct pmc_stats *stats = &row->stats[event];
+
+    if (field == PMCI_P999_FIELD) {
+        int has_own = details && details->has_p999;
+
+        *value = has_own ? details->p999 : stats->max;
+        return pmci_has_value(stats) && stats->samples > 0 &&
+               (has_own || row->calls < PMCI_CALLS_FOR_P999);
+    }
+    if (pmci_stats_fields[field].is_percentile && details && details->lacks_percentiles)
+        return 0;
     memcpy(value, (const char *)stats + pmci_stats_fields[field].offset, sizeof *value);
     return pmci_has_value(stats) && (stats->samples > 0 || !pmci_stats_fields[field].needs_samples);
+}
+
+/* Among its threads, or its ranks. NULL if that is not known. */
+static const struct pmci_range *pmci_range_of(const struct pmci_row *row, unsigned event,
+                                              int of_ranks)
+{
+    const struct pmci_details *details = row->stats && row->details ? &row->details[event] : NULL;
+
+    if (!details || !pmci_has_value(&row->stats[event]) || (of_ranks && !PMCI_REPEATS_WORK))
+        return NULL;
+    if (of_ranks)
+        return details->ranks.count ? &details->ranks : NULL;
+    return details->threads.count ? &details->threads : NULL;
+}
+
+static uint64_t pmci_range_mean(const struct pmci_range *range, const struct pmc_stats *stats)
+{
+    return (stats->total + range->count / 2) / range->count;
 }
 
 #endif

@@ -45,8 +45,10 @@ static PMCI_NOINLINE void pmci_csv_skip(struct pmci_sink *sink, size_t cells)
         pmci_put(sink, ",");
 }
 
-static void pmci_csv_start_line(struct pmci_sink *sink, const char *record,
-                                const struct pmci_section *section, const struct pmci_row *row)
+/* `count` stands in `calls`. */
+static PMCI_NOINLINE void pmci_csv_start_count(struct pmci_sink *sink, const char *record,
+                                               const struct pmci_section *section,
+                                               const struct pmci_row *row, uint64_t count)
 {
     pmci_put(sink, record);
     pmci_put(sink, ",");
@@ -56,7 +58,13 @@ static void pmci_csv_start_line(struct pmci_sink *sink, const char *record,
         pmci_put(sink, "all");
     pmci_csv_path(sink, row);
     pmci_put(sink, ",");
-    pmci_put_number(sink, row->calls);
+    pmci_put_number(sink, count);
+}
+
+static void pmci_csv_start_line(struct pmci_sink *sink, const char *record,
+                                const struct pmci_section *section, const struct pmci_row *row)
+{
+    pmci_csv_start_count(sink, record, section, row, row->calls);
 }
 
 static void pmci_csv_describe(struct pmci_sink *sink, const char *name,
@@ -70,15 +78,17 @@ static void pmci_csv_describe(struct pmci_sink *sink, const char *name,
 }
 
 static void pmci_csv_event(struct pmci_sink *sink, const struct pmci_report_event *event,
-                           const struct pmc_stats *stats)
+                           const struct pmci_row *row, unsigned index)
 {
+    const struct pmc_stats *stats = &row->stats[index];
+
     pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
     pmci_put(sink, pmci_status_name(stats->status));
     for (size_t i = 0; i < PMCI_LENGTH(pmci_stats_fields); i++) {
         uint64_t value;
 
         pmci_put(sink, ",");
-        if (pmci_stats_field(stats, i, &value))
+        if (pmci_stats_field(row, index, i, &value))
             pmci_put_number(sink, value);
     }
     pmci_put(sink, ",");
@@ -116,17 +126,55 @@ static void pmci_csv_operation(struct pmci_sink *sink, const struct pmci_report_
     pmci_put(sink, "\n");
 }
 
-/* The least and the greatest total stand in `min` and `max`. */
-static void pmci_csv_spread(struct pmci_sink *sink, const struct pmci_report_event *event,
-                            const struct pmci_spread *spread)
+/* The rest of a line that has figures only in `total`, `min` and `max`. Each may be NULL. */
+static PMCI_NOINLINE void pmci_csv_figures(struct pmci_sink *sink,
+                                           const struct pmci_report_event *event,
+                                           const uint64_t *total, const struct pmci_range *range,
+                                           const char *text)
 {
     pmci_csv_describe(sink, event->name, event, event->is_time ? "ns" : "count");
+    pmci_csv_skip(sink, 1);
+    if (total)
+        pmci_put_number(sink, *total);
+    pmci_csv_skip(sink, 2);
+    if (range)
+        pmci_put_number(sink, range->least);
+    pmci_csv_skip(sink, 4);
+    if (range)
+        pmci_put_number(sink, range->most);
     pmci_csv_skip(sink, 3);
-    pmci_put_number(sink, spread->least);
-    pmci_csv_skip(sink, 4);
-    pmci_put_number(sink, spread->most);
-    pmci_csv_skip(sink, 4);
+    pmci_csv_text(sink, text);
     pmci_put(sink, "\n");
+}
+
+/* These are lines of their own, as the columns may not change. */
+static void pmci_csv_details(struct pmci_sink *sink, const struct pmci_report_event *event,
+                             const struct pmci_section *section, const struct pmci_row *row,
+                             unsigned index)
+{
+    const struct pmci_spread *spread = pmci_spread_of(row, index);
+    uint64_t value;
+
+    if (spread) {
+        const struct pmci_range range = {spread->runs, spread->least, spread->most};
+
+        pmci_csv_start_line(sink, "spread", section, row);
+        pmci_csv_figures(sink, event, NULL, &range, NULL);
+    }
+    if (row->calls >= PMCI_CALLS_FOR_P999 &&
+        pmci_stats_field(row, index, PMCI_P999_FIELD, &value)) {
+        pmci_csv_start_line(sink, "p999", section, row);
+        pmci_csv_figures(sink, event, &value, NULL, NULL);
+    }
+    for (int of_ranks = 0; of_ranks <= PMCI_REPEATS_WORK; of_ranks++) {
+        const struct pmci_range *range = pmci_range_of(row, index, of_ranks);
+
+        if (!range || (!of_ranks && range->count == 1))
+            continue;
+        value = pmci_range_mean(range, &row->stats[index]);
+        pmci_csv_start_count(sink, of_ranks ? "ranks" : "threads", section, row, range->count);
+        pmci_csv_figures(sink, event, &value, range, of_ranks ? row->details[index].slowest : NULL);
+    }
 }
 
 static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *report,
@@ -134,11 +182,8 @@ static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *re
 {
     for (unsigned i = 0; i < report->event_count; i++) {
         pmci_csv_start_line(sink, "event", section, row);
-        pmci_csv_event(sink, &report->events[i], &row->stats[i]);
-        if (pmci_spread_of(row, i)) {
-            pmci_csv_start_line(sink, "spread", section, row);
-            pmci_csv_spread(sink, &report->events[i], &row->spreads[i]);
-        }
+        pmci_csv_event(sink, &report->events[i], row, i);
+        pmci_csv_details(sink, &report->events[i], section, row, i);
     }
     for (unsigned i = 0; pmci_is_benchmark(row) && i < report->event_count; i++) {
         pmci_csv_start_line(sink, "operation", section, row);

@@ -75,6 +75,35 @@ static void pmci_json_spread(struct pmci_sink *sink, const struct pmci_spread *s
     pmci_put(sink, "}");
 }
 
+static PMCI_NOINLINE void pmci_json_field(struct pmci_sink *sink, const struct pmci_row *row,
+                                          unsigned event, size_t field, const char *key)
+{
+    uint64_t value;
+
+    pmci_json_key(sink, ", ", key);
+    if (pmci_stats_field(row, event, field, &value))
+        pmci_put_number(sink, value);
+    else
+        pmci_put(sink, "null");
+}
+
+static void pmci_json_range(struct pmci_sink *sink, const struct pmci_row *row, unsigned event,
+                            int of_ranks)
+{
+    const struct pmci_range *range = pmci_range_of(row, event, of_ranks);
+
+    if (!range || (!of_ranks && range->count == 1))
+        return;
+    pmci_put(sink, of_ranks ? ", \"by_rank\": {\"count\": " : ", \"by_thread\": {\"count\": ");
+    pmci_put_number(sink, range->count);
+    pmci_json_number(sink, "least", range->least);
+    pmci_json_number(sink, "mean", pmci_range_mean(range, &row->stats[event]));
+    pmci_json_number(sink, "most", range->most);
+    if (of_ranks)
+        pmci_json_text(sink, ", ", "slowest", row->details[event].slowest);
+    pmci_put(sink, "}");
+}
+
 static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_report *report,
                             const struct pmci_row *row, unsigned event)
 {
@@ -82,14 +111,12 @@ static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_report *re
     const struct pmci_spread *spread = pmci_spread_of(row, event);
 
     pmci_json_text(sink, "{", "status", pmci_status_name(stats->status));
-    for (size_t i = 0; i < (report->is_brief ? 2 : PMCI_LENGTH(pmci_stats_fields)); i++) {
-        uint64_t value;
-
-        pmci_json_key(sink, ", ", pmci_stats_fields[i].name);
-        if (pmci_stats_field(stats, i, &value))
-            pmci_put_number(sink, value);
-        else
-            pmci_put(sink, "null");
+    for (size_t i = 0; i < (report->is_brief ? 2 : PMCI_LENGTH(pmci_stats_fields)); i++)
+        pmci_json_field(sink, row, event, i, pmci_stats_fields[i].name);
+    if (!report->is_brief) {
+        pmci_json_field(sink, row, event, PMCI_P999_FIELD, "p999");
+        pmci_json_range(sink, row, event, 0);
+        pmci_json_range(sink, row, event, 1);
     }
     if (stats->status == PMC_SCALED || stats->status == PMC_NOT_COUNTED) {
         pmci_json_key(sink, ", ", "coverage");
@@ -99,7 +126,7 @@ static void pmci_json_stats(struct pmci_sink *sink, const struct pmci_report *re
         pmci_json_text(sink, ", ", "reason", stats->reason);
     if (spread && !(report->is_brief && spread->least == spread->most))
         pmci_json_spread(sink, spread);
-    if (row->tallies && stats->samples > 0)
+    if (row->tallies && row->tallies[event].origin && stats->samples > 0)
         pmci_json_histogram(sink, &row->tallies[event]);
     pmci_put(sink, "}");
 }
@@ -140,6 +167,10 @@ static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *r
     }
     pmci_put(sink, "]");
     pmci_json_number(sink, "calls", row->calls);
+    if (row->threads && !report->is_brief)
+        pmci_json_number(sink, "thread_count", row->threads);
+    if (row->other_threads)
+        pmci_json_text(sink, ", ", "other_threads", row->other_threads);
     if (pmci_is_benchmark(row))
         pmci_json_number(sink, "operations", row->operations);
     if (row->items)
@@ -245,7 +276,10 @@ static void pmci_write_json(struct pmci_sink *sink, const struct pmci_report *re
     pmci_json_text(sink, ", ", "libc", report->libc);
     if (report->cache_model)
         pmci_json_text(sink, ", ", "cache_model", report->cache_model);
-    pmci_put(sink, "}");
+    if (report->rank)
+        pmci_json_text(sink, ", ", "host", report->host);
+    pmci_put(sink, report->rank ? "},\n  \"rank\": " : "}");
+    pmci_put(sink, report->rank ? report->rank : "");
     if (report->put_more)
         report->put_more(sink, report, NULL);
     pmci_put(sink, ",\n  \"runs\": ");

@@ -2,51 +2,24 @@
 #ifndef PMCI_FORMAT_WRITE_TABLE_H
 #define PMCI_FORMAT_WRITE_TABLE_H
 
-#include "grid.h"
 #include "write_benchmarks.h"
+#include "write_ranges.h"
 
 /* After the name and the calls come the fields of a value, but for `raw`, and then the spread of
  * repeated runs and a note. */
 enum {
     PMCI_FIRST_FIELD_COLUMN = 2,
-    PMCI_SPREAD_COLUMN = PMCI_FIRST_FIELD_COLUMN + PMCI_LENGTH(pmci_stats_fields) - 1,
+    PMCI_P999_COLUMN = PMCI_FIRST_FIELD_COLUMN + 6,
+    PMCI_SPREAD_COLUMN = PMCI_FIRST_FIELD_COLUMN + PMCI_LENGTH(pmci_stats_fields),
     PMCI_OVERHEAD_COLUMN = PMCI_SPREAD_COLUMN - 1,
     PMCI_NOTE_COLUMN = PMCI_SPREAD_COLUMN + 1
 };
 
-struct pmci_table {
-    const struct pmci_report *report;
-    const struct pmci_section *section;
-    unsigned event; /* or in a table of ratios, its first metric */
-    enum pmci_escape escape;
-};
-
-static void pmci_put_duration(struct pmci_sink *sink, uint64_t ns)
+static size_t pmci_field_in_column(unsigned column)
 {
-    static const char *const units[] = {" ns", " us", " ms", " s"};
-    double value = (double)ns;
-    size_t unit = 0;
-
-    for (; value >= 999.5 && unit + 1 < PMCI_LENGTH(units); unit++)
-        value /= 1000;
-    pmci_put_decimal(sink, value, unit == 0 ? 0U : (unsigned)(value < 99.95) + (value < 9.995));
-    pmci_put(sink, units[unit]);
-}
-
-static void pmci_put_in_unit(struct pmci_sink *sink, const struct pmci_report_event *event,
-                             uint64_t count)
-{
-    pmci_put_decimal(sink, (double)count * event->scale, event->scale < 1 ? 4 : 0);
-    pmci_put(sink, event->scale_unit ? " " : "");
-    pmci_put_text(sink, event->scale_unit ? event->scale_unit : "", PMCI_FOR_MARKDOWN);
-}
-
-static void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table *table,
-                                 const struct pmci_row *row)
-{
-    for (unsigned i = 0; i < row->depth; i++)
-        pmci_put(sink, table->escape == PMCI_FOR_MARKDOWN ? "&emsp;" : "  ");
-    pmci_put_text(sink, row->name[0] ? row->name : "\"\"", table->escape);
+    if (column == PMCI_P999_COLUMN)
+        return PMCI_P999_FIELD;
+    return column - PMCI_FIRST_FIELD_COLUMN - (column > PMCI_P999_COLUMN);
 }
 
 /* Whether the total is just what was counted, with nothing added for the time that was missed. */
@@ -56,8 +29,15 @@ static int pmci_is_unscaled(const struct pmci_report_event *event, const struct 
 }
 
 static void pmci_put_note(struct pmci_sink *sink, const struct pmci_report_event *event,
-                          const struct pmc_stats *stats)
+                          const struct pmci_row *row, unsigned index)
 {
+    const struct pmc_stats *stats = &row->stats[index];
+
+    if (row->other_threads && pmci_has_value(stats)) {
+        pmci_put(sink, "other threads ");
+        pmci_put(sink, row->other_threads);
+        pmci_put(sink, stats->status == PMC_SCALED ? "; " : "");
+    }
     if (stats->status == PMC_SCALED && stats->coverage >= 1) {
         pmci_put(sink, "doubtful");
     } else if (stats->status == PMC_SCALED) {
@@ -86,13 +66,6 @@ static void pmci_put_spread(struct pmci_sink *sink, const struct pmci_row *row, 
     pmci_put(sink, "%");
 }
 
-static void pmci_put_title_cell(struct pmci_sink *sink, const struct pmci_table *table,
-                                const char *title, unsigned event)
-{
-    pmci_put_text(sink, title, table->escape);
-    pmci_put(sink, pmci_is_simulated(&table->report->events[event]) ? " (simulated)" : "");
-}
-
 static void pmci_put_event_heading(struct pmci_sink *sink, const struct pmci_table *table,
                                    unsigned column)
 {
@@ -100,27 +73,29 @@ static void pmci_put_event_heading(struct pmci_sink *sink, const struct pmci_tab
         pmci_put_title_cell(sink, table, table->report->events[table->event].name, table->event);
     else if (column < PMCI_FIRST_FIELD_COLUMN)
         pmci_put(sink, "calls");
+    else if (column == PMCI_P999_COLUMN)
+        pmci_put(sink, "p99.9");
     else if (column < PMCI_SPREAD_COLUMN)
-        pmci_put(sink, pmci_stats_fields[column - PMCI_FIRST_FIELD_COLUMN].name);
+        pmci_put(sink, pmci_stats_fields[pmci_field_in_column(column)].name);
     else if (column == PMCI_SPREAD_COLUMN)
         pmci_put(sink, "spread");
 }
 
-static void pmci_put_field(struct pmci_sink *sink, const struct pmci_report_event *event,
-                           const struct pmc_stats *stats, unsigned column)
+static void pmci_put_field(struct pmci_sink *sink, const struct pmci_table *table,
+                           const struct pmci_row *row, unsigned column)
 {
+    const struct pmci_report_event *event = &table->report->events[table->event];
+    const struct pmc_stats *stats = &row->stats[table->event];
     uint64_t value;
 
+    if (column == PMCI_P999_COLUMN && row->calls < PMCI_CALLS_FOR_P999)
+        return;
     if (column == PMCI_OVERHEAD_COLUMN && event->is_corrected)
         pmci_put(sink, pmci_has_value(stats) && stats->overhead > 0 ? "removed" : "-");
-    else if (!pmci_stats_field(stats, column - PMCI_FIRST_FIELD_COLUMN, &value))
-        pmci_put(sink, "-");
-    else if (event->is_time)
-        pmci_put_duration(sink, value);
-    else if (event->scale > 0)
-        pmci_put_in_unit(sink, event, value);
+    else if (pmci_stats_field(row, table->event, pmci_field_in_column(column), &value))
+        pmci_put_count(sink, event, value);
     else
-        pmci_put_grouped(sink, value, ',');
+        pmci_put(sink, "-");
 }
 
 static PMCI_COLD void pmci_put_event_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
@@ -138,12 +113,11 @@ static PMCI_COLD void pmci_put_event_cell(struct pmci_sink *sink, const struct p
     else if (column < PMCI_FIRST_FIELD_COLUMN)
         pmci_put_grouped(sink, row->calls, ',');
     else if (column < PMCI_SPREAD_COLUMN)
-        pmci_put_field(sink, &table->report->events[table->event], &row->stats[table->event],
-                       column);
+        pmci_put_field(sink, table, row, column);
     else if (column == PMCI_SPREAD_COLUMN)
         pmci_put_spread(sink, row, table->event);
     else
-        pmci_put_note(sink, &table->report->events[table->event], &row->stats[table->event]);
+        pmci_put_note(sink, &table->report->events[table->event], row, table->event);
 }
 
 static int pmci_metric_is_available(const struct pmci_report *report, unsigned index)
@@ -238,6 +212,7 @@ static void pmci_put_section(struct pmci_sink *sink, struct pmci_table *table)
         }
     }
     pmci_put_ratios(sink, table, &grid);
+    pmci_put_ranges(sink, table, &grid);
 }
 
 static void pmci_put_how_read(struct pmci_sink *sink, const struct pmci_report *report)
@@ -302,6 +277,11 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
         pmci_put(sink, table->report->threads == 1 ? " thread" : " threads");
         pmci_put(sink, "; each region counts the thread that entered it");
         pmci_put_how_read(sink, table->report);
+    }
+    if (PMCI_REPEATS_WORK && !section->thread_name && table->report->ranks > 1) {
+        pmci_put(sink, "; the sum of ");
+        pmci_put_grouped(sink, table->report->ranks, ',');
+        pmci_put(sink, table->report->are_ranks ? " ranks" : " reports");
     }
     if (!section->thread_name && table->report->runs > 1) {
         pmci_put(sink, "; the median of ");
@@ -391,7 +371,7 @@ static void pmci_write_table(struct pmci_sink *sink, const struct pmci_report *r
                              enum pmci_escape escape)
 {
     for (size_t i = 0; i < report->section_count; i++) {
-        struct pmci_table table = {report, &report->sections[i], 0, escape};
+        struct pmci_table table = {report, &report->sections[i], 0, escape, 0};
 
         pmci_put_title(sink, &table);
         if (i == 0 && pmci_has_benchmarks(report))

@@ -84,7 +84,7 @@ static void pmci_functions_take(const char *list, uint64_t count)
         table.mask = 2 * table.mask + 1;
     table.entries = (struct pmci_function *)pmci_sys_map((table.mask + 1) * sizeof *table.entries);
     if (!table.entries) {
-        PMCI_COUNT(pmci_memory_failures);
+        pmci_count_loss(PMCI_LOST_TO_MEMORY);
         return;
     }
     memset(table.entries, 0, (table.mask + 1) * sizeof *table.entries); /* no faults in regions */

@@ -15,6 +15,7 @@
 
 enum {
     PMCI_SETSIG = 10,
+    PMCI_GETSIG = 11,
     PMCI_SETOWN_EX = 15,
     PMCI_ASYNC = 020000,
     PMCI_SIGNALS = 128,
@@ -167,10 +168,20 @@ static const char *pmci_overflow_mistake(const struct pmc_overflow *overflow,
     return NULL;
 }
 
+/* -1 if the program has closed it, and may have another file under its number. */
+static int pmci_overflow_descriptor(const struct pmc_overflow *overflow, unsigned kind)
+{
+    int descriptor = overflow->pmci.descriptors[kind];
+    int is_ours =
+        pmci_sys_perf_id(descriptor) && fcntl(descriptor, PMCI_GETSIG) == overflow->pmci.signal;
+
+    return is_ours ? descriptor : -1;
+}
+
 static void pmci_overflow_close(struct pmc_overflow *overflow)
 {
     PMCI_EACH_KIND(kind, overflow->pmci.kinds)
-        pmci_sys_close(overflow->pmci.descriptors[kind]);
+        pmci_sys_close(pmci_overflow_descriptor(overflow, kind));
     overflow->pmci.kinds = 0;
 }
 
@@ -288,7 +299,7 @@ int pmc_overflow_stop(struct pmc_overflow *overflow)
     *pmci_overflow_link(overflow) = overflow->pmci.next;
     /* After a fork both processes hold the parent's event, and closing it does not end it. */
     PMCI_EACH_KIND(kind, overflow->pmci.thread == pmci_sys_thread_id() ? overflow->pmci.kinds : 0)
-        pmci_sys_perf_switch(overflow->pmci.descriptors[kind], 0);
+        pmci_sys_perf_switch(pmci_overflow_descriptor(overflow, kind), 0);
     pmci_overflow_close(overflow);
     pmci_handler_remove(overflow->pmci.signal);
     PMCI_PUBLISH(overflow->pmci.self, (struct pmc_overflow *)NULL);

@@ -4,6 +4,7 @@
 
 #include "../counters/api.h"
 #include "lifecycle.h"
+#include "query.h"
 
 /* None of these is inlined, even at link time: calibration must see the code that users call. */
 
@@ -32,7 +33,7 @@ static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_wor
         pmci_take_pause(work == pmci_work_pause);
         return 0;
     }
-    if (pmci_current == &pmci_not_set_up) {
+    if (pmci_awaits_set_up(pmci_current)) {
         pmci_on_first_use();
         return pmci_call(argument, work);
     }
@@ -90,6 +91,43 @@ int pmc_thread_prepare(void)
     return pmci_call(NULL, pmci_work_prepare);
 }
 
+/* A task that has nothing to reopen needs no state on its thread. */
+static PMCI_NOINLINE int pmci_call_for_task(struct pmc_task *task, pmci_work *work)
+{
+    int has_no_state = pmci_awaits_set_up(pmci_current) || pmci_current == &pmci_switched_off;
+
+    return has_no_state && task->pmci.size == 0 ? work(NULL, task) : pmci_call(task, work);
+}
+
+PMCI_NOINLINE int pmc_task_resume(struct pmc_task *task)
+{
+    if (PMCI_UNLIKELY(pmci_current->busy))
+        return pmci_call_for_task(task, pmci_work_resume_task);
+    return pmci_call(task, pmci_work_resume_task);
+}
+
+PMCI_NOINLINE int pmc_task_suspend(struct pmc_task *task)
+{
+    if (PMCI_UNLIKELY(pmci_current->busy))
+        return pmci_call_for_task(task, pmci_work_suspend_task);
+    return pmci_call(task, pmci_work_suspend_task);
+}
+
+PMCI_NOINLINE int pmci_library_call(const char *name, enum pmci_library_call call)
+{
+    static pmci_work *const works[] = {pmci_work_begin_name, pmci_work_end_name, pmci_work_pause,
+                                       pmci_work_resume};
+
+    if (PMCI_UNLIKELY(!pmci_program_asks()) && pmci_library_skips(call % 2 ? -1 : 1))
+        return 0;
+    return pmci_call(name, works[call]);
+}
+
+int pmci_library_is_dormant(void)
+{
+    return pmci_library_skips(0);
+}
+
 /* Runs `work` for a thread that has no state, and opens no counters for it. */
 static PMCI_NOINLINE int pmci_call_without_set_up(const void *argument, pmci_work *work,
                                                   const struct pmc_config *config)
@@ -140,9 +178,21 @@ int pmc_configure(const struct pmc_config *config)
     return config ? pmci_call_without_set_up(NULL, pmci_work_check_settings, config) : -EINVAL;
 }
 
+/* For objects and other languages that know the struct as it was before it had `inherit`. */
+PMCI_API int pmci_configure_layout1(const void *old) __asm__("pmc_configure");
+
+int pmci_configure_layout1(const void *old)
+{
+    struct pmc_config config = {NULL, NULL, NULL, 0, 0, 0};
+
+    return pmc_configure(
+        old ? (struct pmc_config *)memcpy(&config, old, offsetof(struct pmc_config, inherit))
+            : NULL);
+}
+
 int pmc_region_stats(const char *region, const char *event, struct pmc_stats *out)
 {
-    struct pmci_request request = {region, event, out, NULL, PMC_TABLE};
+    struct pmci_query request = {region, event, out};
     int error;
 
     *out = pmci_stats_withheld(0, PMC_UNAVAILABLE, "pmc is not measuring");
@@ -159,7 +209,7 @@ int pmc_reset(void)
 
 int pmc_report_print(FILE *stream, enum pmc_format format)
 {
-    struct pmci_request request = {NULL, NULL, NULL, stream, format};
+    struct pmci_print_request request = {stream, format};
 
     if (!stream || (unsigned)format > PMC_MARKDOWN)
         return -EINVAL;

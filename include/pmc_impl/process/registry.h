@@ -1,52 +1,45 @@
 /* The process's threads, and the figures of those that have ended.
  *
- * A thread joins the list without the lock, which regions never take. The lock is for those who
+ * A thread joins the list without the lock, which regions never wait for. The lock is for those who
  * walk the list or take from it: reports, resets, forks and threads that end. */
 #ifndef PMCI_PROCESS_REGISTRY_H
 #define PMCI_PROCESS_REGISTRY_H
 
-#include "../regions/event_status.h"
-#include "merge.h"
-
-/* One thread's own figures, under PMC_THREADS. */
-struct pmci_thread_totals {
-    struct pmci_thread_totals *next;
-    struct pmci_node *root;
-    unsigned long ordinal;
-    long id;
-    char name[PMCI_THREAD_NAME_SIZE];
-};
-
-/* The figures of any number of threads. All zero is an empty one. */
-struct pmci_summary {
-    struct pmci_tree tree;
-    struct pmci_thread_totals *thread_totals; /* their nodes are in the tree's arena */
-    unsigned long threads;
-};
+#include "../regions/setup.h"
+#include "../tree/merge.h"
 
 static struct {
     struct pmci_thread *threads;
     unsigned long joined;
-    struct pmci_summary ended;
-    int is_shut_down; /* the final report is out */
+    unsigned long next_sweep; /* when so many have joined */
+    struct pmci_tree ended;   /* it has no root until a thread has ended */
+    int is_shut_down;         /* the final report is out */
 } pmci_registry;
 
 static pthread_mutex_t pmci_registry_mutex = PTHREAD_MUTEX_INITIALIZER;
 static __thread volatile int pmci_holds_registry;
 static int pmci_cancel_state; /* the holder's */
 
-/* Returns 0 in a signal handler that interrupted the holder. */
-static PMCI_NOINLINE int pmci_registry_lock(void)
+/* Returns 0 in a signal handler that interrupted the holder, or if `lock` fails. */
+static PMCI_NOINLINE int pmci_registry_lock_by(int (*lock)(pthread_mutex_t *))
 {
     int cancel_state;
 
     if (pmci_holds_registry)
         return 0;
     pmci_holds_registry = 1;
+    if (lock(&pmci_registry_mutex) != 0) {
+        pmci_holds_registry = 0;
+        return 0;
+    }
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&pmci_registry_mutex);
     pmci_cancel_state = cancel_state;
     return 1;
+}
+
+static int pmci_registry_lock(void)
+{
+    return pmci_registry_lock_by(pthread_mutex_lock);
 }
 
 static PMCI_NOINLINE void pmci_registry_unlock(void)
@@ -71,7 +64,7 @@ static int pmci_registry_swap_first(struct pmci_thread **expected, struct pmci_t
 
 static void pmci_registry_join(struct pmci_thread *thread)
 {
-    thread->ordinal = PMCI_COUNT(pmci_registry.joined);
+    thread->tree.head->label.ordinal = PMCI_COUNT(pmci_registry.joined);
     thread->next = pmci_registry_first();
     while (!pmci_registry_swap_first(&thread->next, thread))
         continue;
@@ -96,111 +89,149 @@ static void pmci_registry_alert(enum pmci_alert reason)
         pmci_thread_alert(thread, reason);
 }
 
-static int pmci_summary_ready(struct pmci_summary *summary)
+enum {
+    PMCI_QUIET_ATTEMPTS = 3, /* before the thread is asked to wait */
+    PMCI_EAGER_ATTEMPTS = 1000,
+    PMCI_MOST_ATTEMPTS = 11000 /* about a second of short sleeps */
+};
+
+/* A node that changes too fast to be copied has its thread asked to wait. */
+static int pmci_after_copy_attempt(void *writer, int failures, int is_whole)
 {
-    if (summary->tree.root || pmci_tree_init(&summary->tree, pmci_settings.event_count))
-        return 1;
-    pmci_tree_release(&summary->tree);
-    PMCI_COUNT(pmci_memory_failures);
-    return 0;
-}
+    struct pmci_thread *thread = (struct pmci_thread *)writer;
 
-static void pmci_summary_release(struct pmci_summary *summary)
-{
-    pmci_tree_release(&summary->tree);
-    memset(summary, 0, sizeof *summary);
-}
-
-/* Copies one thread's totals, with their nodes, into the summary. */
-static PMCI_COLD struct pmci_thread_totals *
-pmci_summary_add_totals(struct pmci_summary *summary, const struct pmci_merge *merge,
-                        const struct pmci_thread_totals *from)
-{
-    struct pmci_thread_totals *totals =
-        PMCI_TAKE(&summary->tree.arena, struct pmci_thread_totals, 1);
-    struct pmci_node *root = pmci_node_new(&summary->tree, "");
-
-    if (!totals || !root) {
-        PMCI_COUNT(pmci_memory_failures);
-        return NULL;
-    }
-    root->hash += from->ordinal << 4; /* spreads the threads' like names over the index */
-    *totals = *from;
-    totals->root = root;
-    totals->next = summary->thread_totals;
-    summary->thread_totals = totals;
-    pmci_nodes_merge(merge, root, from->root);
-    return totals;
-}
-
-/* Under PMC_THREADS the thread is copied once, and the sum is made from that copy, so the two
- * agree. */
-static void pmci_summary_add_nodes(struct pmci_summary *summary, struct pmci_thread *thread)
-{
-    struct pmci_merge live = {&summary->tree, thread, thread->id == pmci_sys_thread_id()};
-    struct pmci_merge unchanging = {&summary->tree, NULL, 0};
-    struct pmci_thread_totals own = {NULL, thread->tree.root, thread->ordinal, thread->id, ""};
-    const struct pmci_thread_totals *copy = NULL;
-
-    if (pmci_settings.threads) {
-        memcpy(own.name, thread->name, sizeof own.name);
-        if (live.is_own_thread)
-            pmci_sys_thread_name(own.name);
-        copy = pmci_summary_add_totals(summary, &live, &own);
-    }
-    pmci_nodes_merge(copy ? &unchanging : &live, summary->tree.root, copy ? copy->root : own.root);
-}
-
-/* `is_over` means that the thread's open regions will never end. */
-static PMCI_COLD void pmci_summary_add_thread(struct pmci_summary *summary,
-                                              struct pmci_thread *thread, int is_over)
-{
-    pmci_status_note_read_methods(thread);
-    if (!pmci_summary_ready(summary))
-        return;
-    if (PMCI_RECEIVE(thread->generation) == pmci_generation) {
-        summary->threads++;
-        pmci_summary_add_nodes(summary, thread);
-        pmci_problems_merge(&summary->tree, &thread->tree);
-    }
-    if (!is_over)
-        return;
-    PMCI_EACH_NODE(node, thread->tree.root) {
-        if (pmci_state_of(node) == PMCI_NODE_OPEN)
-            pmci_problem_note(&summary->tree, PMCI_MISSING_END, node->name);
-    }
-    if (thread->id == pmci_sys_thread_id() && thread->pauses)
-        pmci_problem_note(&summary->tree, PMCI_MISSING_RESUME, "");
-}
-
-/* Every thread's figures, as of now. Returns 0 if memory has run out. */
-static PMCI_COLD int pmci_registry_summarise(struct pmci_summary *summary, int is_over)
-{
-    const struct pmci_summary *ended = &pmci_registry.ended;
-    struct pmci_merge unchanging = {&summary->tree, NULL, 0};
-
-    memset(summary, 0, sizeof *summary);
-    if (!pmci_summary_ready(summary))
+    if (is_whole || failures == PMCI_MOST_ATTEMPTS) {
+        if (failures >= PMCI_QUIET_ATTEMPTS)
+            __atomic_and_fetch(&thread->alerts, ~(unsigned)PMCI_BEING_COPIED, __ATOMIC_SEQ_CST);
         return 0;
-    if (ended->tree.root) {
-        summary->threads = ended->threads;
-        pmci_nodes_merge(&unchanging, summary->tree.root, ended->tree.root);
-        pmci_problems_merge(&summary->tree, &ended->tree);
     }
-    for (const struct pmci_thread_totals *totals = ended->thread_totals; totals;
-         totals = totals->next)
-        pmci_summary_add_totals(summary, &unchanging, totals);
-    for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = thread->next)
-        pmci_summary_add_thread(summary, thread, is_over);
+    if (failures == PMCI_QUIET_ATTEMPTS)
+        pmci_thread_alert(thread, PMCI_BEING_COPIED);
+    if (failures > PMCI_EAGER_ATTEMPTS)
+        pmci_sys_sleep_briefly();
     return 1;
 }
 
-static void pmci_registry_forget(void)
+/* The merge has no source if the thread's figures have been reset. */
+static PMCI_COLD struct pmci_merge pmci_merge_from_thread(struct pmci_tree *sum,
+                                                          struct pmci_thread *thread)
 {
-    pmci_summary_release(&pmci_registry.ended);
-    PMCI_PUBLISH(pmci_memory_failures, 0);
-    PMCI_PUBLISH(pmci_interruptions, 0);
+    const struct pmci_tree_head *head = thread->tree.head;
+    struct pmci_merge merge = {sum, head, pmci_after_copy_attempt, thread};
+
+    if (head->label.id == pmci_sys_thread_id())
+        merge.after_attempt = NULL;
+    if (PMCI_RECEIVE(head->generation) != pmci_generation)
+        merge.from = NULL;
+    return merge;
+}
+
+/* Returns 0 if memory has run out. */
+static PMCI_COLD int pmci_sum_init(struct pmci_tree *sum, int is_shared)
+{
+    if (!pmci_tree_init(sum, pmci_settings.event_count, is_shared)) {
+        pmci_tree_release(sum);
+        pmci_count_loss(PMCI_LOST_TO_MEMORY);
+        return 0;
+    }
+    sum->head->is_sum = 1;
+    sum->head->generation = pmci_generation;
+    return 1;
+}
+
+/* `is_over` means that the thread's open regions will never end. */
+static PMCI_COLD void pmci_sum_add_thread(struct pmci_tree *sum, struct pmci_thread *thread,
+                                          int is_over)
+{
+    const struct pmci_merge merge = pmci_merge_from_thread(sum, thread);
+    struct pmci_thread_label label = thread->tree.head->label;
+    int is_own = !merge.after_attempt;
+
+    pmci_status_note_read_methods(thread);
+    if (is_own && pmci_settings.threads)
+        pmci_sys_thread_name(label.name);
+    if (merge.from)
+        pmci_tree_merge(&merge, pmci_settings.threads ? &label : NULL);
+    if (!is_over)
+        return;
+    pmci_note_open_regions(sum, thread->tree.root);
+    if (is_own && thread->pauses)
+        pmci_problem_note(sum, PMCI_MISSING_RESUME, "");
+}
+
+/* Every thread's figures, as of now. Returns 0 if memory has run out. */
+static PMCI_COLD int pmci_registry_sum_up(struct pmci_tree *sum, int is_over)
+{
+    const struct pmci_merge ended = {sum, pmci_registry.ended.head, NULL, NULL};
+
+    if (!pmci_sum_init(sum, 0))
+        return 0;
+    if (ended.from)
+        pmci_tree_merge(&ended, NULL);
+    for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = thread->next)
+        pmci_sum_add_thread(sum, thread, is_over);
+    return 1;
+}
+
+static void pmci_board_note_move(void)
+{
+    struct pmci_board *board = pmci_own_board();
+
+    if (board)
+        PMCI_COUNT(board->moves);
+}
+
+/* Keeps the figures of a thread that has ended, and frees the rest. */
+static PMCI_COLD void pmci_registry_retire(struct pmci_thread *thread)
+{
+    struct pmci_tree *ended = &pmci_registry.ended;
+
+    pmci_board_note_move();
+    if (!pmci_registry.is_shut_down &&
+        (ended->root || pmci_sum_init(ended, pmci_own_board() != NULL)))
+        pmci_sum_add_thread(ended, thread, 1);
+    PMCI_STORE(thread->tree.head->root, (struct pmci_node *)NULL); /* for the command */
+    pmci_board_note_move();
+    pmci_registry_remove(thread);
+    pmci_thread_free(thread);
+}
+
+static PMCI_COLD void pmci_registry_forget(void)
+{
+    struct pmci_board *board = pmci_own_board();
+
+    for (int loss = 0; loss < PMCI_LOSSES; loss++) {
+        PMCI_PUBLISH(pmci_losses[loss], 0);
+        if (board)
+            PMCI_PUBLISH(board->losses[loss], 0);
+    }
     PMCI_COUNT(pmci_generation);
+    if (board)
+        PMCI_PUBLISH(board->generation, pmci_generation);
+    pmci_tree_release(&pmci_registry.ended);
+}
+
+/* This one takes the lock itself, if it is free. A thread whose first region comes after its last
+ * destructor, as in a free() that libc calls then, ends unnoticed. So new threads look for such,
+ * seldom enough that each pays for about eight system calls. */
+static PMCI_COLD void pmci_registry_sweep(void)
+{
+    unsigned long joined = PMCI_RECEIVE(pmci_registry.joined);
+    unsigned long alive = 0;
+    struct pmci_thread *next;
+
+    if (joined <= PMCI_RECEIVE(pmci_registry.next_sweep) ||
+        !pmci_registry_lock_by(pthread_mutex_trylock))
+        return;
+    for (struct pmci_thread *thread = pmci_registry_first(); thread; thread = next) {
+        next = thread->next;
+        if (pmci_sys_thread_has_ended(thread->tree.head->label.id))
+            pmci_registry_retire(thread);
+        else
+            alive++;
+    }
+    PMCI_PUBLISH(pmci_registry.next_sweep, joined + alive / 8);
+    pmci_registry_unlock();
 }
 
 #endif

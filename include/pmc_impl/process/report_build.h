@@ -1,4 +1,4 @@
-/* Lays a summary out as a report, in the summary's own arena. */
+/* Lays a sum of threads out as a report, in the sum's own arena. */
 #ifndef PMCI_PROCESS_REPORT_BUILD_H
 #define PMCI_PROCESS_REPORT_BUILD_H
 
@@ -6,7 +6,6 @@
 #include "../format/metrics.h"
 #include "registry.h"
 #include "report_problems.h"
-#include "stats.h"
 
 static void pmci_describe_events(struct pmci_report *report, struct pmci_arena *arena)
 {
@@ -15,7 +14,7 @@ static void pmci_describe_events(struct pmci_report *report, struct pmci_arena *
         report->events[i] =
             pmci_report_event_of(&pmci_settings.events[i], pmci_sys_is_simulated(), arena);
         report->events[i].read = pmci_read_method_names[pmci_status.events[i].read_methods];
-        report->events[i].reason = pmci_why_unavailable(i);
+        report->events[i].reason = pmci_why_unavailable(&pmci_status, i);
     }
 }
 
@@ -60,8 +59,10 @@ static void pmci_node_arrange_children(struct pmci_node *parent)
         parent->first_child = pmci_siblings_interleave(runs[i], parent->first_child);
 }
 
-static int pmci_row_fill(struct pmci_row *row, struct pmci_tree *tree, struct pmci_node *node)
+static int pmci_row_fill(struct pmci_row *row, struct pmci_tree *tree, struct pmci_node *node,
+                         int has_histograms)
 {
+    struct pmci_details *details;
     struct pmc_stats *stats;
 
     row->name = node->name;
@@ -70,16 +71,22 @@ static int pmci_row_fill(struct pmci_row *row, struct pmci_tree *tree, struct pm
     row->parent = row->depth > 0 ? pmci_row_at_depth(row - 1, row->depth - 1) : NULL;
     if (pmci_state_of(node) == PMCI_NODE_UNSELECTED)
         return 1;
-    row->tallies = pmci_settings.reports_to_command ? pmci_tallies(node) : NULL;
+    row->threads = node->threads;
+    row->other_threads = node->inherited_calls ? PMCI_THREADS_EXCLUDED : NULL;
+    row->tallies = has_histograms ? pmci_tallies(node) : NULL;
     row->stats = stats = PMCI_TAKE(&tree->arena, struct pmc_stats, tree->columns);
-    for (unsigned i = 0; stats && i < tree->columns; i++)
-        stats[i] = pmci_stats_of(node, i);
-    return stats != NULL;
+    row->details = details = PMCI_TAKE(&tree->arena, struct pmci_details, tree->columns);
+    for (unsigned i = 0; stats && details && i < tree->columns; i++) {
+        stats[i] = pmci_stats_of(&pmci_status, node, i);
+        details[i] = pmci_details_of(node, i, &stats[i]);
+    }
+    return stats && details;
 }
 
 static int pmci_section_fill(struct pmci_section *section, struct pmci_tree *tree,
                              struct pmci_node *root)
 {
+    int is_to_be_added_up = pmci_settings.reports_to_command || pmci_rank_text();
     size_t size = 0;
 
     pmci_count_nested_calls(root, tree->columns);
@@ -93,7 +100,7 @@ static int pmci_section_fill(struct pmci_section *section, struct pmci_tree *tre
     if (!section->rows)
         return 0;
     PMCI_EACH_NODE(node, root) {
-        if (!pmci_row_fill(&section->rows[section->size++], tree, node))
+        if (!pmci_row_fill(&section->rows[section->size++], tree, node, is_to_be_added_up))
             return 0;
     }
     return 1;
@@ -107,23 +114,23 @@ static int pmci_section_order(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static int pmci_describe_regions(struct pmci_report *report, struct pmci_summary *summary)
+static int pmci_describe_regions(struct pmci_report *report, struct pmci_tree *tree)
 {
-    struct pmci_tree *tree = &summary->tree;
+    const struct pmci_tree_head *head = tree->head;
 
-    report->threads = summary->threads;
-    report->sections = PMCI_TAKE(&tree->arena, struct pmci_section,
-                                 1 + (summary->thread_totals ? summary->threads : 0));
+    report->threads = head->threads;
+    report->sections =
+        PMCI_TAKE(&tree->arena, struct pmci_section, 1 + (head->thread_totals ? head->threads : 0));
     if (!report->sections || !pmci_section_fill(report->sections, tree, tree->root))
         return 0;
     report->section_count = 1;
-    for (const struct pmci_thread_totals *totals = summary->thread_totals; totals;
+    for (const struct pmci_thread_totals *totals = head->thread_totals; totals;
          totals = totals->next) {
         struct pmci_section *section = &report->sections[report->section_count++];
 
-        section->thread_name = totals->name;
-        section->thread = totals->ordinal;
-        section->thread_id = totals->id;
+        section->thread_name = totals->label.name;
+        section->thread = totals->label.ordinal;
+        section->thread_id = totals->label.id;
         if (!pmci_section_fill(section, tree, totals->root))
             return 0;
     }
@@ -132,18 +139,19 @@ static int pmci_describe_regions(struct pmci_report *report, struct pmci_summary
 }
 
 /* The caller holds the registry's lock. Returns NULL if memory has run out. */
-static PMCI_COLD struct pmci_report *pmci_report_build(struct pmci_summary *summary)
+static PMCI_COLD struct pmci_report *pmci_report_build(struct pmci_tree *sum)
 {
-    struct pmci_report *report = PMCI_TAKE(&summary->tree.arena, struct pmci_report, 1);
+    struct pmci_report *report = PMCI_TAKE(&sum->arena, struct pmci_report, 1);
 
     if (!report)
         return NULL;
     if (!pmci_settings.reports_to_command) /* its cost varies, and would be counted */
         pmci_describe_machine(report);
-    pmci_describe_toolchain(report, &summary->tree.arena);
-    pmci_describe_events(report, &summary->tree.arena);
+    pmci_describe_rank(report);
+    pmci_describe_toolchain(report, &sum->arena);
+    pmci_describe_events(report, &sum->arena);
     pmci_report_add_metrics(report);
-    if (!pmci_describe_regions(report, summary) || !pmci_describe_problems(report, &summary->tree))
+    if (!pmci_describe_regions(report, sum) || !pmci_describe_problems(report, sum))
         return NULL;
     return report;
 }

@@ -3,23 +3,7 @@
 #define PMCI_PROCESS_REPORT_PROBLEMS_H
 
 #include "../format/report.h"
-#include "stats.h"
-
-/* Replaces \1 and \2 with the two names. */
-static const char *pmci_fill_in(struct pmci_arena *arena, const char *pattern,
-                                const char *const names[2])
-{
-    size_t size = strlen(pattern) + strlen(names[0]) + strlen(names[1]) + 1;
-    char *message = PMCI_TAKE(arena, char, size);
-
-    for (; message && *pattern; pattern++) {
-        const char letter[2] = {*pattern, '\0'};
-
-        pmci_append(message, size,
-                    *pattern == '\1' || *pattern == '\2' ? names[*pattern - '\1'] : letter);
-    }
-    return message;
-}
+#include "../regions/event_status.h"
 
 static void pmci_report_add_problem(struct pmci_report *report, enum pmci_problem_kind kind,
                                     const char *message, uint64_t count, int announced)
@@ -68,8 +52,7 @@ static void pmci_note_process_problems(struct pmci_tree *tree)
 {
     const struct pmci_globs *globs = &pmci_settings.globs;
 
-    pmci_problem_add(tree, PMCI_INTERRUPTED, "", "", PMCI_RECEIVE(pmci_interruptions));
-    pmci_problem_add(tree, PMCI_NO_MEMORY, "", "", PMCI_RECEIVE(pmci_memory_failures));
+    pmci_problems_add_losses(tree, pmci_losses);
     for (unsigned i = 0; i < globs->size; i++) {
         if (!PMCI_RECEIVE(globs->matched[i]))
             pmci_problem_note(tree, PMCI_UNMATCHED_GLOB, globs->list[i]);
@@ -90,7 +73,8 @@ static int pmci_describe_problems(struct pmci_report *report, struct pmci_tree *
         pmci_report_add_problem(report, PMCI_DOUBTFUL_COUNTERS, doubt, 1, 1);
     for (unsigned i = 0; i < pmci_settings.mistake_count; i++)
         pmci_report_add_problem(report, PMCI_BAD_SETTING, pmci_settings.mistakes[i], 1, 1);
-    for (const struct pmci_problem *problem = tree->problems; problem; problem = problem->next) {
+    for (const struct pmci_problem *problem = tree->head->problems; problem;
+         problem = problem->next) {
         const char *pattern = pmci_problem_messages[problem->kind];
 
         pmci_report_add_problem(report, problem->kind,

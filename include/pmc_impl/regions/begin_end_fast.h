@@ -134,11 +134,13 @@ PMCI_INLINE void pmci_fast_open(struct pmci_thread *thread, struct pmci_shape sh
     PMCI_ASSERT((thread->pauses == 0) & (thread->deep == 0) & (thread->failing == 0));
     skew = pmci_snapshot_again(thread, snapshot).skew;
     thread->top = frame;
-    thread->node = node;
+    PMCI_STORE_FENCED(thread->node, node);
     thread->skew = skew + (kind == PMCI_FRAME_OUTERMOST ? (uint64_t)thread->after_begin
                                                         : thread->costs[PMCI_REENTRY_BEGIN].after);
-    if (shape.other && shape.paged == 0)
+    if (shape.other && shape.paged == 0) {
         pmci_frame_complete(frame, node, thread->set.times.enabled); /* read() has just given it */
+        pmci_origin_forget(thread, frame);
+    }
     values[0] -= skew;
     PMCI_EACH_COLUMN(i, shape.columns) {
         pmci_frame_columns(frame)[i].self_sum = thread->set.slots[i].self_sum;
@@ -168,6 +170,7 @@ PMCI_INLINE void pmci_fast_begin_uncommon(struct pmci_site *site, struct pmci_th
     }
     snapshot = pmci_snapshot_of(thread);
     if (unfit | (node->key ^ PMCI_NODE_OPEN) | pmci_guard_differs(&snapshot)) {
+        thread->caller = (uintptr_t)__builtin_return_address(0) ^ (uintptr_t)site;
         pmci_slow_path(thread, pmci_work_begin_site, site, PMCI_EARLY_BEGIN, 0);
         return;
     }
@@ -205,7 +208,7 @@ PMCI_INLINE void pmci_fast_record(struct pmci_thread *thread, unsigned columns,
     PMCI_ASSERT((node->key == PMCI_NODE_OPEN) & ((hash ^ node->hash) == kind) &
                 (sequence % 2 == 0));
     PMCI_ARCH_PAIR(skew_at_start, hash);
-    thread->node = snapshot->top->outer;
+    PMCI_STORE_FENCED(thread->node, snapshot->top->outer);
     thread->top = pmci_frame_below(snapshot->top, columns);
     thread->skew =
         snapshot->skew + (kind == PMCI_FRAME_OUTERMOST ? (uint64_t)thread->after_end

@@ -32,13 +32,14 @@ static void pmci_thread_handle_alerts(struct pmci_thread *thread)
     if (PMCI_RECEIVE(thread->alerts) & PMCI_WAS_RESET)
         __atomic_and_fetch(&thread->alerts, ~(unsigned)PMCI_WAS_RESET, __ATOMIC_SEQ_CST);
     generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
-    if (generation == thread->generation)
+    if (generation == thread->tree.head->generation)
         return;
     PMCI_EACH_NODE(node, thread->tree.root)
         pmci_node_clear(node, thread->tree.columns);
-    for (struct pmci_problem *problem = thread->tree.problems; problem; problem = problem->next)
+    for (struct pmci_problem *problem = thread->tree.head->problems; problem;
+         problem = problem->next)
         problem->count = 0;
-    PMCI_PUBLISH(thread->generation, generation);
+    PMCI_PUBLISH(thread->tree.head->generation, generation);
 }
 
 /* Whether the edges' readings are all that is needed. */
@@ -155,7 +156,7 @@ static enum pmci_route pmci_route_replaced(const struct pmci_thread *thread,
 {
     int begins = thread->top > entry->top;
 
-    if (thread->top == entry->top ||
+    if (thread->top == entry->top || thread->has_moved_task ||
         pmci_state_of(begins ? thread->node : entry->node) == PMCI_NODE_UNSELECTED)
         return PMCI_ROUTES;
     return begins ? PMCI_FAST_BEGIN : PMCI_FAST_END;
@@ -214,6 +215,8 @@ static PMCI_NOINLINE int pmci_slow_path_work(struct pmci_thread *thread, pmci_wo
         off = pmci_thread_thaw(thread);
     pmci_thread_check(thread);
     pmci_thread_book_edges(thread, &entry, off);
+    thread->has_moved_task = 0;
+    thread->caller = 0;
     if (thread->trail)
         pmci_trail_note(&thread->trail,
                         thread->pauses ? (uintptr_t)PMCI_TRAIL_OUTSIDE : (uintptr_t)thread->node);
@@ -258,7 +261,7 @@ static int pmci_name_is_usable(struct pmci_thread *thread, const char *name, int
     if (thread->is_calibrating && name != pmci_calibration_names[0] &&
         name != pmci_calibration_names[1]) {
         if (begins)
-            PMCI_COUNT(pmci_interruptions);
+            pmci_count_loss(PMCI_LOST_INSIDE_PMC);
         return 0;
     }
     if (!name)
@@ -327,6 +330,8 @@ static int pmci_work_resume(struct pmci_thread *thread, const void *unused)
     (void)unused;
     if (thread->pauses > 0)
         thread->pauses--;
+    else if (thread->unseen > 0)
+        thread->unseen--;
     else
         pmci_problem_note(&thread->tree, PMCI_STRAY_RESUME, "");
     return 0;

@@ -1,47 +1,28 @@
-/* What the threads have found out about each event: whether it opens, and what pmc costs in it. */
+/* Keeps the process's pmci_status, as its threads start. */
 #ifndef PMCI_REGIONS_EVENT_STATUS_H
 #define PMCI_REGIONS_EVENT_STATUS_H
 
 #include "settings.h"
 #include "thread.h"
 
-struct pmci_event_status {
-    unsigned long opened, failed; /* threads */
-    const char *reason;           /* of the first failure */
-    unsigned read_methods;        /* enum pmci_read_method, over the threads that have ended */
-    unsigned traits;              /* as it was scheduled */
-    uint64_t inside, pair;        /* as in a calibration */
-    uint64_t unselected_pair;
-};
+static struct pmci_status pmci_status = {pmci_settings.events, {{0, 0, NULL, 0, 0, 0, 0, 0}}, 0, 0};
 
-/* Why `instructions` may be wrong although it was counted throughout. */
-enum pmci_doubt {
-    PMCI_NO_DOUBT,
-    PMCI_MISCOUNTED,
-    PMCI_UNCALIBRATED,
-    PMCI_OUT_OF_REACH
-};
-
-static struct {
-    struct pmci_event_status events[PMC_MAX_EVENTS];
-    uint64_t pair_ns; /* what a pair takes on the fast path */
-    int doubt;        /* enum pmci_doubt: the first that was raised */
-} pmci_status;
-
-/* NULL if there is no doubt. */
-static const char *pmci_doubt_text(int doubt)
+/* Copies it to the board. Of threads that do so at once, the last sees every change. */
+static PMCI_COLD void pmci_status_share(void)
 {
-    switch (doubt) {
-    case PMCI_MISCOUNTED:
-        return PMCI_WHY_MISCOUNTED;
-    case PMCI_UNCALIBRATED:
-        return "pmc's own cost could not be measured, and is not subtracted, because the counters "
-               "did not run undisturbed at the start; stop other profilers";
-    case PMCI_OUT_OF_REACH:
-        return "other events pushed `instructions` onto a counter that only some cores have, where "
-               "part of pmc's own cost stays in the count; stop other profilers";
-    default:
-        return NULL;
+    static unsigned long changes;
+    struct pmci_board *board = pmci_own_board();
+
+    for (unsigned long seen = PMCI_COUNT(changes); board; seen = PMCI_RECEIVE(changes)) {
+        board->status = pmci_status;
+        for (unsigned i = 0; i < pmci_settings.event_count; i++) {
+            const char *reason = board->status.events[i].reason;
+
+            if (reason && !board->reasons[i][0])
+                pmci_append(board->reasons[i], PMCI_BOARD_REASON_SIZE, reason);
+        }
+        if (seen == __atomic_load_n(&changes, __ATOMIC_SEQ_CST))
+            break;
     }
 }
 
@@ -57,9 +38,11 @@ static void pmci_status_raise_doubt(enum pmci_doubt doubt)
 {
     int none = PMCI_NO_DOUBT;
 
-    if (__atomic_compare_exchange_n(&pmci_status.doubt, &none, (int)doubt, 0, __ATOMIC_ACQ_REL,
-                                    __ATOMIC_ACQUIRE))
-        pmci_notice(NULL, pmci_doubt_text((int)doubt));
+    if (!__atomic_compare_exchange_n(&pmci_status.doubt, &none, (int)doubt, 0, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE))
+        return;
+    pmci_notice(NULL, pmci_doubt_text((int)doubt));
+    pmci_status_share();
 }
 
 static void pmci_status_note_costs(struct pmci_event_status *status,
@@ -100,19 +83,16 @@ static void pmci_status_add_thread(const struct pmci_thread *thread)
     }
 }
 
-/* The caller holds the registry's lock. */
-static void pmci_status_note_read_methods(const struct pmci_thread *thread)
+static PMCI_COLD void pmci_status_note_read_methods(const struct pmci_thread *thread)
 {
     for (unsigned i = 0; i < thread->set.size; i++) {
         const struct pmci_event *event = &thread->set.events[i];
+        unsigned methods = event->source == PMCI_CLOCK ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
 
-        if (event->error)
-            continue;
         if (event->source == PMCI_HARDWARE)
-            pmci_status.events[i].read_methods |= PMCI_LOAD(thread->set.read_methods);
-        else
-            pmci_status.events[i].read_methods |=
-                event->source == PMCI_CLOCK ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
+            methods = PMCI_LOAD(thread->set.read_methods);
+        if (!event->error)
+            __atomic_or_fetch(&pmci_status.events[i].read_methods, methods, __ATOMIC_RELAXED);
     }
 }
 

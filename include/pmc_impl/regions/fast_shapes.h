@@ -9,7 +9,7 @@ static PMCI_NOINLINE void pmci_count_interruption(struct pmci_site *site,
 {
     (void)site;
     (void)thread;
-    PMCI_COUNT(pmci_interruptions);
+    pmci_count_loss(PMCI_LOST_INSIDE_PMC);
 }
 
 /* A handler that interrupts pmc finds the thread busy at its BEGIN, and again at its END. */

@@ -24,12 +24,12 @@ static int pmci_phase_claim(int *phase)
 }
 
 enum {
-    PMCI_MAX_BAD_SETTINGS = 5
+    PMCI_MAX_BAD_SETTINGS = 6
 };
 
 static struct {
     int phase; /* enum pmci_phase */
-    int off, threads, quiet;
+    int off, threads, quiet, inherit;
     int reports_to_command; /* the process runs under `pmc run` */
     int is_sampled;         /* by the kernel, for `pmc record` */
     struct pmci_event events[PMC_MAX_EVENTS];
@@ -110,18 +110,17 @@ static void pmci_settings_take_events(const char *list)
     pmci_settings.off = *count == 1 && pmci_settings_find_event("none") == 0;
 }
 
-static void pmci_settings_take_threads(const char *value)
+static PMCI_COLD int pmci_setting_is_on(const char *variable, int from_code, const char *mistake)
 {
     static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
+    const char *value = pmci_setting(variable, NULL, from_code ? "1" : "0");
 
     for (unsigned i = 0; i < PMCI_LENGTH(words); i++) {
-        if (pmci_equal_ignoring_case(value, words[i])) {
-            pmci_settings.threads = i % 2 == 1;
-            return;
-        }
+        if (pmci_equal_ignoring_case(value, words[i]))
+            return i % 2 == 1;
     }
-    pmci_settings_note_mistake(
-        "PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
+    pmci_settings_note_mistake(mistake);
+    return 0;
 }
 
 /* Under the command, the report goes to its folder, and it prints the notices. */
@@ -165,7 +164,12 @@ static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)
     if (pmci_globs_parse(&pmci_settings.globs, pmci_setting("PMC_REGIONS", config->regions, "")))
         pmci_settings_note_mistake("PMC_REGIONS is ignored: it may hold " PMCI_QUOTE(
             PMCI_MAX_GLOBS) " globs and " PMCI_QUOTE(PMCI_MAX_GLOB_TEXT) " bytes; use wider globs");
-    pmci_settings_take_threads(pmci_setting("PMC_THREADS", NULL, config->threads ? "1" : "0"));
+    pmci_settings.threads =
+        pmci_setting_is_on("PMC_THREADS", config->threads,
+                           "PMC_THREADS is ignored: set it to 1 for each thread's figures, or 0");
+    pmci_settings.inherit = pmci_setting_is_on("PMC_INHERIT", config->inherit,
+                                               "PMC_INHERIT is ignored: set it to 1 to put other "
+                                               "threads' regions under the main thread's, or 0");
     if (output && !pmci_settings.destination.pattern[0])
         pmci_destination_set(&pmci_settings.destination, output);
 }
@@ -174,7 +178,7 @@ static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)
  * kept out of pmc meanwhile, or they would wait here for their own thread. */
 static int pmci_settings_fix(const struct pmc_config *config)
 {
-    const struct pmc_config defaults = {NULL, NULL, NULL, 0, 0};
+    const struct pmc_config defaults = {NULL, NULL, NULL, 0, 0, 0};
 
     if (pmci_phase_claim(&pmci_settings.phase)) {
         pmci_settings_take(config ? config : &defaults);

@@ -6,6 +6,7 @@
 #include "../events/schedule.h"
 #include "calibrate.h"
 #include "event_status.h"
+#include "task.h"
 
 /* The first calibration serves every thread with the same columns, read the same way. */
 static struct {
@@ -23,11 +24,7 @@ static struct {
 
 static uint64_t pmci_calibration_key(const struct pmci_thread *thread)
 {
-    uint64_t key = (uint64_t)thread->set.groups[0].mapped | thread->set.group_count << 1;
-
-    for (unsigned i = 0; i < thread->set.size; i++)
-        key = key << 1 | (thread->set.events[i].error == 0);
-    return key;
+    return pmci_columns_key(&thread->set) << 1 | (uint64_t)thread->set.groups[0].mapped;
 }
 
 static int pmci_calibration_reuse(struct pmci_thread *thread)
@@ -159,17 +156,49 @@ PMCI_INLINE int pmci_corrected_event_is_first(const struct pmc_counters *set)
     return is_first;
 }
 
+#define PMCI_WHY_LEFT_TO_PROGRAM                                                                   \
+    "the last file descriptors are left to the program, and each event needs one in each thread; " \
+    "raise the limit with `ulimit -n`"
+
+/* The last quarter is the program's: at least 64, but no more than half. The kernel gives out the
+ * lowest free number, so a number that high shows that all others are taken. */
+static int pmci_counters_crowd_program(const struct pmc_counters *set)
+{
+    uint64_t limit = pmci_sys_descriptor_limit();
+    uint64_t first_left = limit - pmci_min(pmci_max(limit / 4, 64), limit / 2);
+    int crowds = 0;
+
+    for (unsigned column = 0; column < pmci_clock_column(set); column++) {
+        for (unsigned kind = 0; kind < PMCI_MAX_KINDS; kind++)
+            crowds |= (uint64_t)set->handles[column][kind].descriptor >= first_left;
+    }
+    return crowds && !pmci_sys_is_simulated();
+}
+
+static void pmci_thread_open_events(struct pmc_counters *set, int hardware_is_dead, int has_room)
+{
+    pmci_counters_init(set, pmci_settings.events, pmci_settings.event_count);
+    pmci_thread_schedule(set);
+    if (hardware_is_dead)
+        pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
+    if (!has_room) {
+        pmci_events_withdraw(set, PMCI_HARDWARE, -EMFILE, PMCI_WHY_LEFT_TO_PROGRAM);
+        pmci_events_withdraw(set, PMCI_SOFTWARE, -EMFILE, PMCI_WHY_LEFT_TO_PROGRAM);
+    }
+    pmci_counters_open_events(set);
+}
+
 /* Returns whether the first group got its counters. */
 static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is_dead)
 {
     struct pmc_counters *set = &thread->set;
     int is_running;
 
-    pmci_counters_init(set, pmci_settings.events, pmci_settings.event_count);
-    pmci_thread_schedule(set);
-    if (hardware_is_dead)
-        pmci_events_withdraw(set, PMCI_HARDWARE, -ENODATA, PMCI_WHY_DEAD);
-    pmci_counters_open_events(set);
+    pmci_thread_open_events(set, hardware_is_dead, 1);
+    if (pmci_counters_crowd_program(set)) {
+        pmci_counters_release(set);
+        pmci_thread_open_events(set, hardware_is_dead, 0);
+    }
     pmci_counters_switch(set, 1); /* if this fails, the counters are found dead */
     thread->is_corrected = 0;
     for (unsigned i = 0; i < set->size; i++)
@@ -181,14 +210,27 @@ static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is
     return is_running;
 }
 
+static void pmci_thread_fill_head(struct pmci_thread *thread)
+{
+    struct pmci_tree_head *head = thread->tree.head;
+
+    head->generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
+    for (unsigned i = 0; i < thread->set.size; i++)
+        head->column_of[i] =
+            thread->set.events[i].error ? (unsigned char)PMCI_NO_COLUMN : thread->set.column_of[i];
+    head->label.id = pmci_sys_thread_id();
+    pmci_sys_thread_name(head->label.name);
+}
+
 /* Gives the thread an empty tree and stack, and leaves it paused. */
-static int pmci_thread_init_stack(struct pmci_thread *thread)
+static PMCI_COLD int pmci_thread_init_stack(struct pmci_thread *thread, int is_shared)
 {
     unsigned columns = thread->set.columns;
 
     pmci_tree_release(&thread->tree);
-    if (!pmci_tree_init(&thread->tree, columns))
+    if (!pmci_tree_init(&thread->tree, columns, is_shared))
         return 0;
+    pmci_thread_fill_head(thread);
     thread->null_node = pmci_node_new(&thread->tree, "");
     thread->top = thread->pause_floor = thread->bottom =
         (struct pmci_frame *)(void *)((char *)thread + pmci_whole_lines(sizeof *thread));
@@ -196,6 +238,8 @@ static int pmci_thread_init_stack(struct pmci_thread *thread)
                                                  PMCI_MAX_DEPTH * pmci_frame_size(columns));
     thread->starts = (struct pmci_times *)(void *)((char *)thread->bottom +
                                                    PMCI_FRAMES * pmci_frame_size(columns));
+    thread->origins =
+        (struct pmci_origin *)(thread->starts + (size_t)PMCI_FRAMES * thread->set.group_count);
     thread->node = thread->bottom->node = thread->tree.root;
     thread->bottom->key = PMCI_NO_HASH;
     thread->pauses = 1;
@@ -213,7 +257,7 @@ static void pmci_thread_calibrate(struct pmci_thread *thread, struct pmci_dispat
 {
     struct pmci_dispatch *stand_in = *current;
 
-    if (pmci_calibration_reuse(thread) || !pmci_thread_init_stack(thread))
+    if (pmci_calibration_reuse(thread) || !pmci_thread_init_stack(thread, 0))
         return;
     thread->is_calibrating = 1;
     PMCI_STORE(*current, &thread->dispatch);
@@ -277,12 +321,24 @@ static void pmci_thread_note_pair_time(struct pmci_thread *thread)
                    pmci_ticks_to_ns(thread, ticks[PMCI_FAST_BEGIN] + ticks[PMCI_FAST_END]));
 }
 
-static void pmci_thread_free(struct pmci_thread *thread)
+static PMCI_COLD void pmci_thread_free(struct pmci_thread *thread)
 {
     pmci_counters_release(&thread->set);
-    pmci_tree_release(&thread->tree);
     pmci_trail_close(&thread->trail);
+    if (thread == PMCI_RECEIVE(pmci_main_thread)) {
+        PMCI_PUBLISH(pmci_main_thread, (struct pmci_thread *)NULL);
+        return;
+    }
+    pmci_tree_release(&thread->tree);
     pmci_sys_unmap(thread, thread->size);
+}
+
+static void pmci_thread_start_inheriting(struct pmci_thread *thread)
+{
+    thread->inherits = thread->tree.head->label.id != pmci_sys_process_id();
+    thread->tree.head->has_borrowed_nodes = thread->inherits;
+    if (!thread->inherits)
+        PMCI_PUBLISH(pmci_main_thread, thread);
 }
 
 static void pmci_thread_start_trail(struct pmci_thread *thread)
@@ -298,13 +354,13 @@ static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_dispatch **curr
 {
     size_t size = pmci_whole_lines(sizeof(struct pmci_thread)) +
                   PMCI_FRAMES * (pmci_frame_size(pmci_settings.event_count) +
-                                 pmci_settings.event_count * sizeof(struct pmci_times));
+                                 pmci_settings.event_count * sizeof(struct pmci_times) +
+                                 sizeof(struct pmci_origin));
     struct pmci_thread *thread = (struct pmci_thread *)pmci_sys_map(size);
 
     if (!thread)
         return NULL;
     thread->size = size;
-    thread->generation = __atomic_load_n(&pmci_generation, __ATOMIC_SEQ_CST);
     pmci_thread_enter(thread);
     if (pmci_thread_open_counters(thread, 0))
         pmci_thread_calibrate(thread, current);
@@ -315,38 +371,24 @@ static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_dispatch **curr
         pmci_thread_calibrate(thread, current);
     }
     pmci_counters_run_groups(&thread->set, PMCI_ALL_GROUPS);
-    if (!pmci_thread_init_stack(thread)) {
+    if (!pmci_thread_init_stack(thread, pmci_own_board() != NULL)) {
         pmci_thread_free(thread);
         return NULL;
     }
+    if (pmci_own_board() && !thread->tree.arena.chunk->piece.offset)
+        PMCI_PUBLISH(pmci_own_board()->lacks_threads, 1);
     pmci_thread_take_costs(thread);
     thread->set.read_methods = thread->set.groups[0].mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
-    thread->id = pmci_sys_thread_id();
-    pmci_sys_thread_name(thread->name);
     pmci_status_add_thread(thread);
+    pmci_status_note_read_methods(thread);
     pmci_thread_note_pair_time(thread);
+    pmci_status_share();
+    if (pmci_settings.inherit)
+        pmci_thread_start_inheriting(thread);
     pmci_show_to_simulator(&thread->dispatch.busy, &thread->node, &thread->pauses);
     if (pmci_settings.is_sampled)
         pmci_thread_start_trail(thread);
     return thread;
-}
-
-/* Reopens the regions that were open across a fork. Their calls belong to the parent process. */
-static void pmci_thread_inherit(struct pmci_thread *thread, struct pmci_thread *old)
-{
-    pmci_stack_complete(old);
-    for (struct pmci_frame *frame = old->bottom; frame != old->top;) {
-        const struct pmci_node *node;
-
-        frame = pmci_frame_above(frame, old->set.columns);
-        node = frame->node;
-        pmci_stack_push(thread,
-                        node == old->null_node ? thread->null_node
-                                               : pmci_stack_resolve(thread, node->name, node->hash),
-                        node->hash, 0);
-    }
-    thread->pause_floor = thread->top;
-    thread->pauses += old->pauses;
 }
 
 #endif

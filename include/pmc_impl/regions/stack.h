@@ -3,14 +3,8 @@
 #define PMCI_REGIONS_STACK_H
 
 #include "../tree/site_cache.h"
-#include "settings.h"
-#include "thread.h"
-#include "trail.h"
-
-/* Kept mapped after a region's first use, so that its histograms can grow with no system call. */
-enum {
-    PMCI_HEADROOM = PMCI_CHUNK_SIZE / 2
-};
+#include "inherit.h"
+#include "overlap.h"
 
 /* A call this short that was counted in part spent most of its time in the interrupt that took the
  * counter. With many others to go by, those give the better estimate. */
@@ -24,41 +18,6 @@ static uint64_t pmci_frozen_count(const struct pmci_thread *thread, unsigned col
     return thread->frozen.values[column] - (column == 0 ? thread->frozen_skew : 0);
 }
 
-static int pmci_frame_is_marked(const struct pmci_frame *frame)
-{
-    return frame->key == PMCI_NO_HASH;
-}
-
-static struct pmci_times *pmci_frame_starts(const struct pmci_thread *thread,
-                                            const struct pmci_frame *frame)
-{
-    size_t depth = (size_t)((const char *)frame - (const char *)thread->bottom) /
-                   pmci_frame_size(thread->set.columns);
-
-    return &thread->starts[depth * thread->set.group_count];
-}
-
-/* Every change of `missed` marks all frames, so one that is not marked began under this value. */
-static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame *frame)
-{
-    if (pmci_frame_is_marked(frame))
-        return;
-    frame->kind = (uint32_t)(frame->key & PMCI_KIND_BITS);
-    frame->failed = 0;
-    pmci_frame_starts(thread, frame)->missed = thread->frozen.times[0].missed;
-    frame->key = PMCI_NO_HASH;
-}
-
-/* Marks every open frame, as lacking the columns in `failed`. */
-static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
-{
-    for (struct pmci_frame *frame = thread->top; frame != thread->bottom;
-         frame = pmci_frame_below(frame, thread->set.columns)) {
-        pmci_frame_mark(thread, frame);
-        frame->failed |= failed;
-    }
-}
-
 /* Fills in what the fast path left out of its frames. They all began at the time of `frozen`. */
 static void pmci_stack_complete(struct pmci_thread *thread)
 {
@@ -67,6 +26,7 @@ static void pmci_stack_complete(struct pmci_thread *thread)
     for (struct pmci_frame *frame = thread->top; frame != thread->bottom && frame->enabled == 0;
          frame = pmci_frame_below(frame, thread->set.columns)) {
         pmci_frame_complete(frame, node, thread->frozen.times[0].enabled);
+        pmci_origin_forget(thread, frame);
         node = frame->outer;
     }
 }
@@ -87,23 +47,15 @@ static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *
 static struct pmci_node *pmci_stack_resolve(struct pmci_thread *thread, const char *name,
                                             uint64_t hash)
 {
-    struct pmci_tree *tree = &thread->tree;
-    struct pmci_node *parent = thread->node;
-    struct pmci_node *node = pmci_tree_find(tree, parent, name, hash);
-    int full = tree->nodes >= PMCI_MAX_REGIONS;
+    struct pmci_node *parent =
+        pmci_is_inheriting(thread) ? pmci_inherited_parent(thread, name, hash) : thread->node;
+    struct pmci_node *node = pmci_tree_find(&thread->tree, parent, name, hash);
 
-    if (!node && !full && parent != thread->null_node) {
-        int selected = pmci_globs_select(&pmci_settings.globs, pmci_node_path(parent, name));
-
-        pmci_arena_reserve(&tree->arena, PMCI_HEADROOM);
-        node = pmci_tree_add(tree, parent, name, hash,
-                             selected ? PMCI_NODE_CLOSED : PMCI_NODE_UNSELECTED);
-        if (node && thread->trail)
-            pmci_trail_introduce(&thread->trail, node);
-    }
     if (!node)
-        pmci_problem_note(tree, full ? PMCI_TOO_MANY_REGIONS : PMCI_NO_MEMORY, "");
-    return node ? node : thread->null_node;
+        node = pmci_thread_add_node(thread, parent, name, hash);
+    if (node->is_borrowed)
+        PMCI_STORE(node->is_borrowed, (unsigned char)0);
+    return node;
 }
 
 static void pmci_stack_push(struct pmci_thread *thread, struct pmci_node *node, uint64_t hash,
@@ -148,14 +100,17 @@ static void pmci_stack_begin(struct pmci_thread *thread, const char *name, uint6
 {
     struct pmci_node *parent = thread->node;
     struct pmci_node *node = pmci_stack_resolve(thread, name, hash);
+    int is_reentry = pmci_state_of(node) == PMCI_NODE_OPEN;
+    int may_be_fast = from_site && node != thread->null_node && !pmci_is_inheriting(thread);
 
     if (thread->top >= thread->last) {
         pmci_stack_begin_deep(thread, node);
         return;
     }
-    if (from_site && node != thread->null_node)
-        pmci_site_cache_add(&thread->tree, parent, node);
     pmci_stack_push(thread, node, hash, 1);
+    pmci_overlap_check_begin(thread, is_reentry, __builtin_frame_address(0));
+    if (may_be_fast && !(is_reentry && pmci_node_is_watched(node)))
+        pmci_site_cache_add(&thread->tree, parent, node);
 }
 
 /* Adds an outermost call to one column. `span` is all zero unless the PMU was contended. */
@@ -284,7 +239,10 @@ static void pmci_stack_end(struct pmci_thread *thread, const char *name, uint64_
            !pmci_node_is(match->node, name, hash))
         match = pmci_frame_below(match, thread->set.columns);
     if (match == thread->bottom) {
-        pmci_problem_note(&thread->tree, PMCI_STRAY_END, name);
+        if (thread->unseen > 0)
+            thread->unseen--;
+        else
+            pmci_problem_note(&thread->tree, PMCI_STRAY_END, name);
         return;
     }
     if (thread->deep)
@@ -293,6 +251,7 @@ static void pmci_stack_end(struct pmci_thread *thread, const char *name, uint64_
         pmci_problem_add(&thread->tree, PMCI_MISMATCHED_END, thread->node->name, name, 1);
         pmci_stack_pop(thread, 0);
     }
+    pmci_overlap_check_end(thread, __builtin_frame_address(0));
     pmci_stack_pop(thread, 1);
 }
 

@@ -13,7 +13,7 @@ struct pmci_thread;
 typedef void pmci_handler(struct pmci_site *site, struct pmci_thread *thread);
 
 /* What the thread-local pointer leads to. It is the start of a pmci_thread, or for a thread that
- * has none, one of the stand-ins in process/lifecycle.h. */
+ * has none, one of the stand-ins in process/current.h. */
 struct pmci_dispatch {
     pmci_handler *begin, *end;
     /* Set while the thread is inside pmc, and always in a stand-in. The fast path keeps its call
@@ -40,6 +40,12 @@ struct pmci_edges {
     int keeps_times;       /* there are hardware groups, and ticks to correct their times with */
     int line_is_local;     /* the clock's line holds only while the first page stays */
     uint64_t line_state;   /* in this state */
+};
+
+/* Where in the program a frame was opened; see overlap.h. All zero if it is not known. */
+struct pmci_origin {
+    uintptr_t stack;
+    uintptr_t caller; /* the return address and the site in one; only a macro's is known */
 };
 
 /* Only the thread itself writes here, but for `alerts`, `guard_state` and `next`. Whenever it is
@@ -71,20 +77,21 @@ struct pmci_thread {
     struct pmci_frame *pause_floor; /* frames above it were opened in this pause */
     uint64_t deep;                  /* entries that are open beyond `last` */
 
-    struct pmci_frame *bottom; /* holds the root */
-    struct pmci_times *starts; /* by depth and group: when each frame began */
+    struct pmci_frame *bottom;   /* holds the root */
+    struct pmci_times *starts;   /* by depth and group: when each frame began */
+    struct pmci_origin *origins; /* by depth */
+    uintptr_t caller;            /* of the slow path that is about to run, as in an origin */
     struct pmci_tree tree;
     struct pmci_node *null_node; /* stands in for a node that could not be made */
-    unsigned long generation;    /* pmci_generation when the tree was last cleared */
     unsigned long slow_paths;    /* taken so far */
+    unsigned long unseen; /* regions and pauses of a library that began before pmc was asked for */
     int is_calibrating, forces_late_exit;
+    int inherits;             /* see inherit.h */
+    int has_moved_task;       /* in this slow path */
     struct pmci_trail *trail; /* only under `pmc record` */
 
-    struct pmci_thread *next; /* in the registry */
-    size_t size;              /* of its mapping, with the frames */
-    unsigned long ordinal;
-    long id;
-    char name[PMCI_THREAD_NAME_SIZE];
+    struct pmci_thread *next;            /* in the registry */
+    size_t size;                         /* of its mapping, with the frames */
     struct pmci_calibration calibration; /* last, as most of it is never touched */
 };
 
@@ -126,14 +133,66 @@ PMCI_INLINE struct pmci_frame *pmci_frame_push(struct pmci_thread *thread, struc
 {
     thread->top = pmci_frame_above(thread->top, columns);
     pmci_frame_fill(thread->top, thread->node, key);
-    thread->top->node = thread->node = node;
+    thread->top->node = node;
+    PMCI_STORE_FENCED(thread->node, node);
     return thread->top;
 }
 
 PMCI_INLINE void pmci_frame_pop(struct pmci_thread *thread, unsigned columns)
 {
-    thread->node = thread->top->outer;
+    PMCI_STORE_FENCED(thread->node, thread->top->outer);
     thread->top = pmci_frame_below(thread->top, columns);
+}
+
+static int pmci_frame_is_marked(const struct pmci_frame *frame)
+{
+    return frame->key == PMCI_NO_HASH;
+}
+
+/* 0 for the root's. */
+static size_t pmci_frame_depth(const struct pmci_thread *thread, const struct pmci_frame *frame)
+{
+    return (size_t)((const char *)frame - (const char *)thread->bottom) /
+           pmci_frame_size(thread->set.columns);
+}
+
+PMCI_INLINE struct pmci_origin *pmci_origin_of(const struct pmci_thread *thread,
+                                               const struct pmci_frame *frame)
+{
+    return &thread->origins[pmci_frame_depth(thread, frame)];
+}
+
+PMCI_INLINE void pmci_origin_forget(const struct pmci_thread *thread,
+                                    const struct pmci_frame *frame)
+{
+    memset(pmci_origin_of(thread, frame), 0, sizeof *thread->origins);
+}
+
+static struct pmci_times *pmci_frame_starts(const struct pmci_thread *thread,
+                                            const struct pmci_frame *frame)
+{
+    return &thread->starts[pmci_frame_depth(thread, frame) * thread->set.group_count];
+}
+
+/* Every change of `missed` marks all frames, so one that is not marked began under this value. */
+static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame *frame)
+{
+    if (pmci_frame_is_marked(frame))
+        return;
+    frame->kind = (uint32_t)(frame->key & PMCI_KIND_BITS);
+    frame->failed = 0;
+    pmci_frame_starts(thread, frame)->missed = thread->frozen.times[0].missed;
+    frame->key = PMCI_NO_HASH;
+}
+
+/* Marks every open frame, as lacking the columns in `failed`. */
+static void pmci_stack_mark(struct pmci_thread *thread, uint32_t failed)
+{
+    for (struct pmci_frame *frame = thread->top; frame != thread->bottom;
+         frame = pmci_frame_below(frame, thread->set.columns)) {
+        pmci_frame_mark(thread, frame);
+        frame->failed |= failed;
+    }
 }
 
 /* From any thread. The reason is set first, so that pmci_thread_guard() sees it if it undoes this.

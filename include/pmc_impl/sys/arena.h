@@ -4,29 +4,35 @@
 #define PMCI_SYS_ARENA_H
 
 #include "debug.h"
+#include "shared.h"
 
 enum {
     PMCI_CHUNK_SIZE = 1 << 20
 };
 
 struct pmci_chunk {
+    struct pmci_piece piece; /* all zero unless it is shared */
     struct pmci_chunk *older;
     size_t size, used;
 };
 
 struct pmci_arena {
     struct pmci_chunk *chunk;
+    int is_shared; /* with the command, as far as that can be done */
 };
 
 /* Makes sure that the next `size` bytes can be taken with no system call. */
 static PMCI_NOINLINE int pmci_arena_reserve(struct pmci_arena *arena, size_t size)
 {
     struct pmci_chunk *chunk = arena->chunk;
-    size_t chunk_size = (size_t)pmci_max(size + sizeof *chunk, PMCI_CHUNK_SIZE);
+    size_t chunk_size =
+        (size_t)pmci_max(((size + sizeof *chunk) | (PMCI_PIECE_STEP - 1)) + 1, PMCI_CHUNK_SIZE);
 
     if (chunk && chunk->size - chunk->used >= size)
         return 1;
-    chunk = (struct pmci_chunk *)pmci_sys_map(chunk_size);
+    chunk = arena->is_shared ? (struct pmci_chunk *)pmci_shared_map(chunk_size) : NULL;
+    if (!chunk)
+        chunk = (struct pmci_chunk *)pmci_sys_map(chunk_size);
     if (!chunk)
         return 0;
     chunk->older = arena->chunk;
@@ -61,14 +67,25 @@ static const char *pmci_arena_copy(struct pmci_arena *arena, const char *text)
     return copy ? (const char *)memcpy(copy, text, size) : NULL;
 }
 
-static void pmci_arena_release(struct pmci_arena *arena)
+/* What is shared stays for the command, unless `is_shared` is still set. */
+static PMCI_NOINLINE void pmci_arena_release(struct pmci_arena *arena)
 {
     while (arena->chunk) {
         struct pmci_chunk *chunk = arena->chunk;
+        size_t size = chunk->size;
 
         arena->chunk = chunk->older;
-        pmci_sys_unmap(chunk, chunk->size);
+        if (arena->is_shared && chunk->piece.offset)
+            pmci_shared_free(&chunk->piece);
+        pmci_sys_unmap(chunk, size);
     }
+}
+
+/* For the child of a fork, which has none of the shared chunks. */
+static inline void pmci_arena_disown(struct pmci_arena *arena)
+{
+    if (arena->is_shared)
+        arena->chunk = NULL;
 }
 
 #endif

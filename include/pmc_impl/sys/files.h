@@ -7,12 +7,6 @@
 
 #include "paths.h"
 
-#ifdef SYS_fcntl64
-#define PMCI_SYS_FCNTL SYS_fcntl64
-#else
-#define PMCI_SYS_FCNTL SYS_fcntl
-#endif
-
 enum {
     PMCI_OFD_GETLK = 36,
     PMCI_OFD_SETLK = 37
@@ -24,18 +18,22 @@ struct pmci_file_lock {
     int32_t pid;
 };
 
-/* Puts a shared lock on one byte, and returns whether anyone else has one there. The lock belongs
- * to the open file, so two copies of pmc in one process see each other's. */
-static int pmci_sys_lock_is_shared(int descriptor, uint64_t byte)
+/* Puts a shared lock on one byte. The lock belongs to the open file, so two copies of pmc in one
+ * process see each other's, and it lasts as long as a mapping of the file does. */
+static int pmci_sys_lock_byte(int descriptor, uint64_t byte)
 {
-    struct pmci_file_lock lock = {F_RDLCK, SEEK_SET, (int64_t)(byte >> 2), 1, 0};
+    struct pmci_file_lock lock = {F_RDLCK, SEEK_SET, (int64_t)byte, 1, 0};
 
-    if (PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_OFD_SETLK, &lock) < 0)
-        return 0;
-    lock.type = F_WRLCK;
-    if (PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_OFD_GETLK, &lock) < 0)
-        return 0;
-    return lock.type != F_UNLCK;
+    return (int)PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_OFD_SETLK, &lock);
+}
+
+/* Whether anyone else has such a lock. */
+static int pmci_sys_byte_is_locked(int descriptor, uint64_t byte)
+{
+    struct pmci_file_lock lock = {F_WRLCK, SEEK_SET, (int64_t)byte, 1, 0};
+
+    return PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_OFD_GETLK, &lock) == 0 &&
+           lock.type != F_UNLCK;
 }
 
 /* Waits until a pipe has no reader left, or for that long. */
@@ -111,6 +109,11 @@ static void pmci_sys_remove(const char *path)
 static long pmci_sys_process_id(void)
 {
     return getpid();
+}
+
+static int pmci_sys_thread_has_ended(long id)
+{
+    return PMCI_SYSCALL(SYS_tgkill, pmci_sys_process_id(), id, 0L) == -ESRCH;
 }
 
 #endif

@@ -53,7 +53,7 @@ static int pmci_sys_perf_open_for(void *attr, long process, long cpu, long leade
 static int pmci_sys_perf_open(struct pmci_attr *attr, int leader)
 {
     attr->size = sizeof *attr;
-    return pmci_sys_perf_open_for(attr, 0, -1, leader);
+    return pmci_sys_keep_off_streams(pmci_sys_perf_open_for(attr, 0, -1, leader));
 }
 
 static int pmci_sys_perf_switch(int leader, int on)

@@ -75,6 +75,31 @@ struct pmci_trail {
     unsigned long long words[PMCI_TRAIL_WORDS];
 };
 
+/* A process keeps its figures in this file of the folder, if there is one, so that the command has
+ * them at any time and however the process ends. It is in memory, and starts with a
+ * pmci_shared_file. The rest is pieces, each of which starts with a pmci_piece. A piece that is no
+ * longer needed is made a hole. A process's first piece is its board; see tree/board.h. While it
+ * has that mapped, it holds an open file description lock on the byte whose number is the board's
+ * offset. */
+#define PMCI_SHARED_FILE "figures"
+
+enum {
+    PMCI_PIECE_STEP = 1 << 16 /* of offsets and sizes */
+};
+
+struct pmci_shared_file {
+    unsigned long long end, limit; /* a piece is taken by an atomic addition to `end` */
+};
+
+struct pmci_piece {
+    unsigned long long offset; /* its own; written last */
+    unsigned long long size;
+    unsigned long long board;        /* the offset of its process's */
+    unsigned long long address;      /* in that process */
+    unsigned long long layout;       /* of all that follows; the command reads only its own */
+    unsigned long long has_reported; /* in a board: the process is writing its report, or has */
+};
+
 /* Valgrind client requests. They mirror the system calls: a negative errno is a failure. */
 enum pmci_simulator_request {
     /* (version) -> 1 if the simulator speaks it, or else 2. Other tools answer 0. */

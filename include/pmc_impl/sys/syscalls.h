@@ -13,6 +13,7 @@
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -29,6 +30,12 @@ extern int pmci_libc_clock_gettime(int clock, struct timespec *now) __asm__("__c
 extern int pmci_libc_clock_gettime(int clock, struct timespec *now) __asm__("clock_gettime");
 #endif
 
+#ifdef SYS_fcntl64
+#define PMCI_SYS_FCNTL SYS_fcntl64
+#else
+#define PMCI_SYS_FCNTL SYS_fcntl
+#endif
+
 #ifdef O_CLOEXEC
 #define PMCI_O_CLOEXEC O_CLOEXEC
 #else
@@ -38,6 +45,10 @@ extern int pmci_libc_clock_gettime(int clock, struct timespec *now) __asm__("clo
 enum {
     PMCI_AT_CWD = -100,
     PMCI_CLOCK_MONOTONIC = 1,
+    PMCI_F_DUPFD_CLOEXEC = 1030,
+    PMCI_MADV_DONTNEED = 4,
+    PMCI_MADV_REMOVE = 9,
+    PMCI_MADV_DONTFORK = 10,
     PMCI_MADV_NOHUGEPAGE = 15,
     PMCI_PR_GET_NAME = 16,
     PMCI_THREAD_NAME_SIZE = 16
@@ -61,6 +72,27 @@ static int pmci_sys_open(const char *path, int flags)
 static int pmci_sys_close(int descriptor)
 {
     return (int)PMCI_SYSCALL(SYS_close, (long)descriptor);
+}
+
+/* For a descriptor that stays open. If the program has closed a standard stream, its number is left
+ * free, or the program would use pmc's file as that stream. */
+static int pmci_sys_keep_off_streams(int descriptor)
+{
+    int moved;
+
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    moved = (int)PMCI_SYSCALL(PMCI_SYS_FCNTL, (long)descriptor, (long)PMCI_F_DUPFD_CLOEXEC,
+                              STDERR_FILENO + 1L);
+    pmci_sys_close(descriptor);
+    return moved;
+}
+
+static inline uint64_t pmci_sys_descriptor_limit(void)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? (uint64_t)limit.rlim_cur : UINT64_MAX;
 }
 
 static long pmci_sys_read(int descriptor, void *buffer, size_t size)
@@ -180,6 +212,17 @@ static size_t pmci_sys_page_size(void)
     return (size_t)getauxval(AT_PAGESZ);
 }
 
+/* Under mlockall(), a new mapping is filled and locked at once. That would be at the cost of the
+ * program's own locked memory, so it is undone. `drop` is the advice that frees its pages, which
+ * only a locked mapping refuses. */
+static void pmci_sys_leave_unlocked(void *memory, size_t size, long drop)
+{
+    if (PMCI_SYSCALL(SYS_madvise, memory, size, drop) != -EINVAL)
+        return;
+    PMCI_SYSCALL(SYS_munlock, memory, size);
+    PMCI_SYSCALL(SYS_madvise, memory, size, drop);
+}
+
 /* Zeroed memory that costs nothing until it is touched; NULL on failure. Unlike malloc, this is
  * safe in a signal handler, and leaves the layout of the program's heap alone. */
 static PMCI_NOINLINE void *pmci_sys_map(size_t size)
@@ -190,6 +233,7 @@ static PMCI_NOINLINE void *pmci_sys_map(size_t size)
     if (memory == MAP_FAILED)
         return NULL;
     PMCI_SYSCALL(SYS_madvise, memory, size, (long)PMCI_MADV_NOHUGEPAGE);
+    pmci_sys_leave_unlocked(memory, size, PMCI_MADV_DONTNEED);
     return memory;
 }
 

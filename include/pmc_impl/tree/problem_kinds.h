@@ -22,6 +22,9 @@
     ROW(PMCI_TORN_FIGURES, "torn-figures", FAILS_IF_NEW)                  \
     ROW(PMCI_UNMATCHED_GLOB, "unmatched-glob", IGNORED)                   \
     ROW(PMCI_UNTRACED_THREAD, "untraced-thread", FAILS_IF_NEW)            \
+    ROW(PMCI_OVERLAP, "overlapping-calls", NOTED)                         \
+    ROW(PMCI_SUSPENDED_TASK, "suspended-task", FAILS_IF_NEW)              \
+    ROW(PMCI_AFTER_THREAD_END, "after-thread-end", NOTED)                 \
     /* Found at set-up. */                                                \
     ROW(PMCI_UNAVAILABLE_EVENT, "unavailable-event", IGNORED)             \
     ROW(PMCI_UNMEASURED_THREADS, "unmeasured-threads", FAILS_IF_NEW)      \

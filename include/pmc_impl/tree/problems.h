@@ -2,8 +2,8 @@
 #ifndef PMCI_TREE_PROBLEMS_H
 #define PMCI_TREE_PROBLEMS_H
 
+#include "board.h"
 #include "problem_kinds.h"
-#include "tree.h"
 
 #define PMCI_MAX_DEPTH 1024
 #define PMCI_MAX_DEPTH_TEXT PMCI_QUOTE(PMCI_MAX_DEPTH)
@@ -18,9 +18,10 @@ enum {
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const pmci_problem_messages[] = {
     "\"\1\" was still open at the END of \"\2\", so its call was discarded; end it on every path, "
-    "or use PMC_SCOPE",
+    "or use PMC_SCOPE; for fibers and coroutines, use pmc_task_suspend()",
     "an END of \"\1\" found no such region open on its thread, and was ignored; check its "
-    "spelling, and that BEGIN and END run on one thread",
+    "spelling, that no goto jumps past its BEGIN or PMC_SCOPE, and that work which changes threads "
+    "uses pmc_task_suspend()",
     "\"\1\" was still open when its thread or the program ended, so that call was discarded; end "
     "it first",
     "calls of \"\1\" are left out, as they were made inside a call of it that has not ended; if it "
@@ -35,7 +36,8 @@ static const char *const pmci_problem_messages[] = {
     "calls were dropped because a thread had " PMCI_MAX_REGIONS_TEXT
     " regions; keep ever-changing values out of their names",
     "figures were dropped because memory ran out",
-    "a region was skipped because its thread was inside pmc: it was in a signal handler that "
+    "a region was skipped because its thread was inside pmc: it was in a function that pmc called, "
+    "such as malloc, or in a signal handler that "
     "interrupted pmc, or such a handler left by longjmp",
     "a thread was held up in the middle of an END of \"\1\" while the report was made, so that "
     "region may be off by one call",
@@ -43,10 +45,17 @@ static const char *const pmci_problem_messages[] = {
     "and one without against the name",
     "a thread could not tell `pmc record` its regions, so its samples are outside regions; it "
     "needs room in TMPDIR, and a free descriptor",
+    "\"\1\" was entered while it was open, but not from inside that call, so its figures take "
+    "calls that overlap for recursive ones; for fibers, coroutines and callbacks use "
+    "pmc_task_suspend(), and otherwise look for a missing END",
+    "a task was suspended with regions open, and never resumed, so those calls were discarded; "
+    "call pmc_task_resume() before a task goes on or is destroyed",
+    "a region was skipped because its thread had ended, as when libc frees the thread's memory "
+    "with a free() that has a region",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
-PMCI_STATIC_ASSERT(PMCI_LENGTH(pmci_problem_messages) == PMCI_UNTRACED_THREAD + 1,
+PMCI_STATIC_ASSERT(PMCI_LENGTH(pmci_problem_messages) == PMCI_AFTER_THREAD_END + 1,
                    "each kind that regions find has a message");
 
 struct pmci_problem {
@@ -56,15 +65,11 @@ struct pmci_problem {
     uint64_t count;
 };
 
-/* For what cannot be put in a tree. */
-static unsigned long pmci_memory_failures;
-static unsigned long pmci_interruptions;
-
 static struct pmci_problem *pmci_problem_find(const struct pmci_tree *tree,
                                               enum pmci_problem_kind kind, const char *first,
                                               const char *second)
 {
-    struct pmci_problem *problem = tree->problems;
+    struct pmci_problem *problem = tree->head->problems;
 
     while (problem && !(problem->kind == kind && strcmp(problem->names[0], first) == 0 &&
                         strcmp(problem->names[1], second) == 0))
@@ -84,9 +89,9 @@ static struct pmci_problem *pmci_problem_new(struct pmci_tree *tree, enum pmci_p
     problem->names[1] = pmci_arena_copy(&tree->arena, second);
     if (!problem->names[0] || !problem->names[1])
         return NULL;
-    problem->next = tree->problems;
+    problem->next = tree->head->problems;
     tree->problem_count++;
-    PMCI_PUBLISH(tree->problems, problem);
+    PMCI_PUBLISH(tree->head->problems, problem);
     return problem;
 }
 
@@ -108,13 +113,38 @@ static PMCI_NOINLINE void pmci_problem_add(struct pmci_tree *tree, enum pmci_pro
     if (problem)
         PMCI_ADD(problem->count, count);
     else
-        PMCI_COUNT(pmci_memory_failures);
+        pmci_count_loss(PMCI_LOST_TO_MEMORY);
 }
 
 static PMCI_NOINLINE void pmci_problem_note(struct pmci_tree *tree, enum pmci_problem_kind kind,
                                             const char *name)
 {
     pmci_problem_add(tree, kind, name, "", 1);
+}
+
+static PMCI_COLD void pmci_problems_add_losses(struct pmci_tree *tree, const unsigned long *losses)
+{
+    static const enum pmci_problem_kind kinds[PMCI_LOSSES] = {PMCI_NO_MEMORY, PMCI_INTERRUPTED,
+                                                              PMCI_AFTER_THREAD_END};
+
+    for (int loss = 0; loss < PMCI_LOSSES; loss++)
+        pmci_problem_add(tree, kinds[loss], "", "", PMCI_RECEIVE(losses[loss]));
+}
+
+/* Replaces \1 and \2 with the two names. */
+static const char *pmci_fill_in(struct pmci_arena *arena, const char *pattern,
+                                const char *const names[2])
+{
+    size_t size = strlen(pattern) + strlen(names[0]) + strlen(names[1]) + 1;
+    char *message = PMCI_TAKE(arena, char, size);
+
+    for (; message && *pattern; pattern++) {
+        const char letter[2] = {*pattern, '\0'};
+
+        pmci_append(message, size,
+                    *pattern == '\1' || *pattern == '\2' ? names[*pattern - '\1'] : letter);
+    }
+    return message;
 }
 
 #endif

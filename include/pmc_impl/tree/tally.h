@@ -31,6 +31,7 @@ struct pmci_tally_extra {
     /* What the slow paths in the region added to the count, beyond what fast ones would have. It
      * can be below zero. Reports add that of the regions below. */
     uint64_t slow_path_cost;
+    uint64_t least, most; /* in a sum, of its threads' totals */
 };
 
 PMCI_INLINE uint64_t pmci_bucket_of(uint64_t value)
@@ -137,11 +138,11 @@ static uint64_t pmci_tally_samples(const struct pmci_tally *tally)
     return samples;
 }
 
-/* The least value that `percent` of the samples do not exceed. */
-static uint64_t pmci_tally_percentile(const struct pmci_tally *tally, uint64_t samples,
-                                      unsigned percent)
+/* The least value that so many thousandths of the samples do not exceed. */
+static PMCI_NOINLINE uint64_t pmci_tally_percentile(const struct pmci_tally *tally,
+                                                    uint64_t samples, unsigned thousandths)
 {
-    uint64_t rank = samples / 100 * percent + (samples % 100 * percent + 99) / 100;
+    uint64_t rank = samples / 1000 * thousandths + (samples % 1000 * thousandths + 999) / 1000;
     uint64_t bucket = pmci_bucket_of(tally->min);
     uint64_t seen = *pmci_bucket_at(tally->origin, bucket);
 
@@ -162,9 +163,9 @@ static void pmci_tally_summarise(const struct pmci_tally *tally, struct pmc_stat
         return;
     stats->min = tally->min;
     stats->max = tally->max;
-    stats->p50 = pmci_tally_percentile(tally, stats->samples, 50);
-    stats->p90 = pmci_tally_percentile(tally, stats->samples, 90);
-    stats->p99 = pmci_tally_percentile(tally, stats->samples, 99);
+    stats->p50 = pmci_tally_percentile(tally, stats->samples, 500);
+    stats->p90 = pmci_tally_percentile(tally, stats->samples, 900);
+    stats->p99 = pmci_tally_percentile(tally, stats->samples, 990);
 }
 
 #endif

@@ -1,0 +1,62 @@
+/* What the tables of regions share. */
+#ifndef PMCI_FORMAT_CELLS_H
+#define PMCI_FORMAT_CELLS_H
+
+#include "grid.h"
+#include "report.h"
+
+struct pmci_table {
+    const struct pmci_report *report;
+    const struct pmci_section *section;
+    unsigned event; /* or in a table of ratios, its first metric */
+    enum pmci_escape escape;
+    int of_ranks; /* in a table of ranges; or else of threads */
+};
+
+static void pmci_put_duration(struct pmci_sink *sink, uint64_t ns)
+{
+    static const char *const units[] = {" ns", " us", " ms", " s"};
+    double value = (double)ns;
+    size_t unit = 0;
+
+    for (; value >= 999.5 && unit + 1 < PMCI_LENGTH(units); unit++)
+        value /= 1000;
+    pmci_put_decimal(sink, value, unit == 0 ? 0U : (unsigned)(value < 99.95) + (value < 9.995));
+    pmci_put(sink, units[unit]);
+}
+
+static void pmci_put_in_unit(struct pmci_sink *sink, const struct pmci_report_event *event,
+                             uint64_t count)
+{
+    pmci_put_decimal(sink, (double)count * event->scale, event->scale < 1 ? 4 : 0);
+    pmci_put(sink, event->scale_unit ? " " : "");
+    pmci_put_text(sink, event->scale_unit ? event->scale_unit : "", PMCI_FOR_MARKDOWN);
+}
+
+static void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table *table,
+                                 const struct pmci_row *row)
+{
+    for (unsigned i = 0; i < row->depth; i++)
+        pmci_put(sink, table->escape == PMCI_FOR_MARKDOWN ? "&emsp;" : "  ");
+    pmci_put_text(sink, row->name[0] ? row->name : "\"\"", table->escape);
+}
+
+static void pmci_put_title_cell(struct pmci_sink *sink, const struct pmci_table *table,
+                                const char *title, unsigned event)
+{
+    pmci_put_text(sink, title, table->escape);
+    pmci_put(sink, pmci_is_simulated(&table->report->events[event]) ? " (simulated)" : "");
+}
+
+static PMCI_NOINLINE void pmci_put_count(struct pmci_sink *sink,
+                                         const struct pmci_report_event *event, uint64_t count)
+{
+    if (event->is_time)
+        pmci_put_duration(sink, count);
+    else if (event->scale > 0)
+        pmci_put_in_unit(sink, event, count);
+    else
+        pmci_put_grouped(sink, count, ',');
+}
+
+#endif
