@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <dirent.h>
 #include <pmc_impl/sys/paths.h>
 #include <pmc_impl/sys/text.h>
 #include <search.h>
@@ -108,6 +109,30 @@ const char *interned(char *text)
     return *kept;
 }
 
+struct ids ids_in(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    struct ids ids = {0};
+    uint64_t id;
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (pmci_parse_number(entry->d_name, 10, &id))
+            *APPEND(ids.list, ids.count) = (pid_t)id;
+    }
+    if (listing)
+        closedir(listing);
+    return ids;
+}
+
+bool ids_hold(const struct ids *ids, pid_t id)
+{
+    for (size_t i = 0; i < ids->count; i++) {
+        if (ids->list[i] == id)
+            return true;
+    }
+    return false;
+}
+
 bool wants_colour(FILE *stream)
 {
     const char *terminal = getenv("TERM");
@@ -142,6 +167,17 @@ unsigned long number_option(const char *option, const char *text, unsigned long 
     if (end == text || *end || number < least || number > most)
         die("%s takes a whole number from %lu to %lu, not \"%s\"", option, least, most, text);
     return number;
+}
+
+double seconds_option(const char *option, const char *text)
+{
+    const double year = 365 * 86400;
+    char *end;
+    double seconds = strtod(text, &end);
+
+    if (end == text || (*end && strcmp(end, "s") != 0) || !(seconds >= 0.01 && seconds <= year))
+        die("%s takes seconds from 0.01 to a year, such as 2 or 0.5, not \"%s\"", option, text);
+    return seconds;
 }
 
 int word_option(const char *option, const char *text, const char *const *words)

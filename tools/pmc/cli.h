@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <pmc.h>
 #include <stdbool.h>
+#include <sys/types.h>
 #include <time.h>
 
 enum {
@@ -49,6 +50,16 @@ void *kept_like(const void *key, size_t size, void **tree,
 /* How many items start at or below `address`. They are sorted by that, their first field. */
 size_t count_up_to(const void *items, size_t count, size_t size, uint64_t address);
 
+/* Of processes or threads. */
+struct ids {
+    pid_t *list;
+    size_t count;
+};
+
+/* The names in a folder of /proc that are numbers. */
+struct ids ids_in(const char *folder);
+bool ids_hold(const struct ids *ids, pid_t id);
+
 bool wants_colour(FILE *stream);
 
 /* getopt_long() with pmc's messages. On 'h' it prints the help, and exits. */
@@ -56,6 +67,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
                 const char *help);
 unsigned long number_option(const char *option, const char *text, unsigned long least,
                             unsigned long most);
+
+double seconds_option(const char *option, const char *text);
 
 /* The index of `text` among the words, which end with NULL. */
 int word_option(const char *option, const char *text, const char *const *words);

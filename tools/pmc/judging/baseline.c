@@ -46,6 +46,7 @@ void baseline_trim(struct results *results, const struct rules *rules)
     }
     report->problem_count = kept;
     report->kernel[0] = '\0';
+    report->rank = NULL;
     if (report->cache_model)
         report->cpu[0] = '\0';
     results->view_count = 0;
@@ -59,7 +60,7 @@ size_t baseline_accept(struct region *old, struct region *new, const char *glob)
 
     if (old->parent && (old->values || new->values) && rule_covers(&chooser, old)) {
         old->calls = new->calls;
-        region_take_benchmark(old, new);
+        region_take_facts(old, new);
         old->values = new->values;
         old->places = new->places;
         old->place_count = new->place_count;

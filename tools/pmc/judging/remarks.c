@@ -70,6 +70,7 @@ static void remark_on_changes(struct verdict *verdict, const struct results *old
         difference("libc", old->report.libc, new->report.libc),
         difference("GLIBC_TUNABLES", old->conditions[TUNABLES], new->conditions[TUNABLES]),
         difference("PMC_REGIONS", old->conditions[REGION_GLOBS], new->conditions[REGION_GLOBS]),
+        difference("PMC_INHERIT", old->conditions[INHERIT], new->conditions[INHERIT]),
         difference("--functions", old->conditions[FUNCTION_GLOBS], new->conditions[FUNCTION_GLOBS]),
         difference("ASLR", old->conditions[ASLR], new->conditions[ASLR]),
         difference("the list of CPU features", old->conditions[CPU_FEATURES],

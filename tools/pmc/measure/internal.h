@@ -5,7 +5,7 @@
 #include "../sampling/sampling.h"
 #include "measure.h"
 
-#include <pmc_impl/sys/protocol.h>
+#include <pmc_impl/tree/board.h>
 #include <sys/types.h>
 
 /* ---- plan.c ---- */
@@ -57,8 +57,11 @@ uint32_t meters_that_fit(const struct plan *plan);
 
 struct meters {
     const struct plan *plan;
-    int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
-    bool leads[PMC_MAX_EVENTS];
+    struct target { /* a command, or a thread that was running; each with what it starts */
+        int descriptors[PMC_MAX_EVENTS][PMCI_MAX_KINDS];
+        bool leads[PMC_MAX_EVENTS];
+    } * targets;
+    size_t target_count;
     const char *why_closed[PMC_MAX_EVENTS]; /* NULL while it counts */
     uint32_t gave_way;                /* those that were closed to make room for the regions */
     uint32_t kept[PMCI_METERS_STEPS]; /* the meters that stay after each step */
@@ -66,10 +69,12 @@ struct meters {
     uint64_t start;
 };
 
-/* Makes the pipes in `folder`. The next two are for launch(), with the meters as their context. */
+/* Makes the pipes in `folder`. */
 struct meters *meters_new(const struct plan *plan, const char *folder);
-void meters_open(pid_t child, void *context);
-void meters_wait(int signals, void *context);
+struct watcher meters_watcher(struct meters *meters);
+
+/* Gives the results what they have counted so far. */
+void meters_read(const struct meters *meters, struct results *results);
 
 /* Frees them. */
 void meters_collect(struct meters *meters, struct results *results);
@@ -82,6 +87,52 @@ bool meters_gave_way(const struct results *results);
 
 /* Fills those gaps from a run that counted only the process. */
 void meters_fill_in(struct results *results, const struct results *process_run);
+
+/* ---- folder.c ---- */
+
+/* For one run. If pmc is killed before it removes the folder, that is done for it, and the command
+ * that was last noted is killed with its descendants. 0 notes that there is none. */
+const char *folder_make(void);
+void folder_note_command(pid_t command);
+void folder_remove(void);
+
+/* The paths of its files whose names start so, in order. The list ends with NULL. */
+char **folder_files(const char *start);
+
+/* ---- attach.c ---- */
+
+/* Gives the watcher the process's threads, or every CPU, and starts it. */
+void attach(const struct attachment *attachment, struct watcher watcher);
+
+/* A descriptor that can be read once the process has ended; -1 if there is none. */
+int attachment_end(const struct attachment *attachment);
+
+/* ---- boards.c ---- */
+
+/* The figures that a run's processes share; see PMCI_SHARED_FILE. The two results are empty ones of
+ * the plan. `reported` may be NULL; it collects the processes that also wrote a report. */
+struct boards *boards_new(const char *folder, struct results *unreported, struct results *reported);
+
+/* Takes the figures of processes that have ended, and frees their memory. */
+void boards_retire(struct boards *boards);
+
+/* Adds all processes; or with no `has_all`, those that have not written a report. */
+void boards_add(struct boards *boards, struct results *results, bool has_all);
+void boards_free(struct boards *boards);
+
+/* ---- board.c ---- */
+
+/* One of a process's pieces, mapped here. */
+struct piece {
+    uint64_t address; /* in that process */
+    uint64_t size;
+    const char *start;
+};
+
+/* `pieces` are in the order of their addresses. Returns NULL, and a sentence in `why`, if they are
+ * no whole figures. The process may be running. */
+struct results *board_read(const struct pmci_board *board, const struct piece *pieces, size_t count,
+                           const char **why);
 
 /* ---- measure.c ---- */
 
@@ -117,17 +168,18 @@ const char *command_file(const char *name);
  */
 const char *helper_file(const char *name);
 
-/* Either function may be NULL. */
-struct launch_hooks {
-    void (*prepare)(pid_t child, void *context); /* before the child runs anything */
-    /* Called again and again while it runs. It must return once `signals` can be read. */
-    void (*wait)(int signals, void *context);
+/* What is done every so often while pmc waits. */
+struct ticker {
+    double seconds;
+    void (*tick)(void *context);
     void *context;
 };
 
 /* Returns the wait status, or -1 with errno if the command could not be executed. Signals that are
- * sent to pmc are passed on. */
-int launch(char **command, const struct environment *environment, struct launch_hooks hooks);
+ * sent to pmc are passed on. With no command, it waits for the attachment's end or a signal, and
+ * returns 0. */
+int launch(char **command, const struct environment *environment,
+           const struct attachment *attachment, struct watcher watcher, struct ticker ticker);
 
 _Noreturn void exit_as(int wait_status);
 

@@ -3,9 +3,11 @@
 
 #include <libgen.h>
 #include <poll.h>
+#include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 
 static bool interrupted, drops_output;
@@ -67,26 +69,102 @@ int check_command(const char *name)
     return !error ? 0 : error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
 }
 
+struct waiting {
+    int any; /* can be read when one of the others can */
+    int signals, ticks;
+    sigset_t mask; /* as it was before */
+    struct watcher watcher;
+    struct ticker ticker;
+};
+
+static int watch(const struct waiting *waiting, int descriptor)
+{
+    if (descriptor < 0 || epoll_ctl(waiting->any, EPOLL_CTL_ADD, descriptor,
+                                    &(struct epoll_event){.events = EPOLLIN}) != 0)
+        die("cannot wait for the measurement's end: %s", strerror(errno));
+    return descriptor;
+}
+
+static int new_timer(const struct waiting *waiting)
+{
+    return watch(waiting, timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
+}
+
+/* It never rings if `seconds` is 0. */
+static void start_timer(int timer, double seconds)
+{
+    struct timespec period = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
+
+    timerfd_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+static bool can_be_read(int descriptor)
+{
+    return poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 0) > 0;
+}
+
+static void catch_signals(struct waiting *waiting)
+{
+    static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    for (size_t i = 0; i < PMCI_LENGTH(watched); i++)
+        sigaddset(&signals, watched[i]);
+    sigprocmask(SIG_BLOCK, &signals, &waiting->mask);
+    waiting->any = epoll_create1(EPOLL_CLOEXEC);
+    waiting->signals = watch(waiting, signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+/* Returns whether a signal has come, other than a child's. */
+static bool wait_once(const struct waiting *waiting, struct signalfd_siginfo *info)
+{
+    uint64_t rings;
+
+    if (waiting->watcher.wait)
+        waiting->watcher.wait(waiting->watcher.context, waiting->any);
+    else
+        poll(&(struct pollfd){waiting->any, POLLIN, 0}, 1, -1);
+    if (read(waiting->ticks, &rings, sizeof rings) > 0)
+        waiting->ticker.tick(waiting->ticker.context);
+    return read(waiting->signals, info, sizeof *info) == sizeof *info && info->ssi_signo != SIGCHLD;
+}
+
 /* The terminal signals the whole group by itself; only what another process sends is passed on. */
-static int wait_and_relay(pid_t child, int signals, struct launch_hooks hooks)
+static int wait_and_relay(pid_t child, const struct waiting *waiting)
 {
     int status = 0;
 
     while (waitpid(child, &status, WNOHANG) == 0) {
         struct signalfd_siginfo info;
 
-        if (hooks.wait)
-            hooks.wait(signals, hooks.context);
-        else
-            poll(&(struct pollfd){signals, POLLIN, 0}, 1, -1);
-        if (read(signals, &info, sizeof info) != sizeof info || info.ssi_signo == SIGCHLD)
+        if (!wait_once(waiting, &info))
             continue;
         interrupted |=
             info.ssi_signo != SIGUSR1 && info.ssi_signo != SIGUSR2 && info.ssi_signo != SIGALRM;
         if (info.ssi_code <= 0 && (pid_t)info.ssi_pid != child)
             kill(child, (int)info.ssi_signo);
     }
+    folder_note_command(0);
     return status;
+}
+
+static void wait_attached(const struct attachment *attachment, struct waiting *waiting)
+{
+    int end = attachment->process ? watch(waiting, attachment_end(attachment)) : -1;
+    struct signalfd_siginfo info;
+    int timer = new_timer(waiting);
+
+    attach(attachment, waiting->watcher);
+    if (attachment->duration <= 0)
+        say("measuring until Ctrl-C%s", attachment->process ? ", or the end of the process" : "");
+    start_timer(timer, attachment->duration);
+    start_timer(waiting->ticks, waiting->ticker.seconds);
+    while (!wait_once(waiting, &info) && !can_be_read(timer) && !can_be_read(end))
+        continue;
+    close(timer);
+    close(end);
 }
 
 static _Noreturn void exec_command(char **command, char **variables, int go, int failure,
@@ -105,47 +183,58 @@ static _Noreturn void exec_command(char **command, char **variables, int go, int
     _exit(write(failure, &error, sizeof error) < 0 ? EXIT_RUN_FAILED : EXIT_CANNOT_EXECUTE);
 }
 
-int launch(char **command, const struct environment *environment, struct launch_hooks hooks)
+static int run_child(char **command, const struct environment *environment,
+                     const struct attachment *attachment, struct waiting *waiting)
 {
-    static const int watched[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
-                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL); /* if it is ignored, there is no status */
-    sigset_t signals;
-    sigset_t mask;
     int go[2];
     int failure[2];
     int error = 0;
-    int arrivals;
     int status;
     pid_t child;
 
-    sigemptyset(&signals);
-    for (size_t i = 0; i < PMCI_LENGTH(watched); i++)
-        sigaddset(&signals, watched[i]);
-    sigprocmask(SIG_BLOCK, &signals, &mask);
-    arrivals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (arrivals < 0 || pipe2(go, O_CLOEXEC) != 0 || pipe2(failure, O_CLOEXEC) != 0 ||
-        (child = fork()) < 0)
+    if (pipe2(go, O_CLOEXEC) != 0 || pipe2(failure, O_CLOEXEC) != 0 || (child = fork()) < 0)
         die("cannot start a process: %s", strerror(errno));
     if (child == 0) {
         signal(SIGCHLD, on_child);
         close(go[1]);
-        exec_command(command, environment->list, go[0], failure[1], &mask);
+        exec_command(command, environment->list, go[0], failure[1], &waiting->mask);
     }
+    folder_note_command(child);
     close(failure[1]);
-    if (hooks.prepare)
-        hooks.prepare(child, hooks.context);
+    if (is_attached(attachment))
+        attach(attachment, waiting->watcher);
+    else if (waiting->watcher.open)
+        waiting->watcher.open(waiting->watcher.context, child, false);
+    start_timer(waiting->ticks, waiting->ticker.seconds);
     if (write(go[1], "", 1) != 1 || read(failure[0], &error, sizeof error) < 0)
         die("cannot start %s: %s", command[0], strerror(errno));
     close(go[0]);
     close(go[1]);
     close(failure[0]);
-    status = wait_and_relay(child, arrivals, hooks);
-    close(arrivals);
+    status = wait_and_relay(child, waiting);
     signal(SIGCHLD, on_child);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
-    errno = error;
-    return error ? -1 : status;
+    return error ? -error : status;
+}
+
+int launch(char **command, const struct environment *environment,
+           const struct attachment *attachment, struct watcher watcher, struct ticker ticker)
+{
+    struct waiting waiting = {.watcher = watcher, .ticker = ticker};
+    int status = 0;
+
+    catch_signals(&waiting);
+    waiting.ticks = new_timer(&waiting);
+    if (command[0])
+        status = run_child(command, environment, attachment, &waiting);
+    else
+        wait_attached(attachment, &waiting);
+    close(waiting.ticks);
+    close(waiting.signals);
+    close(waiting.any);
+    sigprocmask(SIG_SETMASK, &waiting.mask, NULL);
+    errno = status < 0 ? -status : 0;
+    return status < 0 ? -1 : status;
 }
 
 bool was_interrupted(void)

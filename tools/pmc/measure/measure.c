@@ -1,7 +1,6 @@
 /* One run of a command: counts the whole process, and gathers the reports of its regions. */
 #include "internal.h"
 
-#include <dirent.h>
 #include <pmc_impl/format/machine.h>
 #include <sys/wait.h>
 
@@ -12,6 +11,7 @@ struct results *results_of_plan(const struct plan *plan)
     struct pmci_report *report = &results->report;
 
     pmci_describe_machine(report);
+    pmci_describe_rank(report);
     results->is_profile = plan->records;
     results->has_callers = plan->detail == BY_CALLERS;
     report->cache_model = plan->simulates ? cache_model_text(&plan->caches) : NULL;
@@ -44,47 +44,19 @@ static void take_report(const char *path, struct results *results)
             1);
         return;
     }
-    results_add(results, part);
+    results_add(results, part, NULL);
     results_free(part);
-}
-
-static char *folder; /* of the run, while it lasts */
-
-static void remove_folder(void)
-{
-    DIR *listing = folder ? opendir(folder) : NULL;
-
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing) {
-        closedir(listing);
-        rmdir(folder);
-    }
-    folder = NULL;
-}
-
-/* Its name has the same length in every run, as the environment's size moves cache counts. */
-static void make_folder(void)
-{
-    static bool is_removed_at_exit;
-    const char *temporary = pmci_sys_variable("TMPDIR");
-    char *name = path_in(temporary && temporary[0] == '/' ? temporary : "/tmp", "pmc-XXXXXX");
-
-    folder = mkdtemp(name);
-    if (!folder)
-        die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", name,
-            strerror(errno));
-    is_removed_at_exit = is_removed_at_exit || atexit(remove_folder) == 0;
 }
 
 /* While the kernel samples, or the whole process is counted alone, regions leave it the counters.
  */
-static struct environment environment_for(const struct plan *plan)
+static struct environment environment_for(const struct plan *plan, const char *folder)
 {
     struct environment environment = environment_new();
     bool is_sampled = plan->records && !plan->simulates;
 
     environment_set(&environment, "PMC_REGIONS", plan->regions);
+    environment_set(&environment, "PMC_INHERIT", plan->inherit);
     environment_set(&environment, "PMC_EVENTS",
                     is_sampled || plan->counts_process_only ? "time" : plan_event_list(plan));
     environment_set(&environment, PMCI_RUN_VARIABLE,
@@ -93,37 +65,91 @@ static struct environment environment_for(const struct plan *plan)
     return environment;
 }
 
-/* The paths of the run's files whose names start so, in order. The list ends with NULL. */
-static char **files_named(const char *start)
-{
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, versionsort);
-    char **paths = NEW(char *, count > 0 ? (size_t)count : 0);
-    size_t found = 0;
+struct run {
+    const struct plan *plan;
+    const char *folder;
+    struct environment environment;
+    struct results *results;
+    struct boards *boards; /* NULL if no figures are shared */
+    struct meters *meters; /* while they count */
+    /* For --interval: the sum at the end of the last period, or NULL, and that time. */
+    struct results *so_far;
+    uint64_t start, period_start;
+};
 
-    for (int i = 0; i < count; i++) {
-        if (pmci_after_name(entries[i]->d_name, start))
-            paths[found++] = path_in(folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    return paths;
+/* With the events of the run's results, and nothing else. */
+static struct results *empty_results(const struct run *run)
+{
+    struct results *results = results_new();
+
+    memcpy(results->report.events, run->results->report.events, sizeof results->report.events);
+    results->report.event_count = run->results->report.event_count;
+    results->is_profile = run->results->is_profile;
+    return results;
 }
 
-/* The reports come first, as they say which regions there are. */
-static void gather(const struct plan *plan, struct results *results)
+static void print_period(struct run *run)
 {
-    for (char **path = files_named(PMCI_RUN_REPORT); *path; path++)
-        take_report(*path, results);
-    for (char **path = files_named("counts.profile."); *path; path++)
-        profile_load(plan, *path, results);
+    struct results *now = empty_results(run);
+    uint64_t time = pmci_sys_now();
+
+    if (run->meters)
+        meters_read(run->meters, now);
+    if (run->boards)
+        boards_add(run->boards, now, true);
+    period_print(now, run->so_far, (double)(run->period_start - run->start) / 1e9,
+                 (double)(time - run->start) / 1e9);
+    if (run->so_far)
+        results_free(run->so_far);
+    run->so_far = now;
+    run->period_start = time;
+}
+
+static void tick(void *context)
+{
+    struct run *run = context;
+
+    if (run->plan->interval > 0)
+        print_period(run);
+    else if (run->boards)
+        boards_retire(run->boards);
+}
+
+static int run_command(struct run *run, char **command, struct watcher watcher)
+{
+    const struct plan *plan = run->plan;
+    int status;
+
+    if (plan->is_steady)
+        steady_environment(plan, run->folder, &run->environment);
+    run->start = run->period_start = pmci_sys_now();
+    status = launch(command, &run->environment, &plan->attachment, watcher,
+                    (struct ticker){plan->interval > 0 ? plan->interval : 1, tick, run});
+    if (status >= 0 && plan->interval > 0) {
+        print_period(run);
+        results_free(run->so_far);
+    }
+    return status;
+}
+
+/* The reports come first, as they say which regions there are. A process that reports meanwhile may
+ * be missed, but is never added twice. */
+static void gather(const struct run *run)
+{
+    for (char **path = folder_files(PMCI_RUN_REPORT); *path; path++)
+        take_report(*path, run->results);
+    if (run->boards)
+        boards_add(run->boards, run->results, false);
+    results_settle_ranks(run->results);
+    for (char **path = folder_files("counts.profile."); *path; path++)
+        profile_load(run->plan, *path, run->results);
 }
 
 static void show_valgrind_logs(void)
 {
     bool has_lines = false;
 
-    for (char **path = files_named(VALGRIND_LOG); *path; path++)
+    for (char **path = folder_files(VALGRIND_LOG); *path; path++)
         has_lines |= simulator_show_log(*path);
     if (!has_lines)
         say("Valgrind's log is empty");
@@ -131,67 +157,56 @@ static void show_valgrind_logs(void)
 
 /* These three return as launch() does. */
 
-static int run_simulated(const struct plan *plan, struct environment *environment,
-                         struct results *results)
+static int run_simulated(struct run *run)
 {
-    char **command = simulator_command(plan, folder, environment);
-    int status;
+    const struct plan *plan = run->plan;
+    int status = run_command(run, simulator_command(plan, run->folder, &run->environment),
+                             (struct watcher){0});
 
-    if (plan->is_steady)
-        steady_environment(plan, folder, environment);
-    status = launch(command, environment, (struct launch_hooks){0});
     if (status < 0)
         return status;
     if (plan->shows_valgrind_log)
         show_valgrind_logs();
-    simulator_collect(plan, folder, results);
-    gather(plan, results);
+    simulator_collect(plan, run->folder, run->results);
+    gather(run);
     for (unsigned i = 0; plan->records && i < plan->event_count; i++)
-        results->sampling[i].mechanism = plan->events[i].error ? NULL : BY_SIMULATOR;
+        run->results->sampling[i].mechanism = plan->events[i].error ? NULL : BY_SIMULATOR;
     return status;
 }
 
-static int run_counted(const struct plan *plan, struct environment *environment,
-                       struct results *results)
+static int run_counted(struct run *run)
 {
-    struct meters *meters = meters_new(plan, folder);
     int status;
 
-    if (plan->is_steady)
-        steady_environment(plan, folder, environment);
-    status =
-        launch(plan->command, environment, (struct launch_hooks){meters_open, meters_wait, meters});
+    run->meters = meters_new(run->plan, run->folder);
+    status = run_command(run, run->plan->command, meters_watcher(run->meters));
     if (status < 0)
         return status;
-    meters_collect(meters, results);
-    gather(plan, results);
-    meters_check(plan, results);
+    meters_collect(run->meters, run->results);
+    gather(run);
+    meters_check(run->plan, run->results);
     return status;
 }
 
-static int run_sampled(const struct plan *plan, struct environment *environment,
-                       struct results *results)
+static int run_sampled(struct run *run)
 {
-    struct sampler *sampler = sampler_new(plan_sampling(plan), folder, results);
-    int status = launch(plan->command, environment,
-                        (struct launch_hooks){sampler_open, sampler_wait, sampler});
+    struct sampler *sampler = sampler_new(plan_sampling(run->plan), run->folder, run->results);
+    int status = run_command(run, run->plan->command, sampler_watcher(sampler));
 
     if (status < 0)
         return status;
     sampler_collect(sampler);
-    gather(plan, results);
-    estimate_regions(results);
+    gather(run);
+    estimate_regions(run->results);
     return status;
 }
 
-static void note_failure(const struct plan *plan, int wait_status, struct results *results)
+static void note_failure(int wait_status, struct results *results)
 {
     if (WIFSIGNALED(wait_status))
         results_add_problem(results, PMCI_COMMAND_KILLED,
-                            text_of("the command was killed by signal %d (%s); the %s of "
-                                    "processes that had not exited are lost",
-                                    WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)),
-                                    plan->records ? "call counts" : "regions"),
+                            text_of("the command was killed by signal %d (%s)",
+                                    WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status))),
                             1);
     else if (WEXITSTATUS(wait_status) != 0)
         results_add_problem(results, PMCI_COMMAND_FAILED,
@@ -202,11 +217,9 @@ static void note_failure(const struct plan *plan, int wait_status, struct result
 static void note_regions_without_calls(struct results *results, const struct region *region)
 {
     if (region->place_count > 0 && region->calls == 0)
-        results_add_problem(results, PMCI_UNREPORTED_CALLS,
-                            text_of("\"%s\" has its events but no calls, as it never ended or its "
-                                    "process left by _exit or exec",
-                                    region->name),
-                            1);
+        results_add_problem(
+            results, PMCI_UNREPORTED_CALLS,
+            text_of("\"%s\" has its events but no calls, as none of them ended", region->name), 1);
     for (size_t i = 0; i < region->child_count; i++)
         note_regions_without_calls(results, region->children[i]);
 }
@@ -214,22 +227,26 @@ static void note_regions_without_calls(struct results *results, const struct reg
 struct results *measure(const struct plan *plan, int *wait_status)
 {
     struct results *results = results_of_plan(plan);
-    struct environment environment;
+    struct run run = {.plan = plan, .folder = folder_make(), .results = results};
 
-    make_folder();
-    environment = environment_for(plan);
+    run.environment = environment_for(plan, run.folder);
+    if (plan->shares_figures && plan->command[0])
+        run.boards = boards_new(run.folder, empty_results(&run),
+                                plan->interval > 0 ? empty_results(&run) : NULL);
     if (plan->functions)
-        functions_hand_over(plan, folder);
-    *wait_status = plan->simulates ? run_simulated(plan, &environment, results)
-                   : plan->records ? run_sampled(plan, &environment, results)
-                                   : run_counted(plan, &environment, results);
+        functions_hand_over(plan, run.folder);
+    *wait_status = plan->simulates ? run_simulated(&run)
+                   : plan->records ? run_sampled(&run)
+                                   : run_counted(&run);
     if (*wait_status < 0)
         say("cannot run %s: %s", plan->command[0], strerror(errno));
-    remove_folder();
-    environment_free(&environment);
+    if (run.boards)
+        boards_free(run.boards);
+    folder_remove();
+    environment_free(&run.environment);
     if (*wait_status < 0)
         return NULL;
-    note_failure(plan, *wait_status, results);
+    note_failure(*wait_status, results);
     if (plan->records && !WIFSIGNALED(*wait_status))
         note_regions_without_calls(results, results->root);
     if (plan->functions && *wait_status == 0)

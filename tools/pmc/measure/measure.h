@@ -20,8 +20,17 @@ struct cache_model {
     } levels[CACHE_LEVELS];
 };
 
+/* What is measured in place of a command, or for its length. */
+struct attachment {
+    pid_t process; /* 0 for none */
+    bool all_cpus;
+    double duration; /* in seconds; 0 for no limit */
+};
+
 struct plan {
-    char **command;
+    char **command; /* it is empty for an attachment that has none */
+    struct attachment attachment;
+    double interval; /* seconds between the tables of `pmc run --interval`, or 0 */
     struct pmci_event events[PMC_MAX_EVENTS]; /* those that cannot be counted have an error */
     unsigned event_count;
     unsigned groups; /* of hardware events that run together */
@@ -38,6 +47,8 @@ struct plan {
     const char *functions;           /* globs of those that are to be regions, or NULL */
     unsigned long most_functions;
     const char *regions; /* the command's PMC_REGIONS, or NULL */
+    const char *inherit; /* and its PMC_INHERIT */
+    bool shares_figures; /* so processes that write no report are in the results too */
     struct cache_model caches;
     bool shows_valgrind_log;
 };
@@ -59,6 +70,7 @@ struct plan_options {
     const char *functions;
     unsigned long most_functions;
     bool passes, is_dry_run, shows_valgrind_log;
+    struct attachment attachment;
     bool tolerates_no_events; /* the caller reports on that itself */
     /* A gate's list may be of its own making. Then these have a bit for each event that its rules
      * need of the regions and of (process); the others may be left out. */
@@ -82,6 +94,7 @@ enum {
     OPTION_MAX_FUNCTIONS,
     OPTION_DRY_RUN,
     OPTION_VALGRIND_LOG,
+    OPTION_DURATION,
     FIRST_OWN_OPTION
 };
 
@@ -98,9 +111,17 @@ enum {
     {"dry-run", no_argument, NULL, OPTION_DRY_RUN},                   \
     {"valgrind-log", no_argument, NULL, OPTION_VALGRIND_LOG},         \
     {"help", no_argument, NULL, 'h'}
+
+#define ATTACH_OPTIONS                     \
+    {"pid", required_argument, NULL, 'p'}, \
+    {"duration", required_argument, NULL, OPTION_DURATION}
 /* clang-format on */
 
-/* Returns whether it is one of PLAN_OPTIONS. */
+#define ATTACH_HELP                                                                \
+    "  -p, --pid PID         measure a running process, until it ends or Ctrl-C\n" \
+    "      --duration SECS   or for so long\n"
+
+/* Returns whether it is one of PLAN_OPTIONS or ATTACH_OPTIONS. */
 bool take_plan_option(struct plan_options *options, int option);
 
 /* Says how it will measure. Returns 0, or as check_command() does. A dry run exits here. */
@@ -127,6 +148,13 @@ bool input_is_piped_in(void);
 
 /* Runs the command once. Returns NULL, after saying why, if it could not be started. */
 struct results *measure(const struct plan *plan, int *wait_status);
+
+/* ---- attach.c ---- */
+
+bool is_attached(const struct attachment *attachment);
+
+/* Dies, with the cure, unless there is just one thing to measure, and pmc is allowed to. */
+void attachment_check(const struct plan_options *options, const char *verb, char **command);
 
 /* ---- steady.c ---- */
 

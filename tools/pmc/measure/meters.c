@@ -23,15 +23,16 @@ static const char why_below_regions[] =
 
 /* Events are left free to take turns one by one. Only those that must stay together get a leader.
  */
-static int leader_of(const struct meters *meters, unsigned event, unsigned kind)
+static int leader_of(const struct meters *meters, const struct target *target, unsigned event,
+                     unsigned kind)
 {
     const struct pmci_event *events = meters->plan->events;
 
     for (unsigned i = 0; i < meters->plan->event_count; i++) {
-        if (meters->leads[i] && events[i].bundle == events[event].bundle &&
+        if (target->leads[i] && events[i].bundle == events[event].bundle &&
             events[i].source == events[event].source &&
             pmci_events_can_share_group(&events[i], &events[event]))
-            return meters->descriptors[i][kind];
+            return target->descriptors[i][kind];
     }
     return -1;
 }
@@ -41,50 +42,61 @@ static bool is_metered(const struct pmci_event *event)
     return !event->error && event->source != PMCI_CLOCK;
 }
 
+static void close_descriptors(struct meters *meters, unsigned index)
+{
+    for (struct target *target = meters->targets; target < meters->targets + meters->target_count;
+         target++) {
+        PMCI_EACH_KIND(kind, meters->plan->events[index].kinds) {
+            if (target->descriptors[index][kind] >= 0)
+                close(target->descriptors[index][kind]);
+            target->descriptors[index][kind] = -1;
+        }
+    }
+}
+
 static void close_meter(struct meters *meters, unsigned index, const char *why)
 {
     if (meters->why_closed[index] || !is_metered(&meters->plan->events[index]))
         return;
-    PMCI_EACH_KIND(kind, meters->plan->events[index].kinds) {
-        if (meters->descriptors[index][kind] >= 0)
-            close(meters->descriptors[index][kind]);
-    }
+    close_descriptors(meters, index);
     meters->why_closed[index] = why;
 }
 
-static void open_meter(struct meters *meters, unsigned index, pid_t child)
+/* For the latest target. A thread that has ended meanwhile has nothing to count. */
+static void open_meter(struct meters *meters, unsigned index, pid_t id, uint64_t flags)
 {
     const struct pmci_event *event = &meters->plan->events[index];
+    struct target *target = &meters->targets[meters->target_count - 1];
     int leader = -1;
     int error = 0;
 
     PMCI_EACH_KIND(kind, event->kinds) {
         struct pmci_attr attr;
 
-        leader = leader_of(meters, index, kind);
+        leader = leader_of(meters, target, index, kind);
         attr = pmci_event_attr(event, kind, leader < 0);
         attr.size = sizeof attr;
-        attr.flags |= ATTR_INHERIT | ATTR_ENABLE_ON_EXEC;
+        attr.flags |= flags;
         attr.read_format = 1 | 2; /* both times, and no group */
-        meters->descriptors[index][kind] = pmci_sys_perf_open_for(&attr, child, -1, leader);
-        error = meters->descriptors[index][kind] < 0 ? meters->descriptors[index][kind] : error;
+        target->descriptors[index][kind] = pmci_sys_perf_open_for(&attr, id, -1, leader);
+        error = target->descriptors[index][kind] < 0 ? target->descriptors[index][kind] : error;
     }
-    meters->leads[index] = leader < 0 && !error;
-    if (error)
+    target->leads[index] = leader < 0 && !error;
+    if (error && error != -ESRCH)
         close_meter(meters, index,
                     text_of("a counter of " PROCESS_REGION " did not open: %s",
                             pmci_explain_open(event, error, leader >= 0)));
 }
 
-static void open_meters(struct meters *meters, uint32_t mask, pid_t child)
+static void open_meters(struct meters *meters, uint32_t mask, pid_t id, uint64_t flags)
 {
     const struct plan *plan = meters->plan;
 
     for (int leads = 1; leads >= 0; leads--) {
         for (unsigned i = 0; i < plan->event_count; i++) {
-            if (mask >> i & 1 && is_metered(&plan->events[i]) &&
+            if (mask >> i & 1 && is_metered(&plan->events[i]) && !meters->why_closed[i] &&
                 !!(plan->events[i].traits & PMCI_LEADS) == leads)
-                open_meter(meters, i, child);
+                open_meter(meters, i, id, flags);
         }
     }
 }
@@ -111,13 +123,41 @@ struct meters *meters_new(const struct plan *plan, const char *folder)
 }
 
 /* The kernel gives counters to the earliest first. */
-void meters_open(pid_t child, void *context)
+static void open_target(void *context, pid_t id, bool is_running)
 {
     struct meters *meters = context;
+    struct target *target = APPEND(meters->targets, meters->target_count);
+    uint64_t flags = ATTR_INHERIT | (is_running ? 0 : ATTR_ENABLE_ON_EXEC);
     uint32_t first = first_meters(meters->plan);
 
-    open_meters(meters, first, child);
-    open_meters(meters, ~first, child);
+    memset(target->descriptors, -1, sizeof target->descriptors);
+    memset(target->leads, 0, sizeof target->leads);
+    open_meters(meters, first, id, flags);
+    open_meters(meters, ~first, id, flags);
+    meters->start = pmci_sys_now();
+}
+
+static void close_targets(void *context)
+{
+    struct meters *meters = context;
+
+    for (unsigned i = 0; i < meters->plan->event_count; i++)
+        close_descriptors(meters, i);
+    meters->target_count = 0;
+}
+
+static void start_targets(void *context, pid_t process)
+{
+    struct meters *meters = context;
+
+    (void)process;
+    for (const struct target *target = meters->targets;
+         target < meters->targets + meters->target_count; target++) {
+        for (unsigned i = 0; i < meters->plan->event_count; i++) {
+            PMCI_EACH_KIND(kind, target->leads[i] ? meters->plan->events[i].kinds : 0)
+                pmci_sys_perf_switch(target->descriptors[i][kind], 1);
+        }
+    }
     meters->start = pmci_sys_now();
 }
 
@@ -136,10 +176,10 @@ static void take_step(struct meters *meters, unsigned step)
     meters->pipes[step] = -1;
 }
 
-void meters_wait(int signals, void *context)
+static void serve_pipes(void *context, int others)
 {
     struct meters *meters = context;
-    struct pollfd watched[PMCI_METERS_STEPS + 1] = {[PMCI_METERS_STEPS] = {signals, POLLIN, 0}};
+    struct pollfd watched[PMCI_METERS_STEPS + 1] = {[PMCI_METERS_STEPS] = {others, POLLIN, 0}};
 
     for (unsigned step = 0; step < PMCI_METERS_STEPS; step++)
         watched[step] = (struct pollfd){meters->pipes[step], POLLIN, 0};
@@ -150,23 +190,48 @@ void meters_wait(int signals, void *context)
     }
 }
 
-/* Its copies were all enabled by the same exec, and each ran on its own kind of core. */
-static struct pmc_count read_meter(const int *descriptors, const struct pmci_event *event)
+struct watcher meters_watcher(struct meters *meters)
 {
-    struct {
-        uint64_t value, enabled, running;
-    } copy, sum = {0, UINT64_MAX, 0};
-    struct pmc_count count = {.coverage = 1};
+    return (struct watcher){open_target, close_targets, start_targets, serve_pipes, meters};
+}
+
+struct meter_reading {
+    uint64_t value, enabled, running;
+};
+
+/* Its copies were all enabled together, and each ran on its own kind of core. */
+static bool add_reading(struct meter_reading *sum, const int *descriptors,
+                        const struct pmci_event *event)
+{
+    uint64_t enabled = UINT64_MAX;
+    struct meter_reading copy = {0};
 
     PMCI_EACH_KIND(kind, event->kinds) {
-        if (read(descriptors[kind], &copy, sizeof copy) != sizeof copy)
+        if (descriptors[kind] >= 0 && read(descriptors[kind], &copy, sizeof copy) != sizeof copy)
+            return false;
+        sum->value += copy.value * pmci_code_factor(&event->codes[kind]);
+        sum->running += copy.running;
+        enabled = pmci_min(enabled, copy.enabled);
+    }
+    sum->enabled += enabled;
+    return true;
+}
+
+/* An event's time passes only while its process runs, and one that pmc did not start may sleep
+ * throughout. */
+static struct pmc_count read_meter(const struct meters *meters, unsigned index)
+{
+    const struct pmci_event *event = &meters->plan->events[index];
+    struct pmc_count count = {.coverage = 1};
+    struct meter_reading sum = {0};
+
+    for (size_t i = 0; i < meters->target_count; i++) {
+        if (!add_reading(&sum, meters->targets[i].descriptors[index], event))
             return (struct pmc_count){.status = PMC_NOT_COUNTED, .reason = PMCI_WHY_UNREADABLE};
-        sum.value += copy.value * pmci_code_factor(&event->codes[kind]);
-        sum.running += copy.running;
-        sum.enabled = pmci_min(sum.enabled, copy.enabled);
     }
     count.value = count.raw = sum.value;
-    pmci_count_scale(&count, event, pmci_span_of(sum.enabled, sum.running));
+    if (sum.enabled > 0 || !is_attached(&meters->plan->attachment))
+        pmci_count_scale(&count, event, pmci_span_of(sum.enabled, sum.running));
     return count;
 }
 
@@ -180,7 +245,7 @@ static struct value *process_value(const struct results *results, unsigned event
     return &region_find(results->root, PROCESS_REGION)->values[event];
 }
 
-void meters_collect(struct meters *meters, struct results *results)
+void meters_read(const struct meters *meters, struct results *results)
 {
     const struct plan *plan = meters->plan;
     uint64_t ns = pmci_sys_now() - meters->start;
@@ -192,8 +257,15 @@ void meters_collect(struct meters *meters, struct results *results)
         else if (meters->why_closed[i])
             set_process_count(results, i, withheld(meters->why_closed[i]));
         else if (is_metered(&plan->events[i]))
-            set_process_count(results, i, read_meter(meters->descriptors[i], &plan->events[i]));
+            set_process_count(results, i, read_meter(meters, i));
     }
+}
+
+void meters_collect(struct meters *meters, struct results *results)
+{
+    const struct plan *plan = meters->plan;
+
+    meters_read(meters, results);
     for (unsigned i = 0; i < plan->event_count; i++) {
         process_value(results, i)->gave_way = meters->gave_way >> i & 1;
         close_meter(meters, i, "");
@@ -202,6 +274,7 @@ void meters_collect(struct meters *meters, struct results *results)
         if (meters->pipes[step] >= 0)
             close(meters->pipes[step]);
     }
+    free(meters->targets);
     free(meters);
 }
 
@@ -215,7 +288,8 @@ static uint64_t regions_total(const struct results *results, unsigned event)
  * Only a long list of the user's own is scaled, as perf would. */
 void meters_check(const struct plan *plan, struct results *results)
 {
-    bool may_scale = plan->is_users_list && !plan->passes && results->report.threads == 0;
+    bool may_scale = (plan->is_users_list || is_attached(&plan->attachment)) && !plan->passes &&
+                     results->report.threads == 0;
 
     for (unsigned i = 0; i < plan->event_count; i++) {
         const struct pmc_stats *stats = &process_value(results, i)->stats;

@@ -40,6 +40,12 @@ bool take_plan_option(struct plan_options *options, int option)
     case OPTION_VALGRIND_LOG:
         options->shows_valgrind_log = true;
         return true;
+    case 'p':
+        options->attachment.process = (pid_t)number_option("--pid", optarg, 1, INT32_MAX);
+        return true;
+    case OPTION_DURATION:
+        options->attachment.duration = seconds_option("--duration", optarg);
+        return true;
     default:
         return false;
     }
@@ -188,7 +194,8 @@ static void refuse_both_kinds(const struct plan *plan)
 
 static void choose_pmu(struct plan *plan, const struct plan_options *options)
 {
-    const char *why = options->pmu == PMU_AUTO ? why_simulate(plan, options->events) : NULL;
+    bool may_simulate = options->pmu == PMU_AUTO && !is_attached(&plan->attachment);
+    const char *why = may_simulate ? why_simulate(plan, options->events) : NULL;
     const char *missing = simulator_missing();
 
     if (options->pmu == PMU_SIMULATOR && missing)
@@ -312,11 +319,17 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     plan->shows_valgrind_log = options->shows_valgrind_log;
     plan->regions = options->baseline ? options->baseline->conditions[REGION_GLOBS]
                                       : pmci_sys_variable("PMC_REGIONS");
+    plan->inherit = options->baseline ? options->baseline->conditions[INHERIT]
+                                      : pmci_sys_variable("PMC_INHERIT");
+    /* A baseline from before figures were shared lacks the processes that did not report. */
+    plan->shares_figures = !options->baseline || options->baseline->conditions[SHARED_FIGURES] ||
+                           !options->baseline->conditions[STRING_ROUTINES];
+    plan->attachment = options->attachment;
     plan->caches = cache_model_parse(options->cache ? options->cache : "");
     plan_take_events(plan, options->events ? options->events : PMCI_DEFAULT_EVENTS);
     if (options->baseline)
         keep_baselines_codes(plan, &options->baseline->report);
-    status = check_command(command[0]);
+    status = command[0] ? check_command(command[0]) : 0;
     if (status != 0)
         return status;
     take_functions(plan, options);

@@ -156,6 +156,8 @@ void steady_describe(const struct plan *plan, struct results *results)
 
     results->conditions[REGION_GLOBS] = plan->regions;
     results->conditions[FUNCTION_GLOBS] = plan->functions;
+    results->conditions[INHERIT] = plan->inherit;
+    results->conditions[SHARED_FIGURES] = plan->shares_figures ? "yes" : NULL;
     results->conditions[PASSES] = plan->passes ? "yes" : NULL;
     results->conditions[STRING_ROUTINES] = program.is_static        ? "static"
                                            : plan->steadies_strings ? "alignment-blind"

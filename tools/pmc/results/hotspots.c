@@ -202,7 +202,7 @@ static void put_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_
 {
     static const char *const headings[] = {NULL, "share", "self", "line", "object"};
     const struct table *table = grid->content;
-    const struct pmci_table names = {&table->results->report, NULL, 0, table->escape};
+    const struct pmci_table names = {&table->results->report, NULL, 0, table->escape, 0};
     const struct entry *entry = line ? &table->entries[line - 1] : NULL;
 
     if (!entry && column == NAME) {

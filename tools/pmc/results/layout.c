@@ -9,32 +9,30 @@ struct layout {
     struct pmci_globs globs;
     int event;
     unsigned event_count;
+    bool has_histograms; /* for a report that is to be added to others */
     struct pmci_section *section;
 };
 
-static int sibling_order(const void *first, const void *second, void *event_pointer)
+static void fill_row(struct pmci_row *row, const struct region *region, const struct layout *layout)
 {
-    const struct region *a = *(struct region *const *)first;
-    const struct region *b = *(struct region *const *)second;
-    int event = *(int *)event_pointer;
-
-    if (region_is_process(a) != region_is_process(b))
-        return region_is_process(a) ? -1 : 1;
-    if (event >= 0 && region_total(a, event) != region_total(b, event))
-        return region_total(a, event) > region_total(b, event) ? -1 : 1;
-    return (a->operations && b->operations ? strverscmp : strcmp)(a->name, b->name);
-}
-
-static void fill_row(struct pmci_row *row, const struct region *region, unsigned events)
-{
+    unsigned events = layout->event_count;
     struct pmc_stats *stats = NEW(struct pmc_stats, events);
+    struct pmci_details *details = NEW(struct pmci_details, events);
     struct pmci_spread *spreads = NEW(struct pmci_spread, events);
+    struct pmci_tally *tallies = layout->has_histograms ? NEW(struct pmci_tally, events) : NULL;
 
     for (unsigned i = 0; i < events; i++) {
         stats[i] = region->values[i].stats;
+        details[i] = region->values[i].details;
         spreads[i] = region->values[i].spread;
+        if (tallies && !region->values[i].lacks_histogram)
+            tallies[i] = region->values[i].tally;
     }
     row->calls = region->calls;
+    row->threads = region->threads;
+    row->other_threads = region->other_threads;
+    row->details = details;
+    row->tallies = tallies;
     row->operations = region->operations;
     row->items = region->items;
     row->bytes = region->bytes;
@@ -48,9 +46,7 @@ static void add_rows(struct layout *layout, struct region *parent,
 {
     struct pmci_section *section = layout->section;
 
-    if (parent->child_count > 1)
-        qsort_r(parent->children, parent->child_count, sizeof *parent->children, sibling_order,
-                &layout->event);
+    sort_children(parent, layout->event);
     for (size_t i = 0; i < parent->child_count; i++) {
         struct region *region = parent->children[i];
         struct pmci_row *row = &section->rows[section->size++];
@@ -59,7 +55,7 @@ static void add_rows(struct layout *layout, struct region *parent,
                                  .name = region->name,
                                  .depth = parent_row ? parent_row->depth + 1 : 0};
         if (region->values && pmci_globs_select(&layout->globs, region_glob_path(region)))
-            fill_row(row, region, layout->event_count);
+            fill_row(row, region, layout);
         add_rows(layout, region, row);
         if (!row->stats && row == &section->rows[section->size - 1])
             section->size--;
@@ -85,6 +81,7 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
     layout.event = options.event;
     layout.event_count = report->event_count;
     report->is_brief = results->conditions[STRING_ROUTINES] != NULL; /* it is a baseline */
+    layout.has_histograms = !report->is_brief && (report->rank || report->ranks > 1);
     report->put_more = put_own_keys;
     pmci_report_add_metrics(report);
     report->section_count = 1 + results->view_count;
@@ -182,13 +179,15 @@ int format_of_path(const char *path)
 
 void check_output(const char *path)
 {
-    char *copy = checked(strdup(path));
+    char expanded[PMCI_PATH_SIZE];
     struct stat status;
-    bool exists = stat(path, &status) == 0;
+    bool exists;
 
+    if (pmci_path_expand(expanded, "", path) < 0)
+        die("cannot write %s: %s", path, strerror(ENAMETOOLONG));
+    exists = stat(expanded, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
         die("cannot write %s: it is a folder; name a file in it", path);
-    if (access(exists && !S_ISREG(status.st_mode) ? path : dirname(copy), W_OK) != 0)
+    if (access(exists && !S_ISREG(status.st_mode) ? expanded : dirname(expanded), W_OK) != 0)
         die("cannot write %s: %s", path, strerror(errno));
-    free(copy);
 }

@@ -84,25 +84,56 @@ static enum pmc_status status_of(struct loader *loader, json_t *value)
            "it is damaged: an event of a region has no known \"status\"; make the report again");
 }
 
-static void load_samples(struct loader *loader, struct value *value, json_t *from)
+static void load_histogram(struct loader *loader, struct value *value, json_t *pairs)
 {
-    struct pmc_stats *stats = &value->stats;
     json_t *pair;
     size_t i;
 
-    stats->samples = 1; /* a stored report tells only that there were some */
-    stats->min = number_at(loader, from, "min");
-    stats->max = number_at(loader, from, "max");
-    stats->p50 = number_at(loader, from, "p50");
-    stats->p99 = number_at(loader, from, "p99");
-    stats->p90 = number_or(loader, from, "p90", stats->p99);
-    json_array_foreach(json_object_get(from, "histogram"), i, pair) {
+    json_array_foreach(pairs, i, pair) {
         uint64_t bucket = number_in(loader, json_array_get(pair, 0), "histogram");
 
         require(loader, bucket < PMCI_BUCKETS, "histogram", "in range");
         value_add_samples(loader->results, value, bucket,
                           number_in(loader, json_array_get(pair, 1), "histogram"));
     }
+}
+
+static void load_samples(struct loader *loader, struct value *value, json_t *from)
+{
+    struct pmc_stats *stats = &value->stats;
+
+    stats->samples = 1; /* a stored report tells only that there were some */
+    stats->min = number_at(loader, from, "min");
+    stats->max = number_at(loader, from, "max");
+    value->details.lacks_percentiles = json_is_null(json_object_get(from, "p50"));
+    if (value->details.lacks_percentiles)
+        return;
+    stats->p50 = number_at(loader, from, "p50");
+    stats->p99 = number_at(loader, from, "p99");
+    stats->p90 = number_or(loader, from, "p90", stats->p99);
+    value->details.p999 = number_or(loader, from, "p999", 0);
+    value->details.has_p999 = has(from, "p999");
+    load_histogram(loader, value, json_object_get(from, "histogram"));
+}
+
+static struct pmci_range load_range(struct loader *loader, json_t *from)
+{
+    if (!from)
+        return (struct pmci_range){0};
+    return (struct pmci_range){number_at(loader, from, "count"), number_at(loader, from, "least"),
+                               number_at(loader, from, "most")};
+}
+
+/* The range of a single thread is not written. */
+static void load_ranges(struct loader *loader, struct value *value, json_t *from, uint64_t threads)
+{
+    json_t *ranks = json_object_get(from, "by_rank");
+
+    value->details.threads = load_range(loader, json_object_get(from, "by_thread"));
+    if (threads == 1 && value->stats.status == PMC_EXACT)
+        value->details.threads = (struct pmci_range){1, value->stats.total, value->stats.total};
+    value->details.ranks = load_range(loader, ranks);
+    value->details.slowest = ranks ? text_at(loader, ranks, "slowest") : NULL;
 }
 
 static void load_value(struct loader *loader, struct value *value, json_t *from)
@@ -168,6 +199,15 @@ static void load_places(struct loader *loader, struct region *region, json_t *pl
     }
 }
 
+static const char *other_threads_at(json_t *region)
+{
+    const char *word = optional_text(region, "other_threads");
+
+    if (!word)
+        return NULL;
+    return strcmp(word, PMCI_THREADS_INCLUDED) == 0 ? PMCI_THREADS_INCLUDED : PMCI_THREADS_EXCLUDED;
+}
+
 static void load_regions(struct loader *loader, struct region *root, json_t *holder)
 {
     const struct pmci_report *report = &loader->results->report;
@@ -179,6 +219,8 @@ static void load_regions(struct loader *loader, struct region *root, json_t *hol
         struct region *region = follow_path(loader, root, list_at(loader, from, "path"));
 
         region->calls = number_at(loader, from, "calls");
+        region->threads = number_or(loader, from, "thread_count", 0);
+        region->other_threads = other_threads_at(from);
         region->operations = number_or(loader, from, "operations", 0);
         region->items = number_or(loader, from, "items", 0);
         region->bytes = number_or(loader, from, "bytes", 0);
@@ -190,6 +232,7 @@ static void load_regions(struct loader *loader, struct region *root, json_t *hol
 
             require(loader, json_is_object(value), name, "a value, in a region");
             load_value(loader, &region->values[event], value);
+            load_ranges(loader, &region->values[event], value, region->threads);
             region->values[event].stats.calls = region->calls;
         }
     }
@@ -252,6 +295,20 @@ static void load_machine(struct pmci_report *report, json_t *machine)
     pmci_append(report->kernel, sizeof report->kernel, kernel ? kernel : "");
 }
 
+static void load_ranks(struct loader *loader, json_t *document)
+{
+    struct pmci_report *report = &loader->results->report;
+    const char *host = optional_text(json_object_get(document, "machine"), "host");
+    json_t *sum = json_object_get(document, "sum");
+
+    pmci_append(report->host, sizeof report->host, host ? host : "");
+    if (has(document, "rank"))
+        report->rank =
+            interned(text_of("%llu", (unsigned long long)number_at(loader, document, "rank")));
+    report->ranks = (unsigned long)number_or(loader, sum, "reports", 0);
+    report->are_ranks = json_is_true(json_object_get(sum, "ranks"));
+}
+
 static void load_report(struct loader *loader, json_t *document)
 {
     struct results *results = loader->results;
@@ -264,6 +321,7 @@ static void load_report(struct loader *loader, json_t *document)
     if (number_at(loader, document, "version") > FORMAT_VERSION)
         refuse(loader, "it is in a newer format than this pmc reads; upgrade pmc");
     load_machine(&results->report, json_object_get(document, "machine"));
+    load_ranks(loader, document);
     for (i = 0; i < CONDITIONS; i++)
         results->conditions[i] =
             optional_text(json_object_get(document, "conditions"), condition_keys[i]);

@@ -3,9 +3,9 @@
 
 #include <search.h>
 
-const char *const condition_keys[CONDITIONS] = {"events", "regions",         "functions",
-                                                "passes", "string_routines", "glibc_tunables",
-                                                "aslr",   "cpu_features"};
+const char *const condition_keys[CONDITIONS] = {
+    "events",         "regions", "functions",    "passes",  "string_routines",
+    "glibc_tunables", "aslr",    "cpu_features", "inherit", "shared_figures"};
 
 struct results *results_new(void)
 {
@@ -167,8 +167,30 @@ uint64_t region_count_below(const struct region *region, unsigned event)
     return count;
 }
 
-void region_take_benchmark(struct region *to, const struct region *from)
+static int sibling_order(const void *first, const void *second, void *event_pointer)
 {
+    const struct region *a = *(struct region *const *)first;
+    const struct region *b = *(struct region *const *)second;
+    int event = *(int *)event_pointer;
+
+    if (region_is_process(a) != region_is_process(b))
+        return region_is_process(a) ? -1 : 1;
+    if (event >= 0 && region_total(a, event) != region_total(b, event))
+        return region_total(a, event) > region_total(b, event) ? -1 : 1;
+    return (a->operations && b->operations ? strverscmp : strcmp)(a->name, b->name);
+}
+
+void sort_children(struct region *parent, int event)
+{
+    if (parent->child_count > 1)
+        qsort_r(parent->children, parent->child_count, sizeof *parent->children, sibling_order,
+                &event);
+}
+
+void region_take_facts(struct region *to, const struct region *from)
+{
+    to->threads = from->threads;
+    to->other_threads = from->other_threads;
     to->operations = from->operations;
     to->items = from->items;
     to->bytes = from->bytes;

@@ -12,10 +12,12 @@
 
 struct value {
     struct pmc_stats stats;
+    struct pmci_details details;
     struct pmci_spread spread;
     struct pmci_tally tally; /* only its histogram, where the source had one */
     struct pmci_tally_extra extra;
-    bool gave_way; /* of (process): there is no count, as the regions needed the counter */
+    bool lacks_histogram; /* of some of the calls that it adds up */
+    bool gave_way;        /* of (process): there is no count, as the regions needed the counter */
 };
 
 /* Where in the code a region's own events happened. A gate knows only the function. */
@@ -33,7 +35,9 @@ struct region {
     size_t child_count;
     void *children_by_name; /* for tsearch() */
     uint64_t calls;
-    uint64_t operations, items, bytes; /* as in a row */
+    uint64_t threads; /* these five are as in a row */
+    const char *other_threads;
+    uint64_t operations, items, bytes;
     struct place **places;
     size_t place_count;
     void *places_by_key;  /* for tsearch() */
@@ -56,6 +60,8 @@ enum condition {
     TUNABLES,
     ASLR,
     CPU_FEATURES,
+    INHERIT,
+    SHARED_FIGURES,
     CONDITIONS
 };
 
@@ -79,6 +85,8 @@ struct results {
     struct thread_view *views;
     size_t view_count;
     bool is_profile, has_callers;
+    const char *first_rank; /* of those that were added, as their `slowest` would be */
+    bool ranks_differ;
     struct sampling sampling[PMC_MAX_EVENTS];
     uint64_t lost_samples, throttlings;
     struct pmci_arena histograms;
@@ -102,9 +110,12 @@ struct region *region_child(struct region *parent, const char *name); /* made if
 /* Gives it values that are not counted, if it has none. */
 struct region *region_with_values(struct region *region, const struct results *results);
 
+/* (process) first; then by their totals of an event, or if that is negative, by name. */
+void sort_children(struct region *parent, int event);
+
 /* A name as a process's report would give it. It lasts until the next call. */
 const char *reported_name(const struct region *parent, const char *name);
-void region_take_benchmark(struct region *to, const struct region *from);
+void region_take_facts(struct region *to, const struct region *from); /* those five */
 bool region_is_process(const struct region *region);
 const char *region_path(const struct region *region); /* its names, joined by slashes */
 
@@ -139,12 +150,28 @@ enum pmci_problem_kind problem_kind(const struct pmci_report_problem *problem);
 /* Returns NULL, and a sentence in `why`, if the file is not a whole report. */
 struct results *results_load(const char *path, const char **why);
 
-/* ---- combine.c ---- */
+/* ---- sum.c; these and results_join() take copies, so `part` can be freed ---- */
 
-/* Adds another process's regions. Only the events of `sum` are kept. These three take copies, so
- * `part` can be freed. */
-void results_add(struct results *sum, const struct results *part);
+/* Adds another process's regions. Only the events of `sum` are kept. It is one among the ranks if
+ * it has a rank. A stored report is in any case, and has its file's `name`; its threads' own
+ * figures are left out. */
+void results_add(struct results *sum, const struct results *part, const char *name);
 void results_add_problems(struct results *sum, const struct results *part);
+void results_add_profile(struct results *sum, const struct results *part);
+void results_add_read_method(struct pmci_report_event *sum, const struct pmci_report_event *part);
+
+/* Works out the percentiles from the histogram, which must span the value's min and max. */
+void value_summarise(struct value *value);
+
+/* For after the last part. The parts of a single rank are no ranks to compare. */
+void results_settle_ranks(struct results *sum);
+
+/* ---- period.c ---- */
+
+/* Prints what was added between two sums, of which the first may be NULL. */
+void period_print(struct results *now, const struct results *before, double from, double to);
+
+/* ---- combine.c ---- */
 
 /* Takes in the values of a run that counted only some of the events. */
 void results_join(struct results *whole, const struct results *part, bool is_first);

@@ -91,6 +91,11 @@ void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
 
     if (!region)
         put_conditions(sink, results);
+    if (!region && report->ranks > 1 && !report->is_brief) {
+        pmci_put(sink, ",\n  \"sum\": {\"reports\": ");
+        pmci_put_number(sink, report->ranks);
+        pmci_put(sink, report->are_ranks ? ", \"ranks\": true}" : ", \"ranks\": false}");
+    }
     if (!region && results->is_profile)
         put_sampling(sink, results);
     if (!region || region->place_count == 0)

@@ -26,13 +26,30 @@ static void follow_command(struct perf_event_attr *attr)
     attr->sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 }
 
-struct perf_event_attr tracking_attr(void)
+static struct perf_event_attr dummy_attr(void)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
 
     follow_command(&attr);
     attr.exclude_kernel = attr.exclude_hv = 1;
-    attr.mmap = attr.comm = attr.comm_exec = attr.task = attr.watermark = 1;
+    return attr;
+}
+
+struct perf_event_attr ring_attr(size_t size)
+{
+    struct perf_event_attr attr = dummy_attr();
+
+    attr.inherit = attr.enable_on_exec = 0;
+    attr.watermark = 1;
+    attr.wakeup_watermark = (uint32_t)size / 4;
+    return attr;
+}
+
+struct perf_event_attr tracking_attr(void)
+{
+    struct perf_event_attr attr = dummy_attr();
+
+    attr.mmap = attr.comm = attr.comm_exec = attr.task = 1;
     return attr;
 }
 

@@ -39,6 +39,7 @@ static uint64_t estimate(struct region *region, unsigned event, const struct pmc
     }
     region->values[event] = (struct value){.stats = like};
     region->operations = 0;
+    region->other_threads = region->other_threads ? PMCI_THREADS_INCLUDED : NULL;
     return total;
 }
 

@@ -14,7 +14,9 @@
 int sampling_attr(const struct sampling_plan *plan, const struct pmci_event *event, unsigned kind,
                   struct perf_event_attr *attr);
 
-/* Of the event that owns a CPU's ring, and reports mappings, forks, execs and exits. */
+/* Of the event that owns a ring of that size, and of one that reports mappings, forks, execs and
+ * exits. */
+struct perf_event_attr ring_attr(size_t size);
 struct perf_event_attr tracking_attr(void);
 
 const char *mechanism_of(const struct pmci_event *event, const struct perf_event_attr *attr);
@@ -30,7 +32,7 @@ struct image {
 };
 
 struct spot {
-    struct image *image; /* NULL in the kernel */
+    struct image *image; /* NULL in the kernel, where the offset is the address */
     uint64_t offset;
 };
 
@@ -38,6 +40,7 @@ void space_fork(pid_t parent, pid_t child); /* the two are the same for a new th
 void space_exec(pid_t process);
 void space_exit(pid_t process); /* of one thread */
 void space_map(pid_t process, uint64_t start, uint64_t size, uint64_t offset, const char *path);
+void space_read(pid_t process); /* takes a running one's mappings and threads from /proc */
 void spaces_clear(void);
 
 /* An address that no mapping holds is taken for generated code. */
@@ -102,7 +105,8 @@ void tally_deliver(struct results *results, enum detail detail);
 struct source {
     int descriptor;
     uint64_t id;
-    unsigned event;
+    unsigned event; /* PMC_MAX_EVENTS if it only tracks */
+    size_t target;  /* the command, a thread or a CPU */
     struct perf_event_attr attr;
 };
 

@@ -91,6 +91,8 @@ static void take_sample(const struct records *records, const struct sample_recor
     sample.weight = source->attr.freq ? record->rest[0] : source->attr.sample_period;
     if (sample.region && !is_in_kernel)
         sample.spot = spot_at(process, record->address, &is_mapped);
+    else if (sample.region)
+        sample.spot.offset = record->address;
     has_callers = sample.region && source->attr.sample_stack_user;
     if (has_callers)
         unwind(process, &record->rest[source->attr.freq], is_in_kernel, &callers);

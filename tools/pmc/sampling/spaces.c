@@ -129,6 +129,61 @@ void space_map(pid_t process, uint64_t start, uint64_t size, uint64_t offset, co
     *APPEND(space->mappings, space->count) = added;
 }
 
+/* A process in a container has other files under the same names. */
+static char *path_from_here(pid_t process, const char *path)
+{
+    char *inside = text_of("/proc/%d/root%s", process, path);
+    struct stat theirs;
+    struct stat ours;
+
+    if (path[0] == '/' && stat(inside, &theirs) == 0 &&
+        (stat(path, &ours) != 0 || version_order(&ours, &theirs) != 0))
+        return inside;
+    free(inside);
+    return checked(strdup(path));
+}
+
+/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+static void take_mapping(pid_t process, char *line)
+{
+    uint64_t start = strtoull(line, &line, 16);
+    uint64_t end = strtoull(line + strspn(line, "-"), &line, 16);
+    bool is_code = strlen(line) > strlen(" rwxp") && line[3] == 'x';
+    uint64_t offset = is_code ? strtoull(line + strlen(" rwxp"), &line, 16) : 0;
+    char *path;
+
+    if (!is_code)
+        return;
+    line[strcspn(line, "\n")] = '\0';
+    path = path_from_here(process, line + strcspn(line, "/["));
+    space_map(process, start, end - start, offset, path);
+    free(path);
+}
+
+/* Any thread that still runs has the mappings. */
+void space_read(pid_t process)
+{
+    char *folder = text_of("/proc/%d/task", process);
+    struct ids threads = ids_in(folder);
+    char *line = NULL;
+    size_t size = 0;
+
+    space_of(process)->threads = (unsigned)pmci_max(threads.count, 1);
+    for (size_t i = 0; i < threads.count && space_of(process)->count == 0; i++) {
+        char *path = text_of("%s/%d/maps", folder, threads.list[i]);
+        FILE *maps = fopen(path, "re");
+
+        while (maps && getline(&line, &size, maps) > 0)
+            take_mapping(process, line);
+        if (maps)
+            fclose(maps);
+        free(path);
+    }
+    free(line);
+    free(threads.list);
+    free(folder);
+}
+
 struct spot spot_at(pid_t process, uint64_t address, bool *is_mapped)
 {
     struct space *space = space_of(process);
@@ -187,7 +242,7 @@ struct code code_at(struct spot spot, enum detail detail)
     const char *file = spot.image ? image_file(spot.image) : NULL;
 
     if (!spot.image)
-        return (struct code){.path = "[kernel]", .symbol = "(kernel)"};
+        return kernel_code(spot.offset);
     if (!spot.image->path)
         return generated_code(spot.image->process, spot.offset);
     return (struct code){spot.image->path, file ? object_of(file, detail) : NULL, spot.offset,

@@ -67,6 +67,11 @@ uint64_t *counts_at(struct results *results, struct region *region, struct code 
                     const char *callers, enum detail detail);
 uint64_t *counts_inside_pmc(struct results *results);
 
+/* ---- kernel.c ---- */
+
+/* With its name, if this user may see the kernel's addresses; if not, it says so once. */
+struct code kernel_code(uint64_t address);
+
 /* ---- jit.c ---- */
 
 /* With its name from the process's perf map, if that has one. */

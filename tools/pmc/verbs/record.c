@@ -10,6 +10,7 @@ enum {
 
 static const char help[] =
     "Usage: pmc record [OPTION]... -- COMMAND [ARGUMENT]...\n"
+    "   or: pmc record [OPTION]... --pid PID | --all-cpus\n"
     "Runs a command, and prints on stderr the lines where its events happened, in each region.\n"
     "With no PMU, on x86-64 cache, TLB and branch events come exactly from the simulator.\n"
     "Exits as the command did, or with 125, 126 or 127 as env(1) does.\n"
@@ -18,8 +19,9 @@ static const char help[] =
     "  -o, --output FILE     save the profile there, for `pmc report`; " DEFAULT_OUTPUT
     " by default\n"
     "  -F, --frequency HZ    samples a second; 4000 by default, or 1000 with --callers\n"
-    "  -c, --period N        or one sample in N events; 1 by default for page-faults\n" PROFILE_HELP
-    "  It takes the options of `pmc run` too.\n"
+    "  -c, --period N        or one sample in N events; 1 by default for page-faults\n" ATTACH_HELP
+    "  -a, --all-cpus        the whole machine with its kernel, until Ctrl-C or a command's "
+    "end\n" PROFILE_HELP "  It takes the options of `pmc run` too, but for --interval.\n"
     "\n"
     "Examples:\n"
     "  pmc record -- ./program input.txt\n"
@@ -37,16 +39,20 @@ static void parse_options(struct recording *recording, int argc, char **argv)
 {
     static const struct option known[] = {PLAN_OPTIONS,
                                           PROFILE_OPTIONS,
+                                          ATTACH_OPTIONS,
+                                          {"all-cpus", no_argument, NULL, 'a'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"frequency", required_argument, NULL, 'F'},
                                           {"period", required_argument, NULL, 'c'},
                                           {0}};
 
-    for (int option; (option = next_option(argc, argv, "+:e:o:r:F:c:gh", known, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, "+:e:o:r:F:c:p:agh", known, help)) != -1;) {
         if (take_plan_option(&recording->options, option) ||
             take_profile_option(&recording->view, option))
             continue;
-        if (option == 'F')
+        if (option == 'a')
+            recording->options.attachment.all_cpus = true;
+        else if (option == 'F')
             recording->plan.frequency = number_option("--frequency", optarg, 1, 100000);
         else if (option == 'c')
             recording->plan.period = number_option("--period", optarg, 1, INT32_MAX);
@@ -55,15 +61,18 @@ static void parse_options(struct recording *recording, int argc, char **argv)
     }
     if (recording->plan.frequency && recording->plan.period)
         die("give --frequency or --period, but not both");
-    if (optind == argc)
-        die("record needs a command, as in `pmc record -- ./program`");
+    attachment_check(&recording->options, "record", argv + optind);
 }
 
 static const char *default_event(const struct plan_options *options)
 {
+    bool has_no_pmu = options->pmu == PMU_AUTO && probe_counters().reason;
+
     if (options->pmu == PMU_SIMULATOR)
         return "instructions";
-    return options->pmu == PMU_AUTO && probe_counters().reason ? "task-clock" : "cycles";
+    if (options->attachment.all_cpus)
+        return has_no_pmu ? "cpu-clock:uk" : "cycles:uk";
+    return has_no_pmu ? "task-clock" : "cycles";
 }
 
 static void check_events(struct plan *plan, const char *list)

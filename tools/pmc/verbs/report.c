@@ -3,8 +3,10 @@
 #include "verbs.h"
 
 static const char help[] =
-    "Usage: pmc report [OPTION]... FILE\n"
-    "Shows a report that was saved as JSON. A FILE of - is standard input.\n"
+    "Usage: pmc report [OPTION]... FILE...\n"
+    "Shows a report that was saved as JSON. A FILE of - is standard input. Several, such as those "
+    "of\n"
+    "an MPI job's ranks, are added up and compared.\n"
     "\n"
     "  -f, --format FORMAT   table, json, csv, markdown, folded for a flame graph, or google for\n"
     "                        Google Benchmark's JSON\n"
@@ -14,6 +16,7 @@ static const char help[] =
     "For a profile from `pmc record`:\n" PROFILE_HELP "\n"
     "Examples:\n"
     "  pmc report --regions 'parse*' --sort l2-misses report.json\n"
+    "  pmc report rank-*.json\n"
     "  pmc report --format folded report.json | flamegraph.pl >flames.svg\n";
 
 static int event_named(const struct pmci_report *report, const char *name)
@@ -30,6 +33,73 @@ static int event_named(const struct pmci_report *report, const char *name)
     if (report->events[event].reason)
         die("%s was not counted: %s", name, report->events[event].reason);
     return event;
+}
+
+static struct results *load(const char *path)
+{
+    const char *why;
+    struct results *results = results_load(path, &why);
+
+    if (!results)
+        die("cannot read %s: %s", path, why);
+    return results;
+}
+
+/* NULL if the two can be added up. */
+static const char *why_unlike(const struct results *a, const struct results *b)
+{
+    if (a->is_profile != b->is_profile || a->has_callers != b->has_callers)
+        return "they are not both profiles of one kind";
+    if (a->report.event_count != b->report.event_count)
+        return "they have other events";
+    for (unsigned i = 0; i < a->report.event_count; i++) {
+        const struct pmci_report_event *event = &a->report.events[i];
+        int other = pmci_report_event_named(&b->report, event->name);
+
+        if (other < 0 || pmci_report_event_named(&a->report, b->report.events[i].name) < 0)
+            return "they have other events";
+        if (pmci_is_simulated(event) != pmci_is_simulated(&b->report.events[other]))
+            return "only one of them is simulated";
+    }
+    return NULL;
+}
+
+/* With no figures yet. */
+static struct results *results_like(const struct results *first)
+{
+    struct results *sum = results_new();
+    const struct pmci_report *report = &first->report;
+
+    sum->report = *report;
+    sum->report.threads = sum->report.ranks = sum->report.problem_count = 0;
+    sum->report.problems = NULL;
+    sum->report.rank = NULL;
+    sum->is_profile = first->is_profile;
+    sum->has_callers = first->has_callers;
+    for (size_t i = 0; i < report->problem_count; i++) {
+        if (problem_kind(&report->problems[i]) == PMCI_UNAVAILABLE_EVENT)
+            results_copy_problem(sum, &report->problems[i]);
+    }
+    return sum;
+}
+
+/* Only one of them is in memory at a time. */
+static struct results *load_sum(char **paths)
+{
+    struct results *sum = NULL;
+
+    for (char **path = paths; *path; path++) {
+        struct results *part = load(*path);
+        const char *why = sum ? why_unlike(sum, part) : NULL;
+
+        if (why)
+            die("%s cannot be added to %s: %s; measure all alike", *path, paths[0], why);
+        sum = sum ? sum : results_like(part);
+        results_add(sum, part, *path);
+        results_add_profile(sum, part);
+        results_free(part);
+    }
+    return sum;
 }
 
 int report_verb(int argc, char **argv)
@@ -49,7 +119,6 @@ int report_verb(int argc, char **argv)
     const char *output = NULL;
     const char *sort = NULL;
     struct results *results;
-    const char *why;
     int format = -1;
     int error;
 
@@ -61,11 +130,9 @@ int report_verb(int argc, char **argv)
         sort = option == 's' ? optarg : sort;
         view.globs = option == 'R' ? optarg : view.globs;
     }
-    if (optind != argc - 1)
-        die("report takes one FILE; see `pmc report --help`");
-    results = results_load(argv[optind], &why);
-    if (!results)
-        die("cannot read %s: %s", argv[optind], why);
+    if (optind == argc)
+        die("report needs a FILE; see `pmc report --help`");
+    results = optind == argc - 1 ? load(argv[optind]) : load_sum(argv + optind);
     if (!results->is_profile && (view.shows_callers || view.top || view.grouping))
         die("%s has no places to show; make it with `pmc record`", argv[optind]);
     if (view.shows_callers && !results->has_callers)

@@ -6,6 +6,7 @@
 
 static const char help[] =
     "Usage: pmc run [OPTION]... -- COMMAND [ARGUMENT]...\n"
+    "   or: pmc run [OPTION]... --pid PID\n"
     "Runs a command, and prints on stderr what it cost, as a whole and in each region.\n"
     "Exits as the command did, or with 125, 126 or 127 as env(1) does.\n"
     "\n"
@@ -15,6 +16,7 @@ static const char help[] =
     "      --pmu PMU         auto, hardware or sim; auto simulates where hardware cannot count\n"
     "  -o, --output FILE     save the report there (PMC_OUTPUT); .json, .csv, .md or .folded\n"
     "  -r, --repeat N        run N times, and show the median and the spread\n"
+    "  -I, --interval SECS   also show what each period cost, while it runs\n" ATTACH_HELP
     "      --passes          with more events than counters, run once for each group: no scaling\n"
     "      --pin CPUS        run only on these CPUs, such as 2 or 0-3\n"
     "      --cache GEOMETRY  the simulator's caches: host, or a list such as l2=512K:8,llc=32M:16\n"
@@ -28,26 +30,34 @@ static const char help[] =
     "  pmc run -- ./program input.txt\n"
     "  pmc run --pmu sim -e instructions,branch-misses -o report.json -- ./program\n"
     "  pmc run -e time,page-faults --repeat 10 --pin 1 -- ./program\n"
+    "  pmc run --pid 1234 --interval 1 --duration 10\n"
     "  pmc run --functions '*__new' -- ./program\n";
 
 int run_verb(int argc, char **argv)
 {
-    static const struct option known[] = {
-        PLAN_OPTIONS, {"output", required_argument, NULL, 'o'}, {0}};
+    static const struct option known[] = {PLAN_OPTIONS,
+                                          ATTACH_OPTIONS,
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"interval", required_argument, NULL, 'I'},
+                                          {0}};
     static struct plan plan;
     const char *output = pmci_sys_variable("PMC_OUTPUT");
     struct plan_options options = {0};
     int status;
 
     failure_status = EXIT_RUN_FAILED;
-    for (int option; (option = next_option(argc, argv, "+:e:o:r:h", known, help)) != -1;) {
-        if (!take_plan_option(&options, option))
+    for (int option; (option = next_option(argc, argv, "+:e:o:r:p:I:h", known, help)) != -1;) {
+        if (option == 'I')
+            plan.interval = seconds_option("--interval", optarg);
+        else if (!take_plan_option(&options, option))
             output = optarg;
     }
-    if (optind == argc)
-        die("run needs a command, as in `pmc run -- ./program`");
+    attachment_check(&options, "run", argv + optind);
     if (!options.events)
         options.events = pmci_sys_variable("PMC_EVENTS");
+    if (!options.events && is_attached(&options.attachment))
+        options.events = probe_counters().reason ? "time,task-clock,page-faults"
+                                                 : "task-clock," PMCI_DEFAULT_EVENTS;
     if (output)
         check_output(output);
     status = plan_make(&plan, &options, argv + optind);
