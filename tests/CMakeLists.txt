@@ -192,6 +192,12 @@ endif()
 add_suite(test-command command/verbs.c command/simulator.c)
 add_test(NAME command COMMAND test-command ${verbose})
 
+# pmc in programs of every shape: C++, libraries, tasks, servers and MPI.
+add_program(hosted with-assertions hosts/hosted.c)
+add_suite(test-hosts hosts/building.c hosts/harmless.c hosts/examples.c hosts/endless.c hosts/attached.c hosts/ranks.c)
+add_dependencies(test-hosts hosted subject pmc-shared pmc-command)
+add_test(NAME hosts COMMAND test-hosts ${verbose})
+
 add_library(precise MODULE record/precise.c)
 target_link_libraries(precise PRIVATE ${CMAKE_DL_LIBS})
 add_suite(test-record record/profiles.c record/ring.c record/functions.c)

@@ -12,14 +12,19 @@
 
 #define SOURCE(file) " '" SOURCE_FOLDER "/" file "' "
 
-static inline void require_simulator(void)
+static inline void skip_without_simulator(void)
 {
-    enter_scratch_folder();
     if (access(BUILD_FOLDER "/libexec/pmc/vpmu-amd64-linux", X_OK) != 0) {
         cr_assert(!getenv("CI") || strcmp(PMCI_ARCH_NAME, "x86_64") != 0,
                   "the simulator was not built");
         cr_skip_test("the simulator was not built");
     }
+}
+
+static inline void require_simulator(void)
+{
+    enter_scratch_folder();
+    skip_without_simulator();
 }
 
 /* Reads back what `-o r.json` wrote. */

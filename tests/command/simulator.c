@@ -245,7 +245,7 @@ Test(simulator, keeps_what_it_can_of_a_crash)
 {
     expect_equal(run(SIMULATE "--" SUBJECT "crash 1000000"), 128 + SIGSEGV);
     expect_equal(problem_count(saved(), "killed", "Segmentation fault"), 1);
-    expect_equal(number_at(find_region(saved(), "spin"), "calls"), 2);
+    expect_equal(number_at(find_region(saved(), "spin"), "calls"), 5);
     cr_expect_gt(total_of("(process)", "instructions"), 8000000);
     expect_equal(run(SIMULATE "-- sh -c 'sh -c \"kill -9 $$\"; sleep 9'"), 128 + SIGKILL);
     cr_expect_str_eq(text_at(value_of(saved(), "(process)", "instructions"), "status"),

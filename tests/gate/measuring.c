@@ -55,11 +55,20 @@ Test(measuring, accepts_chosen_regions_and_leaves_the_rest)
     expect_equal(run(PMC "gate --save r.json --accept nothing ./new"), 2);
 }
 
+Test(measuring, counts_a_process_that_writes_no_report_unless_the_baseline_could_not)
+{
+    expect_success(GATE "--save r.json ./old");
+    expect_verdict(CHECK "./old _exit", 0, "3 of 3 checks");
+    cr_expect_null(strstr(file_text("out"), "Notes"));
+    expect_success("sed -i 's/\"shared_figures\"/\"unknown\"/' r.json");
+    expect_verdict(CHECK "./old _exit", 3, "no regions were recorded");
+}
+
 Test(measuring, never_passes_what_it_did_not_measure)
 {
     expect_success(GATE "--save r.json ./old");
     expect_verdict(CHECK "./old fail", 3, "exited with status 1");
-    expect_verdict(CHECK "./old _exit", 3, "no regions were recorded");
+    expect_verdict(CHECK "true", 3, "no regions were recorded");
     expect_verdict(CHECK "./old unended", 3, "still open");
     expect_verdict(CHECK "./missing", 3, "cannot be run");
     expect_verdict(CHECK "--cache l2=512K ./old", 3, "cache model was");

@@ -71,3 +71,30 @@ Test(skylake, doctor_finds_no_trap)
     expect_contains(file_text("out"), "none traps");
     expect_contains(file_text("out"), "cost of a pair");
 }
+
+/* The work starts when pmc has said that it measures. */
+#define ON_RUNNING(verb)                                                                          \
+    "rm -f go said; mkfifo go; sh -c 'read x; exec" WORK                                          \
+    "100 1048576' <go 2>&- & exec 9>go;" PMC verb                                                 \
+    " -o r.json --pid $! 2>said & until grep -qs measuring said; do sleep 0.01; done; echo >&9; " \
+    "wait $!"
+
+Test(skylake, a_running_process_and_every_cpu_give_the_cycles_of_known_work)
+{
+    const uint64_t cycles = 2 * 100 * 1048576;
+
+    expect_success("export PMC_EVENTS=none;" ON_RUNNING("run -e cycles"));
+    expect_status("(process)", "cycles", "exact");
+    expect_between(total_of("(process)", "cycles"), cycles, cycles + cycles / 100);
+    expect_success("export PMC_EVENTS=none;" ON_RUNNING(
+        "record") "&&" PMC "report --by object r.json | grep -E '^  work +(9[5-9]|100)'");
+    expect_between(total_of("(process)", "cycles"), cycles, cycles + cycles / 100);
+    expect_success(
+        PMC
+        "record --all-cpus -o r.json -- dd if=/dev/zero of=/dev/null bs=64k count=2000 &&" PMC
+        "report --by function --top 3 r.json | grep -E '^  [a-z_]*(clear_user|read_zero)[a-z_]* '");
+    expect_equal(run(AS_USER(PMC "record --all-cpus --duration 1")), 125);
+    expect_contains(file_text("err"), "perf_event_paranoid=0");
+    expect_equal(run(AS_USER(PMC "run --pid 1")), 125);
+    expect_contains(file_text("err"), "it must be your own");
+}

@@ -38,10 +38,10 @@ static void run_tree(void)
     PMC_END("x");
 }
 
-#define STRAY_END                                                                             \
-    "found no such region open on its thread, and was ignored; check its spelling, and that " \
-    "BEGIN "                                                                                  \
-    "and END run on one thread"
+#define STRAY_END                                                                                 \
+    "found no such region open on its thread, and was ignored; check its spelling, that no goto " \
+    "jumps past its BEGIN or PMC_SCOPE, and that work which changes threads uses "                \
+    "pmc_task_suspend()"
 
 Test(reports, the_table_is_a_tree_in_the_order_of_names)
 {
@@ -237,4 +237,18 @@ Test(reports, saving_keeps_a_link_and_the_files_mode)
     expect_contains(file_text("in/real"), "pmc-report");
     cr_expect(!lstat("link.json", &status) && S_ISLNK(status.st_mode));
     cr_expect(!stat("in/real", &status) && (status.st_mode & 0777) == 0600);
+}
+
+Test(reports, have_the_greatest_of_999_calls_in_a_thousand)
+{
+    for (int i = 0; i < 10000; i++) {
+        PMC_SCOPE("request");
+        fake_work(i < 5 ? 4000 : i < 50 ? 15 : 3);
+    }
+    expect_equal(number_at(value_of(report_json(), "request", "cycles"), "p99"), 3);
+    expect_equal(number_at(value_of(report_json(), "request", "cycles"), "p999"), 15);
+    expect_contains(report_text(PMC_TABLE), "p99  p99.9    max");
+    expect_contains(report_text(PMC_TABLE), "  3     15  4,000");
+    expect_contains(report_text(PMC_CSV),
+                    "\np999,all,\"request\",10000,\"cycles\",\"hardware\",count,,15,");
 }

@@ -107,7 +107,7 @@ Test(settings, the_environment_wins)
 Test(settings, wrong_settings_are_named_and_the_rest_applies)
 {
     static char globs[9000];
-    struct pmc_config config = {"cyles,branches", globs, "/dev/null", 0, 1};
+    struct pmc_config config = {"cyles,branches", globs, "/dev/null", 0, 1, 0};
 
     memset(globs, 'x', sizeof globs - 1);
     setenv("PMC_THREADS", "maybe", 1);
@@ -192,7 +192,7 @@ Test(settings, a_refused_mmap_means_one_read_for_the_group)
         fake.calls = 0;
         step();
     }
-    expect_equal(fake.calls, 2);
+    expect_equal(fake.calls, 4); /* each after a check of the descriptor */
     expect_equal(stats_of("step", "cache-misses").total, 20);
     event = json_array_get(json_object_get(report_json(), "events"), 0);
     cr_expect_str_eq(text_at(event, "read"), "syscall");

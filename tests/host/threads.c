@@ -110,7 +110,7 @@ Test(threads, without_descriptors_are_counted_and_make_totals_estimates)
     pthread_barrier_init(&barrier, NULL, 64);
     on_threads(64, jobs_together, NULL);
     setrlimit(RLIMIT_NOFILE, &limit);
-    expect_between(problem_count(report_json(), "unmeasured-threads", "EMFILE"), 32, 63);
+    expect_between(problem_count(report_json(), "unmeasured-threads", "ulimit -n"), 32, 63);
     expect_equal(stats_of("job", "cycles").calls, 6400);
     expect_equal(stats_of("job", "cycles").status, PMC_SCALED);
     expect_equal(stats_of("job", "cycles").total, 6400 * 7);

@@ -102,8 +102,9 @@ Test(programs, with_few_descriptors_count_every_call_and_say_who_went_without)
 {
     expect_equal(run("ulimit -n 32; PMC_OUTPUT=r.json" SCENARIO "crowd"), 0);
     expect_equal(calls_in("r.json", "job"), 64);
-    expect_between(problem_count(parse_report(file_text("r.json")), "unmeasured-threads", "EMFILE"),
-                   32, 63);
+    expect_between(
+        problem_count(parse_report(file_text("r.json")), "unmeasured-threads", "ulimit -n"), 32,
+        63);
 }
 
 Test(programs, can_append_the_table_to_their_own_output)

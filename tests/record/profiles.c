@@ -122,7 +122,7 @@ Test(sampled, threads_forks_and_execs_keep_their_own_regions)
         expect_equal(faults_in(paths[i]), 1000);
     expect_equal(faults_in("load/pages"), 300);
     expect_equal(faults_in("fork"), 500);
-    expect_equal(problem_count(saved(), "unreported-calls", "\"child\""), 1);
+    expect_equal(number_at(find_region(saved(), "child"), "calls"), 1);
     expect_equal(number_at(find_region(saved(), "bad \\xff;name"), "calls"), 1);
     expect_success(PMC "report -f folded r.json");
     expect_contains(file_text("out"), "\npage-faults;bad \\xff\\x3bname;fault;touch 1000\n");

@@ -41,5 +41,5 @@ expect_caught "the other kinds' counts" on_mixed_cores_add pmc_impl/counters/rea
 expect_caught "the counters that every core has" on_mixed_cores_never pmc_arch/x86.h \
     's/if (mixed_cores)/if (0)/'
 expect_caught "the fence before the first counter" stand_around pmc_arch/x86.h 's/lfence; rdpmc/rdpmc/'
-expect_caught "a report's sequence lock" are_whole pmc_impl/process/merge.h \
+expect_caught "a report's sequence lock" are_whole pmc_impl/tree/merge.h \
     's/return PMCI_LOAD(node->sequence) == 2 . copy->calls;/return 1;/'
