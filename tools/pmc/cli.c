@@ -109,6 +109,21 @@ const char *interned(char *text)
     return *kept;
 }
 
+void texts_add(struct texts *texts, const char *text)
+{
+    if (texts->count == 0 || strcmp(texts->list[texts->count - 1], text) != 0)
+        *APPEND(texts->list, texts->count) = text;
+}
+
+bool texts_hold(const struct texts *texts, const char *text)
+{
+    for (size_t i = 0; i < texts->count; i++) {
+        if (strcmp(texts->list[i], text) == 0)
+            return true;
+    }
+    return false;
+}
+
 struct ids ids_in(const char *folder)
 {
     DIR *listing = opendir(folder);

@@ -50,6 +50,15 @@ void *kept_like(const void *key, size_t size, void **tree,
 /* How many items start at or below `address`. They are sorted by that, their first field. */
 size_t count_up_to(const void *items, size_t count, size_t size, uint64_t address);
 
+struct texts {
+    const char **list;
+    size_t count;
+};
+
+/* Unless it is the same as the last. */
+void texts_add(struct texts *texts, const char *text);
+bool texts_hold(const struct texts *texts, const char *text);
+
 /* Of processes or threads. */
 struct ids {
     pid_t *list;

@@ -1,6 +1,7 @@
 /* libc's string routines take other paths as the alignment of their data changes, so one unrelated
  * malloc can move a region's instructions by percents. The cost of these depends only on the
- * lengths and the contents. */
+ * lengths and the contents, but is many times libc's. They are preloaded only for a baseline that
+ * was measured with them, so their instructions must not change. */
 #include "words.h"
 
 void *malloc(size_t size);

@@ -18,8 +18,8 @@ if(NOT (platform STREQUAL amd64-linux AND PMC_VALGRIND AND PMC_VALGRIND_PRELOAD 
     return()
 endif()
 
-add_executable(vpmu main.c decode.c instrument.c models.c profile.c requests.c threads.c
-    trace.c watch.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(vpmu ${sources})
 target_include_directories(vpmu PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(vpmu SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})
 target_compile_definitions(vpmu PRIVATE
@@ -29,7 +29,11 @@ target_compile_options(vpmu PRIVATE
 target_link_directories(vpmu PRIVATE ${VALGRIND_LIBRARY_DIRS})
 target_link_libraries(vpmu PRIVATE ${VALGRIND_LIBRARIES} gcc-sup-amd64-linux)
 target_link_options(vpmu PRIVATE -static -no-pie -nodefaultlibs -nostartfiles "SHELL:-u _start"
-    LINKER:-Ttext-segment=${load_address},--wrap=vgPlain_di_notify_mmap)
+    LINKER:-Ttext-segment=${load_address})
+foreach(name vgPlain_di_notify_mmap vgPlain_client_syscall vgModuleLocal_get_linux_syscall_entry
+        vgModuleLocal_am_barf_toolow vgModuleLocal_acquire_sched_lock)
+    target_link_options(vpmu PRIVATE LINKER:--wrap=${name})
+endforeach()
 
 # Valgrind looks for a tool and for its own preload in one folder.
 set(folder ${PROJECT_BINARY_DIR}/libexec/pmc)

@@ -30,6 +30,21 @@ static enum trace_kind branch_kind(const UChar *opcode)
     }
 }
 
+/* The x87's arithmetic, its functions, and its load of 80 bits. */
+static Bool uses_long_double(const UChar *opcode)
+{
+    return (opcode[0] & 0xf9) == 0xd8 || (opcode[0] == 0xd9 && opcode[1] >= 0xf0) ||
+           (opcode[0] == 0xdb && opcode[1] < 0xc0 && (opcode[1] >> 3 & 7) == 5);
+}
+
+/* Of opcode 0f ae, plain or with a short VEX prefix, on memory. */
+static Bool is_state_operation(const UChar *opcode, UInt operation)
+{
+    const UChar *rest = opcode[0] == 0x0f ? opcode + 1 : opcode[0] == 0xc5 ? opcode + 2 : NULL;
+
+    return rest && rest[0] == 0xae && rest[1] < 0xc0 && (rest[1] >> 3 & 7) == operation;
+}
+
 /* Reads no byte that Valgrind has not read before it. */
 struct instruction decode(Addr address)
 {
@@ -46,6 +61,11 @@ struct instruction decode(Addr address)
         .has_false_accesses = opcode[0] == 0x0f && (opcode[1] & 0xe7) == 0xa3 && opcode[2] >= 0xc0,
         .repeats = has_rep && *opcode >= 0xa4 && *opcode <= 0xaf,
         .is_rdpmc = start[0] == 0x0f && start[1] == 0x33,
+        .uses_long_double = uses_long_double(opcode),
+        .loads_float_modes = is_state_operation(opcode, 2),
+        .saves_float_modes = is_state_operation(opcode, 3),
+        .saves_x87_status = (opcode[0] == 0xdf && opcode[1] == 0xe0) ||
+                            (opcode[0] == 0xdd && opcode[1] < 0xc0 && (opcode[1] >> 3 & 7) == 7),
         .is_ud2 = opcode[0] == 0x0f && opcode[1] == 0x0b,
         /* The EVEX prefix, or the VEX-coded operations on mask registers. */
         .is_avx512 = opcode[0] == 0x62 || (opcode[0] == 0xc5 && ((opcode[2] & 0xf4) == 0x90 ||

@@ -2,80 +2,10 @@
  *
  * Adds the counting to each block of Valgrind's IR, and runs rdpmc, which Valgrind does not know.
  */
-#include "profile.h"
+#include "block.h"
+#include "system.h"
 
-#include <libvex_guest_amd64.h>
 #include <pub_tool_libcassert.h>
-#include <pub_tool_machine.h>
-
-struct block {
-    IRSB *out;
-    Addr address;                   /* of the instruction in hand */
-    struct instruction instruction; /* one that repeats counts only when it moves on */
-    Bool has_loaded;
-    Bool is_unknown;      /* Valgrind could not decode it */
-    UInt uncounted;       /* instructions not yet added to the count */
-    Addr last_line;       /* that was fetched */
-    IRExpr *cursor;       /* where the next entry goes; NULL if nothing is traced */
-    IRExpr *saved_cursor; /* what trace_end holds */
-    UInt entries;
-    Bool has_unfiltered_access; /* in the instruction in hand */
-    Addr run[LONGEST_RUN];      /* the uncounted instructions */
-};
-
-static IRExpr *number(ULong value)
-{
-    return IRExpr_Const(IRConst_U64(value));
-}
-
-static IRExpr *address_of(const void *place)
-{
-    return number((Addr)place);
-}
-
-/* Valgrind takes only flat IR, in which every operand has a name. */
-static IRExpr *named(struct block *block, IRExpr *value)
-{
-    IRTemp name = newIRTemp(block->out->tyenv, typeOfIRExpr(block->out->tyenv, value));
-
-    addStmtToIRSB(block->out, IRStmt_WrTmp(name, value));
-    return IRExpr_RdTmp(name);
-}
-
-static IRExpr *apply(struct block *block, IROp operation, IRExpr *left, IRExpr *right)
-{
-    return named(block, IRExpr_Binop(operation, left, right));
-}
-
-static IRExpr *shift(struct block *block, IROp operation, IRExpr *value, UChar bits)
-{
-    return apply(block, operation, value, IRExpr_Const(IRConst_U8(bits)));
-}
-
-static IRExpr *load(struct block *block, IRExpr *address)
-{
-    return named(block, IRExpr_Load(Iend_LE, Ity_I64, address));
-}
-
-static void store(struct block *block, IRExpr *address, IRExpr *value)
-{
-    addStmtToIRSB(block->out, IRStmt_Store(Iend_LE, address, value));
-}
-
-#define GUEST_REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
-
-static void put_register(struct block *block, Int offset, IRExpr *value)
-{
-    addStmtToIRSB(block->out, IRStmt_Put(offset, value));
-}
-
-static IRDirty *call(struct block *block, const HChar *name, void *function, IRExpr **arguments)
-{
-    IRDirty *helper = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), arguments);
-
-    addStmtToIRSB(block->out, IRStmt_Dirty(helper));
-    return helper;
-}
 
 static void check_watch(struct block *block)
 {
@@ -85,6 +15,18 @@ static void check_watch(struct block *block)
     call(block, "watch_notice", watch_notice, mkIRExprVec_0())->guard = has_changed;
 }
 
+/* A thread's turn ends after a number of blocks. One that starts twice must count once, or turns
+ * would end elsewhere in a run that traces more. */
+static void give_back_block(struct block *block, IRExpr *is_restarted)
+{
+    const Int offset = offsetof(VexGuestAMD64State, host_EvC_COUNTER);
+    IRExpr *blocks_left = named(block, IRExpr_Get(offset, Ity_I32));
+
+    put_register(
+        block, offset,
+        apply(block, Iop_Add32, blocks_left, named(block, IRExpr_Unop(Iop_1Uto32, is_restarted))));
+}
+
 /* When the trace is full, the block leaves for the scheduler, with a request to discard no code.
  * The trace is drained before it comes back. A call here would cost every block its registers. */
 static void begin_trace(struct block *block, Addr start)
@@ -92,6 +34,8 @@ static void begin_trace(struct block *block, Addr start)
     IRExpr *end = load(block, address_of(&trace_end));
     IRExpr *is_full = apply(block, Iop_CmpLE64U, address_of(trace + TRACE_LENGTH), end);
 
+    if (repeats)
+        give_back_block(block, is_full);
     put_register(block, GUEST_REGISTER(CMLEN), number(0));
     addStmtToIRSB(block->out,
                   IRStmt_Exit(is_full, Ijk_InvalICache, IRConst_U64(start), GUEST_REGISTER(RIP)));
@@ -129,7 +73,7 @@ static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
 /* At the end of a block that ends with a call or a return. */
 static void mark_stack(struct block *block, Bool is_call)
 {
-    IRExpr *pointer = named(block, IRExpr_Get(GUEST_REGISTER(RSP), Ity_I64));
+    IRExpr *pointer = get_register(block, GUEST_REGISTER(RSP));
 
     append(block,
            apply(block, Iop_Or64, shift(block, Iop_Shl64, pointer, ADDRESS_SHIFT),
@@ -275,6 +219,7 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
     block->is_unknown = length == 0;
     if (block->is_unknown)
         return;
+    intercept_instruction(block);
     tl_assert(block->uncounted < LONGEST_RUN);
     block->run[block->uncounted] = address;
     block->uncounted += !instruction.repeats;
@@ -318,7 +263,7 @@ static void settle(struct block *block, const IRConst *target, IRExpr *guard)
 
 static void run_rdpmc(struct block *block)
 {
-    IRExpr *rcx = named(block, IRExpr_Get(GUEST_REGISTER(RCX), Ity_I64));
+    IRExpr *rcx = get_register(block, GUEST_REGISTER(RCX));
     IRExpr *offset = shift(block, Iop_Shl64, apply(block, Iop_And64, rcx, number(COUNTERS - 1)), 3);
     IRExpr *count;
 
@@ -355,6 +300,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         addStmtToIRSB(block.out, in->stmts[next++]);
     if (profiled_events)
         check_watch(&block);
+    intercept_routine_start(&block, extents->base[0]);
     if (profiled_events || chosen_events & (NEEDS_DATA | NEEDS_L1I | NEEDS_BRANCHES))
         begin_trace(&block, closure->nraddr);
     if (chosen_events & NEEDS_PREDICTOR)
@@ -368,11 +314,13 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             settle(&block, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
         else if (chosen_events & NEEDS_DATA && !block.instruction.has_false_accesses)
             trace_accesses(&block, statement);
-        addStmtToIRSB(block.out, statement);
+        intercept_statement(&block, statement);
     }
     settle(&block, in->next->tag == Iex_Const ? in->next->Iex.Const.con : NULL, NULL);
     if (profiles_calls && (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_Ret))
         mark_stack(&block, in->jumpkind == Ijk_Call);
+    if (in->jumpkind == Ijk_Ret)
+        intercept_routine_end(&block, extents->base[0]);
     if (in->jumpkind == Ijk_NoDecode && block.is_unknown)
         end_at_unknown_instruction(&block);
     return block.out;

@@ -1,59 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
- * The tool's options and life, and the log in which each process leaves its totals for `pmc run`.
- * A program logs "start", and at its end "counts" with a number for each event. For each fork or
- * exec, which will log those two, it logs "spawn". "unknown" and "avx512" stand for an instruction
- * that could not be run. */
+ * The tool's options and life. */
 #include "profile.h"
+#include "system.h"
 
-#include <pub_tool_libcbase.h>
-#include <pub_tool_libcfile.h>
 #include <pub_tool_libcprint.h>
 #include <pub_tool_libcproc.h>
 #include <pub_tool_options.h>
 #include <pub_tool_threadstate.h>
-#include <pub_tool_vki.h>
-#include <pub_tool_vkiscnums.h>
 
 UInt chosen_events;
-static const HChar *log_path;
+Bool repeats, mends;
 
 /* Valgrind calls this to read debug information, which the tool does not need. Version 3.19 aborts
  * on some of clang's, and skipping it halves the start-up. */
-ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allow_file_v, Int descriptor);
-
 ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allow_file_v, Int descriptor)
 {
     (void)address, (void)allow_file_v, (void)descriptor;
     return 0;
 }
 
-/* Opened anew each time, since the client may close any descriptor. */
-static void log_line(const HChar *line)
-{
-    Int file = log_path ? VG_(fd_open)(log_path, VKI_O_WRONLY | VKI_O_APPEND, 0) : -1;
-
-    if (file < 0)
-        return;
-    VG_(write)(file, line, (Int)VG_(strlen)(line));
-    VG_(close)(file);
-}
-
-static void log_counts(void)
+void program_ends(void)
 {
     HChar line[24 * (PMCI_SIM_EVENTS + 1)] = "counts";
     ULong totals[PMCI_SIM_EVENTS];
 
     threads_take_totals(totals);
-    profile_flush(log_path);
+    clock_leave();
+    profile_flush(shown_id(VG_(getpid)()));
     for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
         VG_(sprintf)(line + VG_(strlen)(line), " %llu", totals[event]);
     log_line(VG_(strcat)(line, "\n"));
-}
-
-void note_unknown_instruction(UWord is_avx512)
-{
-    log_line(is_avx512 ? "avx512\n" : "unknown\n");
 }
 
 /* "LINE_BITS,SETS,WAYS,..." for each level in turn. */
@@ -85,6 +62,8 @@ static Bool take_option(const HChar *argument)
     const HChar *log = value_of(argument, "--counts-file=");
     const HChar *profile = value_of(argument, "--profile=");
     const HChar *calls = value_of(argument, "--calls=");
+    const HChar *repeat = value_of(argument, "--repeats-since=");
+    const HChar *mend = value_of(argument, "--mends=");
 
     if (events)
         chosen_events = (UInt)VG_(strtoull10)(events, NULL);
@@ -92,9 +71,15 @@ static Bool take_option(const HChar *argument)
         profiled_events = (UInt)VG_(strtoull10)(profile, NULL);
     if (calls)
         profiles_calls = *calls == '1';
+    if (repeat)
+        gate_start = VG_(strtoll10)(repeat, NULL);
+    repeats = gate_start != 0;
+    if (mend)
+        mends = *mend == '1';
     if (log)
         log_path = log;
-    return events || log || profile || calls || (caches && parse_geometry(caches));
+    return events || log || profile || calls || repeat || mend ||
+           (caches && parse_geometry(caches));
 }
 
 static void print_usage(void)
@@ -118,30 +103,21 @@ static void in_forked_child(ThreadId survivor)
             thread_ends(thread);
     }
     threads_take_totals(parents);
-    profile_flush(NULL);
+    profile_flush(0);
+    if (repeats) {
+        family_in_child();
+        clock_use = (struct clock_use){0};
+        timers_forget();
+        turns_start();
+    }
     log_line("start\n");
 }
 
-static Bool is_exec(UInt number)
+static void before_client_code(ThreadId thread, ULong blocks_done)
 {
-    return number == __NR_execve || number == __NR_execveat;
-}
-
-static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
-{
-    (void)thread, (void)arguments, (void)count;
-    if (is_exec(number)) {
-        log_line("spawn\n");
-        log_counts();
-    }
-}
-
-static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
-                              SysRes result)
-{
-    (void)thread, (void)arguments, (void)count, (void)result;
-    if (is_exec(number))
-        log_line("start\n"); /* it failed */
+    (void)blocks_done;
+    thread_runs(thread);
+    calls_resume(thread);
 }
 
 static void start(void)
@@ -157,6 +133,13 @@ static void start(void)
         VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
     }
     threads_start();
+    calls_start();
+    if (repeats) {
+        family_join();
+        clock_start();
+        entropy_start();
+        turns_start();
+    }
     VG_(atfork)(NULL, in_forking_parent, in_forked_child);
     log_line("start\n");
 }
@@ -164,7 +147,7 @@ static void start(void)
 static void finish(Int exit_status)
 {
     (void)exit_status;
-    log_counts();
+    program_ends();
 }
 
 static void describe_tool(void)
@@ -178,8 +161,9 @@ static void describe_tool(void)
     VG_(basic_tool_funcs)(start, instrument, finish);
     VG_(needs_command_line_options)(take_option, print_usage, print_usage);
     VG_(needs_client_requests)(handle_request);
-    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
-    VG_(track_start_client_code)(thread_runs);
+    calls_register();
+    VG_(track_start_client_code)(before_client_code);
+    VG_(track_pre_thread_ll_create)(limits_check_thread);
     VG_(track_die_mem_munmap)(threads_lose_memory);
     VG_(track_pre_thread_ll_exit)(thread_ends);
 }

@@ -14,7 +14,6 @@
 #include <pub_tool_libcbase.h>
 #include <pub_tool_libcfile.h>
 #include <pub_tool_libcprint.h>
-#include <pub_tool_libcproc.h>
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_vki.h>
 #include <pub_tool_xarray.h>
@@ -101,7 +100,7 @@ static Word contexts_differ(const void *first, const void *second)
 static const struct context *context_like(struct context wanted)
 {
     struct context *context;
-    UInt repeats = 0;
+    UInt occurrences = 0;
 
     prepare();
     wanted.key = (UWord)wanted.parent * 31 + (UWord)wanted.call;
@@ -115,8 +114,8 @@ static const struct context *context_like(struct context wanted)
     context->name = wanted.name ? VG_(strdup)("vpmu.name", wanted.name) : NULL;
     context->same_as = context;
     for (const struct context *outer = wanted.parent; wanted.call && outer; outer = outer->parent)
-        repeats += outer->call == wanted.call;
-    if (repeats == 2)
+        occurrences += outer->call == wanted.call;
+    if (occurrences == 2)
         context->same_as = wanted.parent;
     else
         context->id = (UInt)VG_(addToXA)(contexts_in_order, &context) + 1;
@@ -166,12 +165,17 @@ static Bool is_per_instruction(UInt event)
     return PER_INSTRUCTION >> event & 1;
 }
 
-static void charge_run(const struct follower *follower, struct place *place)
+static void charge_run(const struct follower *follower, struct place *place, ULong times)
 {
     struct cell *cell = cell_of(follower, place);
 
     for (UInt i = 0; i < event_count; i++)
-        cell->counts[i] += is_per_instruction(events[i]);
+        cell->counts[i] += is_per_instruction(events[i]) ? times : 0;
+}
+
+void profile_charge(const struct follower *follower, Addr address, ULong instructions)
+{
+    charge_run(follower, place_of(&address, 1), instructions);
 }
 
 static void charge_cause(struct core *core, const ULong *entry, const ULong *end)
@@ -225,7 +229,7 @@ void profile_work_off(struct core *core, const ULong *entry, const ULong *end)
             continue;
         }
         if (marker_of(*entry) == MARK_RUN)
-            charge_run(follower, (struct place *)operand);
+            charge_run(follower, (struct place *)operand, !core->string_call.stack_after);
         else if (marker_of(*entry) == MARK_CAUSE)
             follower->cause = (struct place *)operand;
         else if (marker_of(*entry) == MARK_STACK)
@@ -285,15 +289,15 @@ static void write_cell(VgFile *out, const struct cell *cell)
     }
 }
 
-void profile_flush(const HChar *log_path)
+void profile_flush(Int process)
 {
     HChar path[VKI_PATH_MAX];
     VgFile *out = NULL;
 
     if (!places)
         return;
-    if (log_path) {
-        VG_(snprintf)(path, sizeof path, "%s.profile.%d", log_path, VG_(getpid)());
+    if (process && log_path) {
+        VG_(snprintf)(path, sizeof path, "%s.profile.%d", log_path, process);
         out = VG_(fopen)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_APPEND, 0600);
     }
     if (out)

@@ -76,8 +76,11 @@ const struct context *region_named(const struct context *parent, const HChar *na
                                    Bool is_unselected);
 void profile_work_off(struct core *core, const ULong *entry, const ULong *end);
 
-/* Appends all that was gathered since the last call to the process's file; NULL discards it. */
-void profile_flush(const HChar *log_path);
+/* For a string routine, whose own instructions are left out. */
+void profile_charge(const struct follower *follower, Addr address, ULong instructions);
+
+/* Appends all that was gathered since the last call to that process's file; 0 discards it. */
+void profile_flush(Int process);
 
 /* ---- watch.c ---- */
 

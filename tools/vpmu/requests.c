@@ -3,10 +3,11 @@
  * What the kernel would do for perf events: open, map, enable, read and close. The client is not
  * trusted with a handle or a pointer. */
 #include "profile.h"
+#include "system.h"
 
-#include <pub_tool_aspacemgr.h>
 #include <pub_tool_clreq.h>
 #include <pub_tool_libcbase.h>
+#include <pub_tool_libcproc.h>
 #include <pub_tool_threadstate.h>
 #include <pub_tool_vki.h>
 
@@ -151,7 +152,7 @@ static Word read_group(const struct handle *leader, Addr buffer, SizeT size)
     used = (3 + data[0]) * sizeof data[0];
     if (size < used)
         return -VKI_EINVAL;
-    if (buffer + used < buffer || !VG_(am_is_valid_for_client)(buffer, used, VKI_PROT_WRITE))
+    if (!writable(buffer, used))
         return -VKI_EFAULT;
     VG_(memcpy)((void *)buffer, data, used);
     return (Word)used;
@@ -166,6 +167,15 @@ static Word cache_size(UWord depth)
     return (Word)(geometry[levels[depth - 1]].sets * geometry[levels[depth - 1]].ways << line_bits);
 }
 
+/* Since the thread opened its events, only pmc has read the clock. */
+static Word start_regions(Addr watch)
+{
+    if (mends && !VG_(getenv)(PMCI_RUN_VARIABLE))
+        log_line("unreported\n");
+    clock_use = running_core->clock_before_set_up;
+    return watch_start(watch);
+}
+
 static Word answer(ThreadId thread, const UWord *arguments)
 {
     struct handle *handle = handle_of(arguments[1]);
@@ -175,6 +185,7 @@ static Word answer(ThreadId thread, const UWord *arguments)
     case PMCI_SIM_HELLO:
         return arguments[1] == PMCI_PROTOCOL_VERSION ? 1 : 2;
     case PMCI_SIM_OPEN:
+        running_core->clock_before_set_up = clock_use;
         return open_handle(thread, arguments[1], arguments[2]);
     case PMCI_SIM_MAP:
         return handle ? (Word)&pages[handle - handles] : -VKI_EBADF;
@@ -185,7 +196,7 @@ static Word answer(ThreadId thread, const UWord *arguments)
     case PMCI_SIM_CLOSE:
         return handle ? close_handle(handle) : -VKI_EBADF;
     case PMCI_SIM_WATCH:
-        return watch_start(arguments[1]);
+        return start_regions(arguments[1]);
     case PMCI_SIM_CACHE_SIZE:
         return cache_size(arguments[1]);
     case PMCI_SIM_FLUSH:
@@ -193,6 +204,10 @@ static Word answer(ThreadId thread, const UWord *arguments)
         core_flush(running_core, arguments[1], arguments[2]);
         trace_forget_lines();
         return 0;
+    case REQUEST_CHARGE:
+        return strings_add(arguments[1], arguments[2], arguments[3]);
+    case REQUEST_SCRATCH:
+        return (Word)strings_scratch(arguments[1]);
     default:
         return -VKI_ENOSYS;
     }

@@ -13,6 +13,7 @@
 struct core *running_core;
 static struct core **cores;            /* by thread */
 static ULong settled[PMCI_SIM_EVENTS]; /* of threads that have ended, less all that was taken */
+static ULong others_instructions;      /* of all threads but the running one */
 
 void threads_start(void)
 {
@@ -27,18 +28,27 @@ static void save_running_core(void)
     VG_(memcpy)(running_core->counts, counts, sizeof counts);
 }
 
-void thread_runs(ThreadId thread, ULong blocks_done)
+struct core *thread_core(ThreadId thread)
 {
-    (void)blocks_done;
+    return cores[thread];
+}
+
+ULong threads_instructions(void)
+{
+    return others_instructions + (running_core ? counts[PMCI_SIM_INSTRUCTIONS] : 0);
+}
+
+void thread_runs(ThreadId thread)
+{
     save_running_core();
     if (running_core && running_core == cores[thread])
         return;
     if (!cores[thread]) {
         cores[thread] = VG_(calloc)("vpmu.core", 1, sizeof(struct core));
         core_build_caches(cores[thread]);
-        if (profiled_events)
-            cores[thread]->follower = VG_(calloc)("vpmu.follower", 1, sizeof(struct follower));
+        cores[thread]->follower = VG_(calloc)("vpmu.follower", 1, sizeof(struct follower));
     }
+    others_instructions = threads_instructions() - cores[thread]->counts[PMCI_SIM_INSTRUCTIONS];
     running_core = cores[thread];
     watch_resume(running_core->follower);
     trace_forget_lines();
@@ -58,15 +68,19 @@ void thread_ends(ThreadId thread)
     handles_freeze(thread);
     for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
         settled[event] += thread_count(thread, event);
-    if (running_core == cores[thread])
+    if (running_core == cores[thread]) {
+        others_instructions = threads_instructions();
         running_core = NULL;
+    }
+    if (cores[thread]->string_call.scratch)
+        VG_(free)(cores[thread]->string_call.scratch);
     core_free(cores[thread]);
     cores[thread] = NULL;
 }
 
 void threads_lose_memory(Addr start, SizeT size)
 {
-    for (ThreadId thread = 0; profiled_events && thread < VG_N_THREADS; thread++) {
+    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
         if (cores[thread])
             watch_forget(cores[thread]->follower, start, size);
     }

@@ -134,7 +134,7 @@ void trace_work_off(struct core *core, const ULong *entry, const ULong *end)
 
 void trace_drain(void)
 {
-    const ULong *end = trace_end;
+    const ULong *end = running_core->string_call.is_rehearsal ? trace : trace_end;
 
     trace_end = trace;
     if (profiled_events)

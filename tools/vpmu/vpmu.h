@@ -10,7 +10,9 @@
 
 #include <pmc_impl/sys/protocol.h>
 
+#include "../steady/routines.h"
 #include "cache.h"
+#include "core.h"
 
 #define EVENT_BIT(event) (1U << PMCI_SIM_##event)
 
@@ -32,6 +34,18 @@ enum {
 /* ---- main.c ---- */
 
 extern UInt chosen_events;
+extern Bool repeats; /* the clock, process ids, random numbers and turns */
+extern Bool mends;   /* false if a baseline was measured without that; see limits.c */
+
+/* At its exit, or before an exec. */
+void program_ends(void);
+
+/* ---- log.c ---- */
+
+extern const HChar *log_path;
+
+void log_line(const HChar *line);
+void log_limit(const HChar *name, const HChar *detail); /* once for each */
 
 /* Called by translated code just before an instruction that Valgrind cannot run. */
 void note_unknown_instruction(UWord is_avx512);
@@ -75,6 +89,30 @@ void trace_forget_lines(void);
 void trace_work_off(struct core *core, const ULong *entry, const ULong *end);
 void trace_drain(void);
 
+/* ---- strings.c, string_costs.c ---- */
+
+/* A thread's call of a string routine that is charged by length. */
+struct string_call {
+    Addr stack_after; /* its return; 0 if there is no such call */
+    Addr address;
+    UWord arguments[3];
+    ULong instructions; /* the thread's count before it */
+    Bool is_rehearsal;  /* see REQUEST_SCRATCH */
+    void *scratch;
+    SizeT scratch_size;
+};
+
+Word strings_add(UWord routine, Addr address, Addr neighbour);
+Addr strings_scratch(SizeT size);
+void strings_interrupt(struct core *core); /* which may be NULL */
+enum routine routine_at(Addr address);
+Bool may_end_routine(Addr address);
+ULong cost_by_length(enum routine routine, const UWord *arguments, UWord result);
+
+/* Called by translated code. */
+void routine_starts(Addr address, Addr stack_pointer, UWord first, UWord second, UWord third);
+void routine_returns(UWord result, UWord second_result);
+
 /* ---- models.c ---- */
 
 enum level {
@@ -92,6 +130,10 @@ enum {
     TARGETS = 1 << 10
 };
 
+struct clock_use {
+    Long reads, time;
+};
+
 /* Each thread has a core to itself, so its counts do not depend on how threads take turns. */
 struct core {
     ULong counts[COUNTERS]; /* while it is not running */
@@ -101,6 +143,8 @@ struct core {
     UChar patterns[PATTERNS];
     Addr targets[TARGETS];
     struct follower *follower; /* NULL unless there is a profile */
+    struct string_call string_call;
+    struct clock_use clock_before_set_up; /* of its regions */
 };
 
 extern struct cache geometry[LEVELS];
@@ -116,11 +160,13 @@ Bool branch_is_mispredicted(struct core *core, Bool is_indirect, Addr after, Add
 extern struct core *running_core;
 
 void threads_start(void);
-void thread_runs(ThreadId thread, ULong blocks_done);
+void thread_runs(ThreadId thread);
+struct core *thread_core(ThreadId thread); /* NULL until it has run */
 void thread_ends(ThreadId thread);
 void threads_lose_memory(Addr start, SizeT size);
 void threads_choose_events(UInt events);
 ULong thread_count(ThreadId thread, UInt event);
+ULong threads_instructions(void); /* of all that the process has had */
 
 /* What all threads have counted since the last call. */
 void threads_take_totals(ULong totals[PMCI_SIM_EVENTS]);
@@ -134,7 +180,8 @@ void handles_freeze(ThreadId thread);
 
 struct instruction {
     enum trace_kind branch; /* TRACE_NOTHING if it is none */
-    Bool is_string, repeats, is_rdpmc, is_avx512, is_ud2;
+    Bool is_string, repeats, is_rdpmc, is_avx512, is_ud2, uses_long_double;
+    Bool loads_float_modes, saves_float_modes, saves_x87_status;
     Bool has_false_accesses; /* Valgrind does its work through memory, where the CPU does not */
 };
 

@@ -4,8 +4,8 @@
  * thread is inside pmc, so each block checks the word that says so, and the rest is read from the
  * client's memory when it changes. No pointer in there is trusted. */
 #include "profile.h"
+#include "system.h"
 
-#include <pub_tool_aspacemgr.h>
 #include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_vki.h>
@@ -25,15 +25,10 @@ static const UWord never_busy;
 const UWord *watched = &never_busy;
 UWord watched_value;
 
-static Bool is_readable(Addr address, SizeT size)
-{
-    return address + size > address && VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ);
-}
-
 /* 0 if there is none. */
 static UWord word_at(Addr address)
 {
-    return is_readable(address, sizeof(UWord)) ? *(const UWord *)address : 0;
+    return readable(address, sizeof(UWord)) ? *(const UWord *)address : 0;
 }
 
 static const HChar *name_at(Addr address)
@@ -41,7 +36,7 @@ static const HChar *name_at(Addr address)
     static HChar name[LONGEST_NAME + 1];
     SizeT length = 0;
 
-    for (; address && length < LONGEST_NAME && is_readable(address + length, 1); length++) {
+    for (; address && length < LONGEST_NAME && readable(address + length, 1); length++) {
         name[length] = ((const HChar *)address)[length];
         if (!name[length])
             break;
@@ -73,8 +68,8 @@ static const struct context *region_of(struct follower *follower, Addr node, UIn
 
 void watch_resume(const struct follower *follower)
 {
-    watched = follower && follower->watch.busy ? (const UWord *)follower->watch.busy : &never_busy;
-    watched_value = follower ? follower->was_busy : 0;
+    watched = follower->watch.busy ? (const UWord *)follower->watch.busy : &never_busy;
+    watched_value = follower->was_busy;
 }
 
 /* pmc's own work, and a pause, belong to no region. */
@@ -95,16 +90,15 @@ Word watch_start(Addr address)
     struct follower *follower = running_core->follower;
     const struct pmci_watch *watch = (const struct pmci_watch *)address;
 
-    if (!is_readable(address, sizeof *watch) || !is_readable(watch->busy, sizeof(UWord)))
+    if (!readable(address, sizeof *watch) || !readable(watch->busy, sizeof(UWord)))
         return -VKI_EFAULT;
-    if (!follower)
-        return 0;
     if (follower->regions_by_node)
         VG_(HT_destruct)(follower->regions_by_node, VG_(free));
     follower->regions_by_node = VG_(HT_construct)("vpmu.nodes");
     follower->watch = *watch;
     watch_resume(follower);
-    watch_notice();
+    if (profiled_events)
+        watch_notice();
     return 0;
 }
 

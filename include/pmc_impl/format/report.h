@@ -36,6 +36,8 @@ struct pmci_report_metric {
 /* The least and the greatest total over repeated runs. */
 struct pmci_spread {
     uint64_t runs, least, most;
+    uint64_t low, high; /* the interval in which their median lies */
+    int has_interval;
 };
 
 /* Whether a region's figures hold those of the regions that other threads entered under it. */

@@ -72,6 +72,10 @@ static void pmci_json_spread(struct pmci_sink *sink, const struct pmci_spread *s
     pmci_put_number(sink, spread->runs);
     pmci_json_number(sink, "least", spread->least);
     pmci_json_number(sink, "most", spread->most);
+    if (spread->has_interval) {
+        pmci_json_number(sink, "low", spread->low);
+        pmci_json_number(sink, "high", spread->high);
+    }
     pmci_put(sink, "}");
 }
 

@@ -121,6 +121,7 @@ static void pmci_report_finally(void)
         pmci_append(message, sizeof message, "), so it follows here; check PMC_OUTPUT");
         pmci_notice(pattern, message);
     }
+    pmci_board_note_report(!error);
     if (error != -EBUSY && report && (error || !pattern[0])) {
         report->follows_notices = 1;
         pmci_report_print(report, PMC_TABLE, NULL, STDERR_FILENO);

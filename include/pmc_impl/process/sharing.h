@@ -54,6 +54,8 @@ static PMCI_COLD void pmci_board_open(void)
         piece = pmci_board_map();
         if (piece)
             pmci_board_fill((struct pmci_board *)(void *)piece);
+        else
+            pmci_shared_count_missing(PMCI_NOT_SHARED, 1);
         PMCI_PUBLISH(pmci_shared.board, piece);
         PMCI_PUBLISH(pmci_board_phase, PMCI_SET);
     }
@@ -72,6 +74,15 @@ static void pmci_board_set_reported(int has_reported)
 {
     if (pmci_own_board())
         PMCI_PUBLISH(pmci_own_board()->piece.has_reported, (unsigned long long)has_reported);
+}
+
+/* Without a board, the final report is all that the command can get. */
+static void pmci_board_note_report(int is_written)
+{
+    if (PMCI_RECEIVE(pmci_board_phase) == PMCI_SET && !pmci_own_board() &&
+        pmci_board_process == pmci_sys_process_id())
+        pmci_shared_count_missing(is_written ? PMCI_NOT_SHARED : PMCI_NOT_WRITTEN,
+                                  is_written ? -1 : 1);
 }
 
 /* For the child of a fork, which gets a board of its own at its first region. */

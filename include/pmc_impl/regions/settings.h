@@ -5,6 +5,7 @@
 #include "../events/check_list.h"
 #include "../events/meters.h"
 #include "../format/destination.h"
+#include "../sys/shared.h"
 #include "../sys/text.h"
 #include "../tree/glob.h"
 
@@ -127,6 +128,7 @@ static PMCI_COLD int pmci_setting_is_on(const char *variable, int from_code, con
 static void pmci_settings_take_command(const char *value)
 {
     const char *folder = pmci_command_folder(value);
+    const char *key;
 
     if (value && !folder)
         pmci_settings_note_mistake(
@@ -136,6 +138,9 @@ static void pmci_settings_take_command(const char *value)
         return;
     pmci_settings.quiet = pmci_settings.reports_to_command = 1;
     pmci_settings.is_sampled = pmci_sys_variable(PMCI_TRAIL_VARIABLE) != NULL;
+    key = pmci_sys_variable(PMCI_MISSING_VARIABLE);
+    if (key)
+        pmci_take_number(&key, 16, &pmci_shared.semaphore_key);
     pmci_destination_share(&pmci_settings.destination, folder, PMCI_RUN_REPORT ".json");
 }
 

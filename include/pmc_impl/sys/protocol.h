@@ -100,6 +100,17 @@ struct pmci_piece {
     unsigned long long has_reported; /* in a board: the process is writing its report, or has */
 };
 
+/* A process whose figures may not reach the command says so through System V semaphores, which take
+ * no descriptor and no right to the folder. This variable has the key of their set, in hexadecimal.
+ */
+#define PMCI_MISSING_VARIABLE "PMC_RUN_MISSING"
+
+enum pmci_missing {
+    PMCI_NOT_SHARED,  /* processes that have no board, and have yet to write their report */
+    PMCI_NOT_WRITTEN, /* those of them that have failed to */
+    PMCI_MISSING_KINDS
+};
+
 /* Valgrind client requests. They mirror the system calls: a negative errno is a failure. */
 enum pmci_simulator_request {
     /* (version) -> 1 if the simulator speaks it, or else 2. Other tools answer 0. */

@@ -12,6 +12,7 @@
 static struct {
     char path[PMCI_PATH_SIZE];
     struct pmci_piece *board; /* NULL unless the process shares its figures */
+    uint64_t semaphore_key;   /* see PMCI_MISSING_VARIABLE; 0 if there is none */
 } pmci_shared;
 
 static void *pmci_shared_map_at(int file, uint64_t offset, size_t size)
@@ -61,6 +62,22 @@ static PMCI_COLD struct pmci_piece *pmci_shared_map(size_t size)
     }
     pmci_sys_close(file);
     return piece;
+}
+
+/* Never waits. Where there are no such semaphores, it does nothing. */
+static void pmci_shared_count_missing(enum pmci_missing kind, int change)
+{
+#ifdef SYS_semop
+    const short no_wait = 04000;
+    short operation[] = {(short)kind, (short)change, no_wait}; /* a struct sembuf */
+    long key = (long)pmci_shared.semaphore_key;
+    long set = key ? PMCI_SYSCALL(SYS_semget, key, 0L, 0L) : -1;
+
+    if (set >= 0)
+        PMCI_SYSCALL(SYS_semop, set, operation, 1L);
+#else
+    (void)kind, (void)change;
+#endif
 }
 
 /* The command frees whatever is left when the process has ended. */

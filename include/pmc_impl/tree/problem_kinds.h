@@ -40,6 +40,7 @@
     ROW(PMCI_LOST_REPORT, "lost-report", FAILS)                           \
     ROW(PMCI_LOST_COUNTS, "lost-counts", FAILS)                           \
     ROW(PMCI_UNKNOWN_INSTRUCTION, "unknown-instruction", FAILS)           \
+    ROW(PMCI_SIMULATOR_DIFFERS, "simulator-differs", CAUTIONS)            \
     ROW(PMCI_OTHER_EVENTS, "other-events", IGNORED)                       \
     ROW(PMCI_PIPED_INPUT, "piped-input", IGNORED)                         \
     ROW(PMCI_UNSTEADY_CALLS, "unsteady-calls", NOTED)                     \

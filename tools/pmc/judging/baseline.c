@@ -36,8 +36,10 @@ void baseline_trim(struct results *results, const struct rules *rules)
     bool is_gated = false;
     size_t kept = 0;
 
-    for (size_t i = 0; process && i < rules->count; i++)
-        is_gated |= rule_covers(&rules->list[i], process);
+    results->conditions[RULES] = rules_text(rules);
+    results->conditions[OUTSIDE_FIGURE] = rounded_outside_figure(results);
+    for (size_t i = 0; i < rules->count; i++)
+        is_gated |= rule_needs_process(&rules->list[i]);
     if (process && !is_gated)
         process->values = NULL;
     for (size_t i = 0; i < report->problem_count; i++) {
@@ -53,7 +55,7 @@ void baseline_trim(struct results *results, const struct rules *rules)
 }
 
 /* The first events of the new run are the baseline's, so its columns fit. */
-size_t baseline_accept(struct region *old, struct region *new, const char *glob)
+static size_t accept_regions(struct region *old, struct region *new, const char *glob)
 {
     const struct rule chooser = {.glob = glob};
     size_t accepted = 0;
@@ -70,6 +72,15 @@ size_t baseline_accept(struct region *old, struct region *new, const char *glob)
         region_child(old, new->children[i]->name);
     for (size_t i = 0; i < old->child_count; i++)
         accepted +=
-            baseline_accept(old->children[i], region_child(new, old->children[i]->name), glob);
+            accept_regions(old->children[i], region_child(new, old->children[i]->name), glob);
     return accepted;
+}
+
+size_t baseline_accept(struct results *old, struct results *new, const char *glob)
+{
+    if (!rule_needs_process(&(struct rule){.glob = glob}))
+        return accept_regions(old->root, new->root, glob);
+    old->conditions[OUTSIDE_FIGURE] = new->conditions[OUTSIDE_FIGURE];
+    return accept_regions(old->root, new->root, PROCESS_REGION) +
+           (new->conditions[OUTSIDE_FIGURE] != NULL);
 }

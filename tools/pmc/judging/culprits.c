@@ -31,9 +31,12 @@ static int greatest_rise_first(const void *first, const void *second)
     return strcmp(a->function, b->function);
 }
 
-static double per_operation(uint64_t count, const struct region *region)
+/* In the unit of the finding's figures. */
+static double share_of(uint64_t count, const struct region *region, const struct finding *finding)
 {
-    return (double)count / (double)(region && region->operations ? region->operations : 1);
+    uint64_t parts = !region ? 0 : finding->per_call ? region->calls : region->operations;
+
+    return (double)count / (double)(parts ? parts : 1);
 }
 
 /* Over a budget with nothing to compare, they are the costliest. The last may be a fall. */
@@ -52,8 +55,8 @@ void find_culprits(struct finding *finding)
     all = NEW(struct culprit, count);
     for (size_t i = 0; i < count; i++)
         all[i] = (struct culprit){sums.places[i]->function,
-                                  per_operation(sums.places[i]->counts[0], finding->old_region),
-                                  per_operation(sums.places[i]->counts[1], finding->region)};
+                                  share_of(sums.places[i]->counts[0], finding->old_region, finding),
+                                  share_of(sums.places[i]->counts[1], finding->region, finding)};
     qsort(all, count, sizeof *all, greatest_rise_first);
     for (size_t i = 0; i < count && all[0].new > all[0].old; i++) {
         bool stands_out = fabs(all[i].new - all[i].old) >= (all[0].new - all[0].old) / 100;

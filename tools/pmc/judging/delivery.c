@@ -107,3 +107,13 @@ struct results *load_to_judge(const char *path, const struct judging_options *op
                 options);
     return results;
 }
+
+struct results *load_with_rules(const char *path, struct judging_options *options)
+{
+    struct results *results = load_to_judge(path, options);
+    const char *mistake = rules_add_stored(&options->rules, results);
+
+    if (mistake)
+        give_up(text_of("cannot read the rules in %s: %s", path, mistake), options);
+    return results;
+}

@@ -6,10 +6,53 @@
 
 /* ---- verdict.c ---- */
 
+/* Its address tells outside_regions() from a user's region of that name. */
+extern const char outside_name[];
+
+bool region_is_outside(const struct region *region);
+
+/* Whether it is that or (process), which are gated only by name. */
+bool is_of_process(const struct region *region);
+
 int verdict_status(const struct verdict *verdict);
 
 /* How far the new figure is above its budget or the old one, as a share of that. */
 double finding_change(const struct finding *finding);
+
+/* ---- figures.c ---- */
+
+/* -1 if the results lack the event. */
+int column_of(const struct results *results, const char *event);
+
+/* `region` may be NULL, and `column` -1. */
+struct figure figure_of(const struct results *results, const struct region *region, int column);
+
+/* The same finding, for one call. A benchmark's stays as it is. */
+struct finding for_each_call(struct finding finding);
+double finding_noise(const struct finding *finding);
+
+/* PASSED, REGRESSED, or UNJUDGED if the noise could decide. */
+enum outcome weigh(const struct finding *finding, const struct rule *rule);
+
+/* ---- outside.c ---- */
+
+/* What the process did in no region, as a region that is in no tree. NULL if it is not known. */
+const struct region *outside_regions(const struct results *results);
+
+/* For a baseline that leaves (process) out; NULL if it is not known. */
+const char *rounded_outside_figure(const struct results *results);
+
+/* ---- cautions.c ---- */
+
+/* For after the findings. */
+void add_cautions(struct verdict *verdict, const struct results *old, const struct results *new);
+
+/* ---- advice.c; each says only what can be done with these two runs ---- */
+
+const char *why_unstable(const struct finding *finding, const struct results *old,
+                         const struct results *new);
+const char *why_vanished(const struct finding *finding, const struct results *old);
+const char *why_unmatched(const struct rule *rule);
 
 /* ---- problems.c ---- */
 
@@ -20,7 +63,8 @@ bool remark_on_problems(struct verdict *verdict, const struct results *run,
 
 /* ---- remarks.c ---- */
 
-void remark_on_region(struct verdict *verdict, const struct finding *finding);
+/* For after the cautions. */
+void remark_on_regions(struct verdict *verdict, const struct results *old);
 
 /* ---- culprits.c ---- */
 
@@ -30,6 +74,7 @@ void find_culprits(struct finding *finding);
 
 /* With thousands apart, and decimals only for a fraction. */
 const char *figure_text(double value);
+const char *change_text(double change);
 const char *verdict_summary(const struct verdict *verdict);
 const char *outcome_word(enum outcome outcome);
 

@@ -1,11 +1,6 @@
 /* Sets each region's new figures beside its old ones, and applies the rules. */
 #include "internal.h"
 
-#include <math.h>
-
-/* A rise must stand this many times the noise above its limit, to be blamed on the change. */
-#define NOISE_MARGIN 3
-
 struct judging {
     struct results *old, *new;
     struct rules *rules;
@@ -14,53 +9,11 @@ struct judging {
     bool is_comparable;
 };
 
-static int column_of(const struct results *results, const char *event)
-{
-    int column = pmci_report_event_named(&results->report, event);
-
-    for (unsigned i = 0; column < 0 && i < results->report.event_count; i++)
-        column = same_event(results->report.events[i].name, event) ? (int)i : -1;
-    return column;
-}
-
-/* With no repeats, a benchmark's batches tell its noise. Instructions vary only with the work. */
-static bool has_noisy_batches(const struct results *results, const struct region *region,
-                              int column)
-{
-    const struct pmci_report_event *event = &results->report.events[column];
-
-    return region->operations && !region->values[column].spread.runs &&
-           region->values[column].stats.samples && !event->is_corrected &&
-           !pmci_is_simulated(event);
-}
-
-static struct figure figure_of(const struct results *results, const struct region *region,
-                               int column)
-{
-    const struct value *value = region && column >= 0 ? &region->values[column] : NULL;
-    double operations = region && region->operations ? (double)region->operations : 1;
-    uint64_t total = value ? value->stats.total : 0;
-    const char *why = NULL;
-
-    if (!value || !pmci_has_value(&value->stats))
-        return (struct figure){0};
-    if (value->stats.status != PMC_EXACT)
-        why = value->stats.reason ? value->stats.reason : "no reason was recorded";
-    if (has_noisy_batches(results, region, column))
-        return (struct figure){true, (double)total / operations,
-                               (double)value->stats.min * (double)region->calls / operations,
-                               (double)value->stats.p90 * (double)region->calls / operations, why};
-    return (struct figure){true, (double)total / operations,
-                           (double)(value->spread.runs ? value->spread.least : total) / operations,
-                           (double)(value->spread.runs ? value->spread.most : total) / operations,
-                           why};
-}
-
 /* NULL if one side's value is exact, in every run. */
 static const char *why_unfit(const struct results *results, const struct region *region, int column,
                              const char *side)
 {
-    const struct value *value = column >= 0 ? &region->values[column] : NULL;
+    const struct value *value = region && column >= 0 ? &region->values[column] : NULL;
 
     if (!value)
         return text_of("%s does not have this event", side);
@@ -79,50 +32,31 @@ static const char *why_unjudged(const struct judging *judging, const struct find
     if (!judging->is_comparable)
         return "the runs cannot be compared";
     if (!finding->region)
-        return "the region has vanished; if that is meant, accept it into the baseline";
+        return why_vanished(finding, judging->old);
+    if (finding->column < 0 && finding->old_column < 0)
+        return "neither run has this event";
     why = why_unfit(judging->new, finding->region, finding->column, "the new run");
     if (why || finding->rule->kind == BUDGET)
         return why;
     why = why_unfit(judging->old, finding->old_region, finding->old_column, "the old run");
-    if (!why && !finding->region->operations != !finding->old_region->operations)
+    if (why || !finding->old_region)
+        return why;
+    if (!finding->region->operations != !finding->old_region->operations)
         return "it is a benchmark in only one of the runs";
-    return why ? why
-               : why_events_differ(&judging->old->report.events[finding->old_column],
-                                   &judging->new->report.events[finding->column]);
-}
-
-static enum outcome weigh(const struct finding *finding)
-{
-    const struct figure *old = &finding->old;
-    const struct figure *new = &finding->new;
-    /* The last term keeps a rise of just the limit from failing by rounding. */
-    double allowed =
-        old->value * finding->rule->percent / 100 + finding->rule->amount + old->value * 1e-14;
-    double noise = fmax(old->most - old->least, new->most - new->least);
-    double rise = new->value - old->value;
-
-    if (finding->rule->kind == BUDGET)
-        return new->most <= finding->rule->amount   ? PASSED
-               : new->least > finding->rule->amount ? REGRESSED
-                                                    : UNJUDGED;
-    if (rise <= allowed && (noise <= allowed || new->most - old->least <= allowed))
-        return PASSED;
-    return rise > allowed + NOISE_MARGIN * noise ? REGRESSED : UNJUDGED;
+    return why_events_differ(&judging->old->report.events[finding->old_column],
+                             &judging->new->report.events[finding->column]);
 }
 
 static void apply_rule(struct judging *judging, struct finding finding, const struct rule *rule)
 {
+    finding = rule && rule->per_call ? for_each_call(finding) : finding;
     finding.rule = rule;
     finding.runs_differ = !judging->is_comparable;
     finding.reason = rule ? why_unjudged(judging, &finding) : NULL;
-    finding.outcome = !rule ? SHOWN : finding.reason ? UNJUDGED : weigh(&finding);
+    finding.outcome = !rule ? SHOWN : finding.reason ? UNJUDGED : weigh(&finding, rule);
     finding.is_unstable = finding.outcome == UNJUDGED && !finding.reason;
     if (finding.is_unstable)
-        finding.reason = text_of(
-            "the region is unstable: its runs differ by %s among themselves, too much to judge by "
-            "this limit; make its work repeatable, or give it a wider limit or `off`",
-            figure_text(
-                fmax(finding.old.most - finding.old.least, finding.new.most - finding.new.least)));
+        finding.reason = why_unstable(&finding, judging->old, judging->new);
     if (finding.outcome == REGRESSED)
         find_culprits(&finding);
     if (rule || finding.old.exists || finding.new.exists)
@@ -151,17 +85,17 @@ static void judge_region(struct judging *judging, const struct region *old,
             finding.column >= 0 && pmci_is_simulated(&judging->new->report.events[finding.column]);
         growth = rules_find(judging->rules, GROWTH, either, finding.event);
         budget = rules_find(judging->rules, BUDGET, either, finding.event);
-        if (growth && !old && region_is_process(either))
+        if (growth && !old && is_of_process(either))
             texts_add(&judging->verdict.obstacles,
-                      "the old run has no " PROCESS_REGION "; save it again, with this rule");
+                      text_of("the old run has no %s; %s", either->name,
+                              is_baseline(judging->old) ? "save it again, with this rule"
+                                                        : "measure it with `pmc run`"));
         if (budget)
             apply_rule(judging, finding, budget);
         if (growth && old)
             apply_rule(judging, finding, growth);
-        else if (!budget && (old || !region_is_process(either)))
+        else if (!budget && !region_is_outside(either) && (old || !region_is_process(either)))
             apply_rule(judging, finding, NULL);
-        if (judging->is_comparable && same_event(finding.event, "instructions"))
-            remark_on_region(&judging->verdict, &finding);
     }
 }
 
@@ -191,14 +125,19 @@ static void add_event(struct texts *events, const char *name)
     *APPEND(events->list, events->count) = name;
 }
 
-/* The default rule's event is listed even if no report has it, so that its lack is noticed. */
+/* A rule that was given on the default's event is unjudged without it, and no mistake. */
 static void list_events(struct judging *judging)
 {
+    const struct rules *rules = judging->rules;
+
     for (unsigned i = 0; i < judging->new->report.event_count; i++)
         add_event(&judging->events, judging->new->report.events[i].name);
     for (unsigned i = 0; i < judging->old->report.event_count; i++)
         add_event(&judging->events, judging->old->report.events[i].name);
-    add_event(&judging->events, judging->rules->list[0].event);
+    for (size_t i = 1; i < rules->count; i++) {
+        if (same_event(rules->list[i].event, rules->list[0].event))
+            add_event(&judging->events, rules->list[0].event);
+    }
 }
 
 static int worst_first(const void *first, const void *second)
@@ -224,50 +163,81 @@ static bool has_regions(const struct region *region)
     return region->values && !region_is_process(region);
 }
 
+static bool gates_process(const struct rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        if (rules->list[i].kind != OFF && rule_needs_process(&rules->list[i]))
+            return true;
+    }
+    return false;
+}
+
+static const char *why_nothing_is_gated(const struct judging *judging)
+{
+    if (judging->rules->list[0].has_matched || judging->new->report.event_count == 0)
+        return "no rule applies to a region that both runs have";
+    return text_of("neither run has instructions, which the default rule gates; give a rule on an "
+                   "event that they have, such as --limit %s=10%%",
+                   judging->new->report.events[0].name);
+}
+
 static void conclude(struct judging *judging)
 {
     struct verdict *verdict = &judging->verdict;
-    const struct rules *rules = judging->rules;
 
     if (verdict->count > 1)
         qsort(verdict->findings, verdict->count, sizeof *verdict->findings, worst_first);
     verdict->outcome = verdict->count ? verdict->findings[0].outcome : SHOWN;
     if (judging->is_comparable && !has_regions(judging->new->root) && verdict->outcome != PASSED &&
-        verdict->outcome != REGRESSED) {
+        verdict->outcome != REGRESSED && !gates_process(judging->rules)) {
         texts_add(&verdict->obstacles,
                   "no regions were recorded; build without PMC_DISABLE and end by exit(), or gate "
                   "the whole process with --limit 'instructions=1%@" PROCESS_REGION "'");
         judging->is_comparable = false;
     }
     if (verdict->outcome == SHOWN && verdict->obstacles.count == 0)
-        texts_add(&verdict->obstacles, "no rule applies to a region that both runs have");
+        texts_add(&verdict->obstacles, why_nothing_is_gated(judging));
     if (verdict->obstacles.count > 0 && verdict->outcome < UNJUDGED)
         verdict->outcome = UNJUDGED;
-    for (size_t i = 0; judging->is_comparable && i < rules->count; i++) {
-        if (rules->list[i].has_matched && !rules->list[i].has_won && !rules->list[i].is_default)
-            texts_add(
-                &verdict->notes,
-                text_of(
-                    "the rule %s is not used, as later ones override it; put general rules first",
-                    rules->list[i].text));
-        if (rules->list[i].has_matched || rules->list[i].is_default)
-            continue;
-        texts_add(&verdict->obstacles,
-                  text_of("the rule %s matches nothing; check its event, and its glob, which is "
-                          "matched against the whole path if it has a /, or else against the name",
-                          rules->list[i].text));
-        verdict->outcome = MISUSED;
+}
+
+/* A waiver that waives nothing lets nothing through. */
+static void check_rule(struct verdict *verdict, const struct rule *rule)
+{
+    if (rule->has_matched && !rule->has_won && !rule->is_stored)
+        texts_add(
+            &verdict->notes,
+            text_of("the rule %s is not used, as later ones override it; put general rules first",
+                    rule->text));
+    if (rule->has_matched)
+        return;
+    if (rule->kind == OFF) {
+        texts_add(&verdict->notes, text_of("the rule %s matches nothing, and can go", rule->text));
+        return;
     }
+    texts_add(&verdict->obstacles, why_unmatched(rule));
+    verdict->outcome = MISUSED;
 }
 
 struct verdict judge(struct results *old, struct results *new, struct rules *rules)
 {
     struct judging judging = {
         .old = old, .new = new, .rules = rules, .verdict.is_of_one_run = old == new};
+    struct verdict *verdict = &judging.verdict;
+    const struct region *old_outside = outside_regions(old);
+    const struct region *new_outside = outside_regions(new);
 
-    judging.is_comparable = remark_on_runs(&judging.verdict, old, new);
+    judging.is_comparable = remark_on_runs(verdict, old, new);
     list_events(&judging);
     judge_tree(&judging, old->root, new->root);
+    if (old_outside || new_outside)
+        judge_region(&judging, old_outside, new_outside);
     conclude(&judging);
-    return judging.verdict;
+    if (!judging.is_comparable)
+        return *verdict;
+    add_cautions(verdict, old, new);
+    remark_on_regions(verdict, old);
+    for (size_t i = 1; i < rules->count; i++)
+        check_rule(verdict, &rules->list[i]);
+    return *verdict;
 }

@@ -18,7 +18,8 @@ struct rule {
     const char *glob; /* NULL for every region */
     enum limit_kind kind;
     double percent, amount; /* growth may be their sum; a budget is `amount` */
-    bool is_default, has_matched, has_won;
+    bool per_call;
+    bool is_default, is_stored, has_matched, has_won;
 };
 
 struct rules {
@@ -31,6 +32,16 @@ struct rules rules_new(void);
 /* Both die on a mistake. */
 void rules_add(struct rules *rules, const char *text);
 void rules_add_file(struct rules *rules, const char *path);
+
+/* Puts the rules that a baseline keeps before those that were given. Returns NULL, or a sentence on
+ * the mistake. */
+const char *rules_add_stored(struct rules *rules, const struct results *baseline);
+
+/* As a baseline keeps them; NULL if there is only the default. */
+const char *rules_text(const struct rules *rules);
+
+/* Whether it is on the whole process, or on its work outside regions. */
+bool rule_needs_process(const struct rule *rule);
 
 /* Whether two names are the same event, as `instructions` and `instructions:u` are. */
 bool same_event(const char *a, const char *b);
@@ -55,10 +66,12 @@ PMCI_STATIC_ASSERT(SHOWN < PASSED && PASSED < UNJUDGED && UNJUDGED < REGRESSED &
                        REGRESSED < MISUSED,
                    "outcomes are compared");
 
-/* For a benchmark, of one operation. */
+/* For a benchmark, of one operation; and under a rule for each call, of one call. */
 struct figure {
     bool exists;
     double value, least, most;
+    double low, high;          /* what is judged; their distance is the noise */
+    unsigned long runs;        /* behind those two; 0 if they are only the least and the greatest */
     const char *why_estimated; /* NULL if it is exact */
 };
 
@@ -70,7 +83,7 @@ struct finding {
     const struct region *region, *old_region; /* either may be NULL */
     const char *path, *event;
     int column, old_column; /* the event's in each report, or -1 */
-    bool per_operation, is_simulated, is_unstable;
+    bool per_operation, per_call, is_simulated, is_unstable;
     bool runs_differ; /* it is unjudged for a cause that is among the obstacles */
     struct figure old, new;
     const struct rule *rule; /* NULL if it is only shown */
@@ -83,16 +96,12 @@ struct finding {
     unsigned culprit_count;
 };
 
-struct texts {
-    const char **list;
-    size_t count;
-};
-
 struct verdict {
     enum outcome outcome;
     struct finding *findings; /* the worst first */
     size_t count;
     struct texts obstacles; /* what keeps it from passing, besides findings */
+    struct texts cautions;  /* what no rule fails, and yet may be a regression */
     struct texts notes;
     bool is_of_one_run; /* against itself */
 };
@@ -104,10 +113,8 @@ enum {
 
 struct verdict judge(struct results *old, struct results *new, struct rules *rules);
 
-/* ---- verdict.c ---- */
-
-/* Unless it is the same as the last. */
-void texts_add(struct texts *texts, const char *text);
+/* For what the caller has found against the measurement. */
+void verdict_add_obstacle(struct verdict *verdict, const char *obstacle);
 
 /* ---- remarks.c ---- */
 
@@ -124,8 +131,8 @@ const char *why_events_differ(const struct pmci_report_event *old,
 void trim_places(struct region *region, unsigned events);
 void baseline_trim(struct results *results, const struct rules *rules);
 
-/* Copies the regions that match from one tree to the other, and returns their number. */
-size_t baseline_accept(struct region *old, struct region *new, const char *glob);
+/* Copies the regions that match from the new results to the old, and returns their number. */
+size_t baseline_accept(struct results *old, struct results *new, const char *glob);
 
 /* ---- delivery.c ---- */
 
@@ -148,6 +155,7 @@ enum {
 
 #define JUDGING_HELP                                                                              \
     "  -l, --limit RULE       EVENT=LIMIT[@GLOB]; a LIMIT is 0.5%, 100, 0.5%+100, max:5000 or off.\n" \
+    "                         EVENT/call judges each call; @" OUTSIDE_REGIONS " the work in none.\n" \
     "                         The last that matches counts. If none does: instructions=1%\n"       \
     "      --rules FILE       a rule on each line; # starts a comment\n"                          \
     "  -f, --format FORMAT    of stdout: text, markdown, junit, json or bencher\n"                \
@@ -166,5 +174,8 @@ _Noreturn void give_up(const char *obstacle, const struct judging_options *optio
 /* Dies if -o names this file. */
 void protect_from_outputs(const char *path, const struct judging_options *options);
 struct results *load_to_judge(const char *path, const struct judging_options *options);
+
+/* The same for the old side, whose rules then apply too. */
+struct results *load_with_rules(const char *path, struct judging_options *options);
 
 #endif

@@ -4,6 +4,7 @@
 enum gate_effect {
     IGNORED,
     NOTED,
+    CAUTIONS,     /* it stands near the top, whichever run had it */
     FAILS_IF_NEW, /* an obstacle, unless the old run had it as often; then a note */
     FAILS         /* an obstacle, and no figure is judged */
 };
@@ -68,12 +69,21 @@ bool remark_on_problems(struct verdict *verdict, const struct results *run,
         const char *text = text_of("in the %s run, %s", old ? "new" : "old", problem->message);
         enum gate_effect effect = effect_of(problem);
 
+        if (problem_kind(problem) == PMCI_COMMAND_FAILED &&
+            text_order(run->conditions[CLOCK], "repeating") == 0)
+            texts_add(&verdict->notes,
+                      "each run had the same clock, process ids and random numbers; if the "
+                      "command fails only for that, give --real-clock");
         is_whole &= effect != FAILS;
-        if (effect == FAILS ||
-            (old && effect == FAILS_IF_NEW && rate_in(run, problem) > rate_in(old, problem)))
+        if (effect == CAUTIONS) {
+            if (!texts_hold(&verdict->cautions, problem->message))
+                texts_add(&verdict->cautions, problem->message);
+        } else if (effect == FAILS || (old && effect == FAILS_IF_NEW &&
+                                       rate_in(run, problem) > rate_in(old, problem))) {
             texts_add(&verdict->obstacles, text);
-        else if (old && effect != IGNORED)
+        } else if (old && effect != IGNORED) {
             texts_add(&verdict->notes, text);
+        }
     }
     return is_whole;
 }

@@ -2,6 +2,8 @@
 #include "internal.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <search.h>
 
 #define LARGE_DROP 0.1
 #define IMPLAUSIBLE_DROP 0.5
@@ -53,10 +55,10 @@ static bool remark_on_mismatch(struct verdict *verdict, const struct results *ol
 
     for (size_t i = 0; i < PMCI_LENGTH(mismatches); i++) {
         if (mismatches[i])
-            texts_add(
-                &verdict->obstacles,
-                text_of("not comparable: %s; measure both alike, as `pmc gate --against` does",
-                        mismatches[i]));
+            texts_add(&verdict->obstacles,
+                      text_of("not comparable: %s; %s", mismatches[i],
+                              old->is_loaded ? "measure both alike, as `pmc gate --against` does"
+                                             : "build both alike"));
         is_alike &= !mismatches[i];
     }
     return is_alike;
@@ -72,6 +74,7 @@ static void remark_on_changes(struct verdict *verdict, const struct results *old
         difference("PMC_REGIONS", old->conditions[REGION_GLOBS], new->conditions[REGION_GLOBS]),
         difference("PMC_INHERIT", old->conditions[INHERIT], new->conditions[INHERIT]),
         difference("--functions", old->conditions[FUNCTION_GLOBS], new->conditions[FUNCTION_GLOBS]),
+        difference("the clock", old->conditions[CLOCK], new->conditions[CLOCK]),
         difference("ASLR", old->conditions[ASLR], new->conditions[ASLR]),
         difference("the list of CPU features", old->conditions[CPU_FEATURES],
                    new->conditions[CPU_FEATURES]),
@@ -81,6 +84,12 @@ static void remark_on_changes(struct verdict *verdict, const struct results *old
         if (changes[i])
             texts_add(&verdict->notes, changes[i]);
     }
+    if (is_old_baseline(old))
+        texts_add(
+            &verdict->notes,
+            "an older pmc saved the baseline, so this gate measures as that did: the clock and "
+            "random numbers vary, and preloaded string routines may count many times too "
+            "high. Save the baseline anew");
     if (text_order(new->conditions[STRING_ROUTINES], "static") == 0)
         texts_add(&verdict->notes, "the program is static, so it keeps libc's string routines, "
                                    "whose counts move with the alignment of their data");
@@ -108,19 +117,38 @@ const char *why_events_differ(const struct pmci_report_event *old,
     return why ? why : difference("its encoding", old->encoding, new->encoding);
 }
 
+/* With fewer calls, it is each call that must have got cheaper. Beside a caution, the cost may only
+ * have moved. */
+static void remark_on_drop(struct verdict *verdict, const struct finding *finding, bool can_accept)
+{
+    struct finding total = *finding;
+    struct finding each;
+    double drop;
+
+    total.rule = NULL;
+    each = for_each_call(total);
+    drop = fmin(-finding_change(&total), -finding_change(&each));
+    if (drop >= IMPLAUSIBLE_DROP)
+        texts_add(&verdict->notes,
+                  text_of("%s has %.0f%% fewer instructions; check that it still does its work",
+                          finding->path, 100 * drop));
+    else if (drop >= LARGE_DROP && verdict->cautions.count == 0)
+        texts_add(&verdict->notes,
+                  text_of("%s has %.0f%% fewer instructions%s", finding->path, 100 * drop,
+                          can_accept ? "; accept it into the baseline to keep the gain" : ""));
+}
+
 /* `finding` is of the region's instructions. */
-void remark_on_region(struct verdict *verdict, const struct finding *finding)
+static void remark_on_region(struct verdict *verdict, const struct finding *finding,
+                             bool can_accept)
 {
     const struct region *old = finding->old_region;
     const struct region *new = finding->region;
-    double drop = -finding_change(finding);
 
-    if (!new || region_is_process(new))
-        return;
     if (!old)
-        texts_add(&verdict->notes, text_of("%s is new; only a budget can gate it until it is "
-                                           "accepted into the baseline",
-                                           finding->path));
+        texts_add(&verdict->notes,
+                  text_of("%s is new; only a budget can gate it%s", finding->path,
+                          can_accept ? " until it is accepted into the baseline" : ""));
     if (old && old->calls != new->calls && !new->operations)
         texts_add(&verdict->notes, text_of("%s had %" PRIu64 " calls, and now has %" PRIu64,
                                            finding->path, old->calls, new->calls));
@@ -128,15 +156,35 @@ void remark_on_region(struct verdict *verdict, const struct finding *finding)
         texts_add(&verdict->notes, text_of("%s had %" PRIu64 " operations, and now has %" PRIu64
                                            "; if they are not all alike, fix --iterations",
                                            finding->path, old->operations, new->operations));
-    if (drop >= LARGE_DROP)
-        texts_add(&verdict->notes,
-                  text_of("%s has %.0f%% fewer instructions; %s", finding->path, 100 * drop,
-                          drop >= IMPLAUSIBLE_DROP
-                              ? "check that it still does its work"
-                              : "accept it into the baseline to keep the gain"));
-    if (finding->new.exists && !new->operations &&
-        finding->new.value <= EMPTY_CALL *(double)new->calls)
+    remark_on_drop(verdict, finding, can_accept);
+    if (finding->new.exists && !new->operations && for_each_call(*finding).new.value <= EMPTY_CALL)
         texts_add(&verdict->notes, text_of("%s costs next to nothing; if its work was optimised "
                                            "away, pass the result to PMC_KEEP",
                                            finding->path));
+}
+
+static int by_address(const void *a, const void *b)
+{
+    return ORDER((uintptr_t)a, (uintptr_t)b);
+}
+
+static void keep(void *region)
+{
+    (void)region;
+}
+
+/* A region may have two findings, by its limit and by its budget. */
+void remark_on_regions(struct verdict *verdict, const struct results *old)
+{
+    void *done = NULL;
+
+    for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
+         each++) {
+        if (!each->region || is_of_process(each->region) ||
+            !same_event(each->event, "instructions") || tfind(each->region, &done, by_address))
+            continue;
+        checked(tsearch(each->region, &done, by_address));
+        remark_on_region(verdict, each, is_baseline(old));
+    }
+    tdestroy(done, keep);
 }

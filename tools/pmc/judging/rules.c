@@ -51,6 +51,17 @@ static bool parse_limit(struct rule *rule, const char *text)
     return !*text;
 }
 
+/* Cuts it off. */
+static bool take_per_call(char *event)
+{
+    char *slash = strrchr(event, '/');
+
+    if (!slash || strcasecmp(pmci_trim(checked(strdup(slash + 1))), "call") != 0)
+        return false;
+    *slash = '\0';
+    return true;
+}
+
 /* Returns NULL, or a sentence on the mistake. */
 static const char *parse_rule(struct rule *rule, const char *text)
 {
@@ -67,6 +78,7 @@ static const char *parse_rule(struct rule *rule, const char *text)
     if (!equals || (at && !rule->glob[0]))
         return RULE_FORMS;
     *equals = '\0';
+    rule->per_call = take_per_call(copy);
     rule->event = pmci_trim(copy);
     if (strchr(equals + 1, ','))
         return "a limit has a comma; write decimals with a point, thousands with nothing between, "
@@ -90,6 +102,53 @@ struct rules rules_new(void)
     rules_add(&rules, "instructions=1%");
     rules.list[0].is_default = true;
     return rules;
+}
+
+static bool is_among(const struct rule *rule, const struct rule *from, const struct rule *end)
+{
+    for (; from < end; from++) {
+        if (strcmp(from->text, rule->text) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *rules_add_stored(struct rules *rules, const struct results *baseline)
+{
+    const struct rules given = *rules;
+    char *rest = baseline->conditions[RULES] ? checked(strdup(baseline->conditions[RULES])) : NULL;
+
+    *rules = rules_new();
+    for (const char *text; (text = strsep(&rest, "\n"));) {
+        struct rule rule;
+        const char *mistake = parse_rule(&rule, text);
+
+        if (mistake)
+            return text_of("%s: %s", text, mistake);
+        rule.is_stored = true;
+        if (!is_among(&rule, given.list + 1, given.list + given.count))
+            *APPEND(rules->list, rules->count) = rule;
+    }
+    for (size_t i = 1; i < given.count; i++)
+        *APPEND(rules->list, rules->count) = given.list[i];
+    return NULL;
+}
+
+/* A glob's ? matches a line break too. */
+const char *rules_text(const struct rules *rules)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = rules->count > 1 ? checked(open_memstream(&text, &size)) : NULL;
+
+    for (size_t i = 1; i < rules->count; i++) {
+        fputs(i > 1 ? "\n" : "", stream);
+        for (const char *c = pmci_trim(checked(strdup(rules->list[i].text))); *c; c++)
+            putc(*c == '\n' ? '?' : *c, stream);
+    }
+    if (stream)
+        fclose(stream);
+    return text;
 }
 
 /* A # starts a comment unless it is part of a word, as in a region's name. */
@@ -155,11 +214,16 @@ bool same_event(const char *a, const char *b)
                                     first.levels == second.levels);
 }
 
-/* The whole process is gated only by name. */
+bool rule_needs_process(const struct rule *rule)
+{
+    return text_order(rule->glob, PROCESS_REGION) == 0 ||
+           text_order(rule->glob, OUTSIDE_REGIONS) == 0;
+}
+
 bool rule_covers(const struct rule *rule, const struct region *region)
 {
-    if (region_is_process(region))
-        return rule->glob && strcmp(rule->glob, PROCESS_REGION) == 0;
+    if (is_of_process(region))
+        return text_order(rule->glob, region->name) == 0;
     return !rule->glob || pmci_glob_match(rule->glob, region_glob_path(region));
 }
 

@@ -3,10 +3,16 @@
 
 #include <math.h>
 
-void texts_add(struct texts *texts, const char *text)
+const char outside_name[] = OUTSIDE_REGIONS;
+
+bool region_is_outside(const struct region *region)
 {
-    if (texts->count == 0 || strcmp(texts->list[texts->count - 1], text) != 0)
-        *APPEND(texts->list, texts->count) = text;
+    return region->name == outside_name;
+}
+
+bool is_of_process(const struct region *region)
+{
+    return region_is_process(region) || region_is_outside(region);
 }
 
 double finding_change(const struct finding *finding)
@@ -17,6 +23,13 @@ double finding_change(const struct finding *finding)
     if (!finding->new.exists || !(has_budget || finding->old.exists))
         return NAN;
     return finding->new.value == base ? 0 : (finding->new.value - base) / base;
+}
+
+void verdict_add_obstacle(struct verdict *verdict, const char *obstacle)
+{
+    texts_add(&verdict->obstacles, obstacle);
+    if (verdict->outcome < UNJUDGED)
+        verdict->outcome = UNJUDGED;
 }
 
 int verdict_status(const struct verdict *verdict)

@@ -18,13 +18,17 @@ static char *printable(const char *text)
     return copy;
 }
 
+/* U+FFFE and U+FFFF are UTF-8, and yet XML has no way to write them. */
 static void put_xml(struct pmci_sink *sink, const char *before, const char *text)
 {
     char *copy = printable(text);
 
     pmci_put(sink, before);
     for (const char *c = copy; *c; c++) {
-        if (strchr("<>&\"'", *c)) {
+        if (strncmp(c, "\xef\xbf\xbe", 3) == 0 || strncmp(c, "\xef\xbf\xbf", 3) == 0) {
+            pmci_put_hex(sink, "\\xef\\xbf\\x", (unsigned char)c[2]);
+            c += 2;
+        } else if (strchr("<>&\"'", *c)) {
             pmci_put_hex(sink, "&#x", (uint32_t)*c);
             pmci_put(sink, ";");
         } else {
@@ -51,10 +55,23 @@ static void put_test_case(struct pmci_sink *sink, const struct finding *finding)
     pmci_put(sink, text_of("</%s>\n    </testcase>\n", element));
 }
 
+/* The cautions come first. */
+static struct texts all_notes(const struct verdict *verdict)
+{
+    struct texts all = {0};
+
+    for (size_t i = 0; i < verdict->cautions.count; i++)
+        texts_add(&all, verdict->cautions.list[i]);
+    for (size_t i = 0; i < verdict->notes.count; i++)
+        texts_add(&all, verdict->notes.list[i]);
+    return all;
+}
+
 void write_verdict_junit(struct pmci_sink *sink, const void *content)
 {
     const struct verdict *verdict = content;
     size_t counts[MISUSED + 1] = {[UNJUDGED] = verdict->obstacles.count};
+    struct texts notes = all_notes(verdict);
 
     for (size_t i = 0; i < verdict->count; i++)
         counts[verdict->findings[i].outcome]++;
@@ -74,8 +91,8 @@ void write_verdict_junit(struct pmci_sink *sink, const void *content)
     for (size_t i = 0; i < verdict->count && verdict->findings[i].rule; i++)
         put_test_case(sink, &verdict->findings[i]);
     pmci_put(sink, "    <system-out>");
-    for (size_t i = 0; i < verdict->notes.count; i++)
-        put_xml(sink, i ? "\n" : "", verdict->notes.list[i]);
+    for (size_t i = 0; i < notes.count; i++)
+        put_xml(sink, i ? "\n" : "", notes.list[i]);
     pmci_put(sink, "</system-out>\n  </testsuite>\n</testsuites>\n");
 }
 
@@ -94,23 +111,14 @@ static json_t *number_json(double value)
                                                        : json_real(value);
 }
 
-static json_t *figure_json(const struct figure *figure, const char *least, const char *most)
+static json_t *figure_json(const struct figure *figure)
 {
     if (!figure->exists)
         return json_null();
-    return json_pack("{sososo}", "value", number_json(figure->value), least,
-                     number_json(figure->least), most, number_json(figure->most));
-}
-
-static json_t *marked_figure_json(const struct figure *figure)
-{
-    json_t *object = figure_json(figure, "least", "most");
-
-    if (figure->exists)
-        json_object_set_new(
-            object, "status",
-            json_string(pmci_status_name(figure->why_estimated ? PMC_SCALED : PMC_EXACT)));
-    return object;
+    return json_pack("{sosososososs}", "value", number_json(figure->value), "least",
+                     number_json(figure->least), "most", number_json(figure->most), "low",
+                     number_json(figure->low), "high", number_json(figure->high), "status",
+                     pmci_status_name(figure->why_estimated ? PMC_SCALED : PMC_EXACT));
 }
 
 static json_t *texts_json(const struct texts *texts)
@@ -135,12 +143,13 @@ static json_t *finding_json(const struct finding *finding)
         json_array_append_new(functions,
                               json_pack("{sososo}", "function", text_json(each->function), "old",
                                         number_json(each->old), "new", number_json(each->new)));
-    return json_pack("{sososbsbsosssososososo}", "path", path, "event", text_json(finding->event),
+    return json_pack("{sososbsbsbsosssososososo}", "path", path, "event", text_json(finding->event),
                      "simulated", finding->is_simulated, "per_operation", finding->per_operation,
-                     "rule", text_json(finding->rule ? finding->rule->text : NULL), "result",
+                     "per_call", finding->per_call, "rule",
+                     text_json(finding->rule ? finding->rule->text : NULL), "result",
                      outcome_word(finding->outcome), "reason", text_json(finding->reason), "old",
-                     marked_figure_json(&finding->old), "new", marked_figure_json(&finding->new),
-                     "change", number_json(finding_change(finding)), "functions", functions);
+                     figure_json(&finding->old), "new", figure_json(&finding->new), "change",
+                     number_json(finding_change(finding)), "functions", functions);
 }
 
 static void put_json(struct pmci_sink *sink, json_t *document)
@@ -156,34 +165,74 @@ static void put_json(struct pmci_sink *sink, json_t *document)
 void write_verdict_json(struct pmci_sink *sink, const void *content)
 {
     const struct verdict *verdict = content;
+    struct texts notes = all_notes(verdict);
     json_t *findings = json_array();
 
     for (size_t i = 0; i < verdict->count; i++)
         json_array_append_new(findings, finding_json(&verdict->findings[i]));
-    put_json(sink, json_pack("{sssisssisososo}", "format", "pmc-verdict", "version", 1, "result",
-                             outcome_word(verdict->outcome), "exit_status", verdict_status(verdict),
-                             "obstacles", texts_json(&verdict->obstacles), "findings", findings,
-                             "notes", texts_json(&verdict->notes)));
+    put_json(sink,
+             json_pack("{sssisssisosososo}", "format", "pmc-verdict", "version", 1, "result",
+                       outcome_word(verdict->outcome), "exit_status", verdict_status(verdict),
+                       "obstacles", texts_json(&verdict->obstacles), "findings", findings,
+                       "cautions", texts_json(&verdict->cautions), "notes", texts_json(&notes)));
 }
 
-/* The format cannot say that a value is an estimate, so such values are left out. */
+/* No two paths give the same text: each slash or backslash in a name gets a backslash. */
+static char *escaped_path(const struct region *region)
+{
+    char *name = NEW(char, 2 * strlen(region->name));
+    char *end = name;
+
+    for (const char *c = region->name; *c; *end++ = *c++) {
+        if (*c == '/' || *c == '\\')
+            *end++ = '\\';
+    }
+    return region->parent->parent ? text_of("%s/%s", escaped_path(region->parent), name) : name;
+}
+
+/* For each label, the escaped paths of the regions that would have it. */
+static json_t *list_claims(const struct verdict *verdict)
+{
+    json_t *claims = json_object();
+
+    for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
+         each++) {
+        char *label = printable(each->path);
+
+        if (!json_object_get(claims, label))
+            json_object_set_new(claims, label, json_object());
+        if (each->region)
+            json_object_set_new(json_object_get(claims, label),
+                                printable(escaped_path(each->region)), json_null());
+    }
+    return claims;
+}
+
+/* The format cannot say that a value is an estimate, so such values are left out. Bencher follows a
+ * region by its label, so that is escaped only where two would share it. */
 void write_verdict_bencher(struct pmci_sink *sink, const void *content)
 {
     const struct verdict *verdict = content;
+    json_t *claims = list_claims(verdict);
     json_t *benchmarks = json_object();
 
     for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
          each++) {
-        char *name = printable(each->path);
+        char *label = printable(each->path);
 
         if (!each->new.exists || each->new.why_estimated)
             continue;
-        if (!json_object_get(benchmarks, name))
-            json_object_set_new(benchmarks, name, json_object());
+        if (json_object_size(json_object_get(claims, label)) > 1)
+            label = printable(escaped_path(each->region));
+        if (!json_object_get(benchmarks, label))
+            json_object_set_new(benchmarks, label, json_object());
         json_object_set_new(
-            json_object_get(benchmarks, name),
-            printable(text_of(each->is_simulated ? "%s-simulated" : "%s", each->event)),
-            figure_json(&each->new, "lower_value", "upper_value"));
+            json_object_get(benchmarks, label),
+            printable(text_of("%s%s%s", each->event, each->per_call ? "-per-call" : "",
+                              each->is_simulated ? "-simulated" : "")),
+            json_pack("{sososo}", "value", number_json(each->new.value), "lower_value",
+                      number_json(each->new.least), "upper_value", number_json(each->new.most)));
     }
+    json_decref(claims);
     put_json(sink, benchmarks);
 }

@@ -25,7 +25,7 @@ static const char *signed_text(double value)
     return text_of("%s%s", value > 0 ? "+" : "", figure_text(value));
 }
 
-static const char *change_text(double change)
+const char *change_text(double change)
 {
     if (isnan(change) || isinf(change))
         return isnan(change) ? "-" : "from 0";
@@ -59,7 +59,10 @@ const char *verdict_summary(const struct verdict *verdict)
 
 static const char *event_text(const struct finding *finding)
 {
-    return text_of("%s%s%s", finding->event, finding->per_operation ? "/op" : "",
+    return text_of("%s%s%s", finding->event,
+                   finding->per_operation ? "/op"
+                   : finding->per_call    ? "/call"
+                                          : "",
                    finding->is_simulated ? " (simulated)" : "");
 }
 
@@ -85,8 +88,7 @@ const char *culprit_text(const struct culprit *culprit)
 
 static const char *noise_text(const struct finding *finding)
 {
-    double noise =
-        fmax(finding->old.most - finding->old.least, finding->new.most - finding->new.least);
+    double noise = finding_noise(finding);
 
     if (!finding->new.exists || noise == 0)
         return finding->new.exists ? "0%" : "-";
@@ -205,6 +207,9 @@ static void write_for(struct pmci_sink *sink, const struct verdict *verdict,
     put_item(sink, escape == PMCI_FOR_MARKDOWN ? "### pmc " : "pmc ", verdict_summary(verdict),
              escape);
     put_failures(sink, verdict, escape);
+    pmci_put(sink, verdict->cautions.count ? "\nCautions\n" : "");
+    for (size_t i = 0; i < verdict->cautions.count; i++)
+        put_item(sink, "- ", verdict->cautions.list[i], escape);
     if (verdict->count > 0)
         put_table(sink, verdict, escape == PMCI_FOR_MARKDOWN);
     put_estimates(sink, verdict, escape);

@@ -4,9 +4,12 @@
 
 #include <dirent.h>
 #include <sys/prctl.h>
+#include <sys/sem.h>
 #include <sys/wait.h>
 
 static char *folder; /* while the run lasts */
+static key_t key;
+static int semaphores = -1;
 static pid_t sweeper;
 static pid_t running_command; /* or 0 */
 static int to_sweeper;        /* a pipe, which closes when pmc ends */
@@ -35,33 +38,42 @@ static pid_t parent_of(pid_t process)
     return name_end ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
 }
 
-/* All are stopped first, as the children of a process that has died cannot be found. */
-static void kill_with_descendants(pid_t command)
+/* Each gets the signal as it is found, unless that is 0. */
+static struct ids find_family(int signal)
 {
     struct ids family = {0};
     size_t known = 0;
 
-    kill(*APPEND(family.list, family.count) = command, SIGSTOP);
+    if (running_command > 0)
+        kill(*APPEND(family.list, family.count) = running_command, signal);
     while (known < family.count) {
         struct ids all = ids_in("/proc");
 
         known = family.count;
         for (size_t i = 0; i < all.count; i++) {
             if (!ids_hold(&family, all.list[i]) && ids_hold(&family, parent_of(all.list[i])))
-                kill(*APPEND(family.list, family.count) = all.list[i], SIGSTOP);
+                kill(*APPEND(family.list, family.count) = all.list[i], signal);
         }
         free(all.list);
     }
+    return family;
+}
+
+struct ids running_family(void)
+{
+    return find_family(0);
+}
+
+/* All are stopped first, as the children of a process that has died cannot be found. A process that
+ * is being killed may yet make a file. */
+static void clear_up(void)
+{
+    struct ids family = find_family(SIGSTOP);
+
     for (size_t i = 0; i < family.count; i++)
         kill(family.list[i], SIGKILL);
     free(family.list);
-}
-
-/* A process that is being killed may yet make a file. */
-static void clear_up(void)
-{
-    if (running_command > 0)
-        kill_with_descendants(running_command);
+    semctl(semaphores, 0, IPC_RMID);
     for (int attempt = 0; attempt < 100 && access(folder, F_OK) == 0; attempt++)
         remove_files();
 }
@@ -104,25 +116,44 @@ void folder_remove(void)
     if (sweeper > 0 && kill(sweeper, SIGKILL) == 0)
         waitpid(sweeper, NULL, 0);
     close(to_sweeper);
-    free(folder);
     folder = NULL;
 }
 
 /* Its name has the same length in every run, as the environment's size moves cache counts. */
-const char *folder_make(void)
+static char *new_folder(void)
 {
-    static bool is_removed_at_exit;
     const char *temporary = pmci_sys_variable("TMPDIR");
     char *name = path_in(temporary && temporary[0] == '/' ? temporary : "/tmp", "pmc-XXXXXX");
+
+    if (!mkdtemp(name))
+        die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", name,
+            strerror(errno));
+    return name;
+}
+
+/* A process of any user may change them. */
+static void make_semaphores(bool keeps_key)
+{
+    do {
+        if (!keeps_key)
+            key = (key_t)(pmci_sys_now() % INT32_MAX) + 1;
+        keeps_key = false;
+        semaphores = semget(key, PMCI_MISSING_KINDS, IPC_CREAT | IPC_EXCL | 0622);
+    } while (semaphores < 0 && errno == EEXIST);
+}
+
+const char *folder_make(bool like_the_last)
+{
+    static bool is_removed_at_exit;
+    static char *last;
     int ends[2];
 
     if (pipe2(ends, O_CLOEXEC) != 0 || (to_sweeper = pmci_sys_keep_off_streams(ends[1])) < 0)
         die("cannot make a pipe: %s", strerror(errno));
-    folder = mkdtemp(name);
-    if (!folder)
-        die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", name,
-            strerror(errno));
+    like_the_last = like_the_last && last && mkdir(last, 0700) == 0;
+    folder = last = like_the_last ? last : new_folder();
     is_removed_at_exit = is_removed_at_exit || atexit(folder_remove) == 0;
+    make_semaphores(like_the_last);
     sweeper = fork();
     if (sweeper == 0) {
         close(to_sweeper);
@@ -132,6 +163,16 @@ const char *folder_make(void)
     if (sweeper < 0)
         die("cannot start a process: %s", strerror(errno));
     return folder;
+}
+
+const char *folder_semaphore_key(void)
+{
+    return semaphores < 0 ? NULL : text_of("%08x", (unsigned)key);
+}
+
+int folder_semaphore(enum pmci_missing kind)
+{
+    return semctl(semaphores, (int)kind, GETVAL);
 }
 
 char **folder_files(const char *start)

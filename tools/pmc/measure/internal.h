@@ -91,13 +91,38 @@ void meters_fill_in(struct results *results, const struct results *process_run);
 /* ---- folder.c ---- */
 
 /* For one run. If pmc is killed before it removes the folder, that is done for it, and the command
- * that was last noted is killed with its descendants. 0 notes that there is none. */
-const char *folder_make(void);
+ * that was last noted is killed with its descendants. 0 notes that there is none.
+ * The command finds the folder's name in its environment, so it may be `like_the_last`. */
+const char *folder_make(bool like_the_last);
 void folder_note_command(pid_t command);
 void folder_remove(void);
 
+/* The semaphores of PMCI_MISSING_VARIABLE last as long as the folder. If there are none, these give
+ * NULL and -1. */
+const char *folder_semaphore_key(void);
+int folder_semaphore(enum pmci_missing kind);
+
+/* The command that was last noted, and its descendants. */
+struct ids running_family(void);
+
 /* The paths of its files whose names start so, in order. The list ends with NULL. */
 char **folder_files(const char *start);
+
+/* ---- input.c ---- */
+
+/* Puts each file that the command inherits for reading where it was at the first call. */
+void rewind_inputs(void);
+bool input_is_a_pipe(void);
+
+/* ---- limits.c ---- */
+
+/* Takes "NAME DETAIL" from a line of the simulator's log. */
+void note_limit(struct results *results, char *text);
+
+/* ---- hangs.c ---- */
+
+/* For every second while the simulator runs. Kills a process that hangs in it, and notes that. */
+void end_hangs(struct results *results);
 
 /* ---- attach.c ---- */
 
@@ -172,6 +197,7 @@ const char *helper_file(const char *name);
 struct ticker {
     double seconds;
     void (*tick)(void *context);
+    void (*each_second)(void *context);
     void *context;
 };
 

@@ -71,7 +71,7 @@ int check_command(const char *name)
 
 struct waiting {
     int any; /* can be read when one of the others can */
-    int signals, ticks;
+    int signals, ticks, seconds;
     sigset_t mask; /* as it was before */
     struct watcher watcher;
     struct ticker ticker;
@@ -128,6 +128,8 @@ static bool wait_once(const struct waiting *waiting, struct signalfd_siginfo *in
         poll(&(struct pollfd){waiting->any, POLLIN, 0}, 1, -1);
     if (read(waiting->ticks, &rings, sizeof rings) > 0)
         waiting->ticker.tick(waiting->ticker.context);
+    if (read(waiting->seconds, &rings, sizeof rings) > 0)
+        waiting->ticker.each_second(waiting->ticker.context);
     return read(waiting->signals, info, sizeof *info) == sizeof *info && info->ssi_signo != SIGCHLD;
 }
 
@@ -225,11 +227,14 @@ int launch(char **command, const struct environment *environment,
 
     catch_signals(&waiting);
     waiting.ticks = new_timer(&waiting);
+    waiting.seconds = new_timer(&waiting);
+    start_timer(waiting.seconds, 1);
     if (command[0])
         status = run_child(command, environment, attachment, &waiting);
     else
         wait_attached(attachment, &waiting);
     close(waiting.ticks);
+    close(waiting.seconds);
     close(waiting.signals);
     close(waiting.any);
     sigprocmask(SIG_SETMASK, &waiting.mask, NULL);

@@ -61,6 +61,7 @@ static struct environment environment_for(const struct plan *plan, const char *f
                     is_sampled || plan->counts_process_only ? "time" : plan_event_list(plan));
     environment_set(&environment, PMCI_RUN_VARIABLE,
                     text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder));
+    environment_set(&environment, PMCI_MISSING_VARIABLE, folder_semaphore_key());
     environment_set(&environment, PMCI_TRAIL_VARIABLE, is_sampled ? "1" : NULL);
     return environment;
 }
@@ -105,14 +106,19 @@ static void print_period(struct run *run)
     run->period_start = time;
 }
 
-static void tick(void *context)
+static void tick(void *run)
+{
+    print_period(run);
+}
+
+static void each_second(void *context)
 {
     struct run *run = context;
 
-    if (run->plan->interval > 0)
-        print_period(run);
-    else if (run->boards)
+    if (run->boards)
         boards_retire(run->boards);
+    if (run->plan->simulates)
+        end_hangs(run->results);
 }
 
 static int run_command(struct run *run, char **command, struct watcher watcher)
@@ -124,12 +130,26 @@ static int run_command(struct run *run, char **command, struct watcher watcher)
         steady_environment(plan, run->folder, &run->environment);
     run->start = run->period_start = pmci_sys_now();
     status = launch(command, &run->environment, &plan->attachment, watcher,
-                    (struct ticker){plan->interval > 0 ? plan->interval : 1, tick, run});
+                    (struct ticker){plan->interval, tick, each_second, run});
     if (status >= 0 && plan->interval > 0) {
         print_period(run);
         results_free(run->so_far);
     }
     return status;
+}
+
+/* Without shared figures, a process that does not exit is left out by design. */
+static void note_missing_processes(const struct run *run)
+{
+    int count = folder_semaphore(run->boards ? PMCI_NOT_SHARED : PMCI_NOT_WRITTEN);
+
+    if (count > 0)
+        results_add_problem(
+            run->results, PMCI_LOST_REPORT,
+            "the regions of a process are missing, as it could neither share its figures nor write "
+            "a report; let it enter a region before it gives up its rights or runs out of "
+            "descriptors, and end by exit()",
+            (uint64_t)count);
 }
 
 /* The reports come first, as they say which regions there are. A process that reports meanwhile may
@@ -140,6 +160,7 @@ static void gather(const struct run *run)
         take_report(*path, run->results);
     if (run->boards)
         boards_add(run->boards, run->results, false);
+    note_missing_processes(run);
     results_settle_ranks(run->results);
     for (char **path = folder_files("counts.profile."); *path; path++)
         profile_load(run->plan, *path, run->results);
@@ -227,7 +248,7 @@ static void note_regions_without_calls(struct results *results, const struct reg
 struct results *measure(const struct plan *plan, int *wait_status)
 {
     struct results *results = results_of_plan(plan);
-    struct run run = {.plan = plan, .folder = folder_make(), .results = results};
+    struct run run = {.plan = plan, .folder = folder_make(plan->repeats), .results = results};
 
     run.environment = environment_for(plan, run.folder);
     if (plan->shares_figures && plan->command[0])

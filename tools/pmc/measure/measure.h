@@ -27,6 +27,13 @@ struct attachment {
     double duration; /* in seconds; 0 for no limit */
 };
 
+/* What a gate does about libc's string routines, whose counts move with alignment. */
+enum string_routines {
+    LIBCS_STRINGS,
+    STRINGS_CHARGED, /* by the simulator, by length */
+    STRINGS_REPLACED /* for an old baseline */
+};
+
 struct plan {
     char **command; /* it is empty for an attachment that has none */
     struct attachment attachment;
@@ -38,9 +45,12 @@ struct plan {
     bool is_users_list;
     uint32_t process_needs;   /* a bit for each event that a gate's rules need of (process) */
     bool counts_process_only; /* in a pass in which the regions count just time */
-    bool is_steady, steadies_strings; /* see steady.c */
-    const struct region *old_root;    /* benchmarks take their batches from it; may be NULL */
-    uint32_t profiled;                /* a bit for each event whose places the simulator gives */
+    bool is_steady;           /* see steady.c */
+    enum string_routines strings;
+    bool repeats;     /* the simulator's clock, process ids, random numbers and turns of threads */
+    bool is_unmended; /* it leaves Valgrind's limits as an old baseline had them */
+    const struct region *old_root; /* benchmarks take their batches from it; may be NULL */
+    uint32_t profiled;             /* a bit for each event whose places the simulator gives */
     enum detail detail;
     bool records;                    /* for `pmc record` */
     unsigned long period, frequency; /* of the kernel's samples; 0 for the default */
@@ -71,6 +81,7 @@ struct plan_options {
     unsigned long most_functions;
     bool passes, is_dry_run, shows_valgrind_log;
     struct attachment attachment;
+    bool follows_simulator;   /* it is for the events that a simulated run cannot have */
     bool tolerates_no_events; /* the caller reports on that itself */
     /* A gate's list may be of its own making. Then these have a bit for each event that its rules
      * need of the regions and of (process); the others may be left out. */
@@ -128,6 +139,10 @@ bool take_plan_option(struct plan_options *options, int option);
 int plan_make(struct plan *plan, const struct plan_options *options, char **command);
 void plan_take_events(struct plan *plan, const char *list);
 
+/* Takes the events that the simulator lacks out of the list, but for hardware's that cannot be
+ * counted here. Returns a list of those, or NULL if there are none, or no others. */
+const char *take_native_events(const char **list);
+
 /* Gives each event that cannot be counted in the plan's way its error and reason. */
 void plan_check_events(struct plan *plan);
 
@@ -141,8 +156,33 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
 _Noreturn void measure_and_exit(const struct plan *plan, unsigned long runs,
                                 struct view_options view, const char *output);
 
+/* ---- input.c ---- */
+
 /* Whether standard input is a pipe with something in it. */
 bool input_is_piped_in(void);
+
+/* From now on, a series ends once a run has read from a pipe that the next would find empty. */
+void watch_inputs(char **command);
+
+/* The name of such a pipe, or NULL. */
+const char *spent_input(void);
+
+/* ---- libraries.c ---- */
+
+/* A program that was measured. */
+struct side {
+    const char *program; /* as it was typed */
+    const struct results *results;
+};
+
+/* Of a library that both sides load. */
+struct sharing {
+    bool is_one_program;
+    const char *obstacle; /* if each should have had its own; or NULL */
+    struct texts others;  /* but for the system's */
+};
+
+struct sharing find_shared_libraries(struct side old, struct side new);
 
 /* ---- measure.c ---- */
 
@@ -158,8 +198,8 @@ void attachment_check(const struct plan_options *options, const char *verb, char
 
 /* ---- steady.c ---- */
 
-/* NULL if the library of string routines is there; otherwise a sentence with the cure. */
-const char *string_routines_missing(void);
+/* NULL if the library that they need is there; otherwise a sentence with the cure. */
+const char *string_routines_missing(enum string_routines strings);
 
 void steady_describe(const struct plan *plan, struct results *results);
 

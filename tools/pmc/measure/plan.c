@@ -155,6 +155,29 @@ char *plan_event_list(const struct plan *plan)
     return list;
 }
 
+const char *take_native_events(const char **list)
+{
+    struct plan *all = NEW(struct plan, 0);
+    struct plan *parts = NEW(struct plan, 2); /* the simulated one, and the native one */
+    struct plan *tried = NEW(struct plan, 0);
+
+    plan_take_events(all, *list);
+    for (unsigned i = 0; i < all->event_count; i++) {
+        struct plan *part = parts;
+
+        tried->events[0] = all->events[i];
+        if (pmci_event_simulated_as(&all->events[i]) == PMCI_SIM_EVENTS) {
+            probe_events(tried->events, 1);
+            part += !tried->events[0].error || tried->events[0].source != PMCI_HARDWARE;
+        }
+        part->events[part->event_count++] = all->events[i];
+    }
+    if (parts[0].event_count == 0 || parts[1].event_count == 0)
+        return NULL;
+    *list = plan_event_list(&parts[0]);
+    return plan_event_list(&parts[1]);
+}
+
 /* NULL if hardware will do, or if the simulator would not do better. */
 static const char *why_simulate(const struct plan *plan, bool is_users_list)
 {
@@ -286,7 +309,9 @@ static void announce_events(const struct plan *plan, const struct plan_options *
         die("there is nothing to count %s, so the command was not run%s",
             plan->simulates ? "in the simulator" : "on hardware",
             plan->records && !plan->simulates ? "; task-clock can be sampled with no PMU" : "");
-    if (!plan->simulates)
+    if (options->follows_simulator)
+        say("the command also runs natively, for %s", options->events);
+    else if (!plan->simulates)
         say("%s", hardware_counted ? "using the hardware counters"
                   : hardware
                       ? "no hardware event can be counted here, so only the others are measured"
@@ -303,7 +328,7 @@ static void take_functions(struct plan *plan, const struct plan_options *options
         functions_print(plan);
         exit(EXIT_SUCCESS);
     }
-    if (options->functions)
+    if (options->functions && !options->follows_simulator)
         functions_announce(plan);
 }
 

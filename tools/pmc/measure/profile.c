@@ -63,6 +63,8 @@ static void add_file(struct profile *profile, char *rest)
     struct code file = {.path = checked(strdup(take_text(rest)))};
     struct stat now;
 
+    if (!texts_hold(&profile->results->files, file.path))
+        texts_add(&profile->results->files, file.path);
     if (stat(file.path, &now) == 0 &&
         (uint64_t)now.st_mtim.tv_sec * 1000000000 + (uint64_t)now.st_mtim.tv_nsec == modified)
         file.object = object_of(file.path, profile->plan->detail);

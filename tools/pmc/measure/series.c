@@ -1,21 +1,19 @@
 /* Several runs of a command: one for each group of events, and repeats. */
 #include "internal.h"
 
-#include <poll.h>
-#include <sys/stat.h>
-
 static unsigned long runs_made;
 
-/* Input from a file is rewound for each run. */
+static bool must_stop(int status)
+{
+    return status != 0 || was_interrupted() || spent_input();
+}
+
 static struct results *measure_again(const struct plan *plan, int *status)
 {
-    static off_t input_start;
     struct results *results;
 
-    if (runs_made++ == 0)
-        input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    else if (input_start >= 0)
-        lseek(STDIN_FILENO, input_start, SEEK_SET);
+    runs_made++;
+    rewind_inputs();
     results = measure(plan, status);
     if (!results)
         exit(failure_status == EXIT_RUN_FAILED ? EXIT_CANNOT_EXECUTE : failure_status);
@@ -45,8 +43,7 @@ static struct results *measure_pass(struct plan *pass, int *status)
     struct results *results = measure_again(pass, status);
     struct results *process_run;
 
-    if (*status != 0 || was_interrupted() || pass->records || pass->simulates ||
-        !meters_gave_way(results))
+    if (must_stop(*status) || pass->records || pass->simulates || !meters_gave_way(results))
         return results;
     pass->counts_process_only = true;
     process_run = measure_again(pass, status);
@@ -68,29 +65,13 @@ static struct results *measure_passes(const struct plan *plan, int *status)
         return measure_pass(pass_of(plan, 0), status);
     whole = results_of_plan(plan);
     *status = 0;
-    for (unsigned group = 0; group < plan->groups && *status == 0 && !was_interrupted(); group++) {
+    for (unsigned group = 0; group < plan->groups && !must_stop(*status); group++) {
         struct results *pass = measure_pass(pass_of(plan, group), status);
 
         results_join(whole, pass, group == 0);
         results_free(pass);
     }
     return whole;
-}
-
-static bool input_is_a_pipe(void)
-{
-    struct stat status;
-
-    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
-}
-
-/* A CI job's input is often a pipe that stays open and empty. */
-bool input_is_piped_in(void)
-{
-    const int timeout_ms = 100;
-    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
-
-    return input_is_a_pipe() && poll(&input, 1, timeout_ms) > 0 && input.revents & POLLIN;
 }
 
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)
@@ -106,7 +87,7 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
             say("run %zu of %lu", done + 1, runs);
         all[done] = measure_passes(done == 0 ? plan : unprofiled, status);
         done++;
-    } while (done < runs && *status == 0 && !was_interrupted());
+    } while (done < runs && !must_stop(*status));
     if (done > 1 && (*status != 0 || was_interrupted()))
         results_add_problems(all[0], all[--done]);
     if (runs_made > 1 && input_is_a_pipe())

@@ -73,6 +73,16 @@ static const char *log_option(const char *folder)
     return text_of("--log-file=%s%%p", quoted);
 }
 
+/* By the clock that the kernel stamps files with. */
+static long long time_of_first_run(void)
+{
+    static struct timespec time;
+
+    if (!time.tv_sec)
+        clock_gettime(CLOCK_REALTIME_COARSE, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec + 1;
+}
+
 char **simulator_command(const struct plan *plan, const char *folder,
                          struct environment *environment)
 {
@@ -92,6 +102,8 @@ char **simulator_command(const struct plan *plan, const char *folder,
         text_of("--events=%u", simulator_mask(plan, UINT32_MAX)),
         text_of("--profile=%u", simulator_mask(plan, plan->profiled)),
         text_of("--calls=%d", plan->detail == BY_CALLERS),
+        text_of("--repeats-since=%lld", plan->repeats ? time_of_first_run() : 0),
+        text_of("--mends=%d", !plan->is_unmended),
         geometry_option(&plan->caches),
         "--",
     };
@@ -138,6 +150,16 @@ static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct resu
             started++;
         } else if (strcmp(line, "spawn\n") == 0) {
             expected++;
+        } else if (pmci_after_name(line, "clock ")) {
+            results->clock_reads += strtoull(line + strlen("clock "), &rest, 10);
+            results->clock_time += strtoull(rest, NULL, 10);
+        } else if (strcmp(line, "unreported\n") == 0) {
+            results_add_problem(results, PMCI_LOST_REPORT,
+                                "the regions of a process are missing, as it was started without "
+                                "PMC_RUN; pass the environment on to it",
+                                1);
+        } else if (pmci_after_name(line, "limit ")) {
+            note_limit(results, line + strlen("limit "));
         } else {
             note_unknown_instruction(results, strcmp(line, "avx512\n") == 0);
         }

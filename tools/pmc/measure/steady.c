@@ -14,21 +14,30 @@
     ":glibc.cpu.x86_data_cache_size=0x8000:glibc.cpu.x86_shared_cache_size=0x800000"              \
     ":glibc.cpu.x86_non_temporal_threshold=0x600000:glibc.cpu.name=generic"
 
-#define STRINGS_LIBRARY "libpmc-strings.so"
+static const struct {
+    const char *condition, *library;
+} string_routines[] = {
+    [LIBCS_STRINGS] = {STRINGS_OF_LIBC, NULL},
+    [STRINGS_CHARGED] = {STRINGS_BY_LENGTH, "libpmc-by-length.so"},
+    [STRINGS_REPLACED] = {STRINGS_PRELOADED, "libpmc-strings.so"},
+};
 
 enum {
+    MANY_READS = 32, /* of the clock; fewer are seeds and stopwatches */
     VARIABLE_STEP = 256,
     SIZE_STEP = 96 << 10 /* one variable may have 128 KiB */
 };
 
 static bool aslr_is_off;
 
-const char *string_routines_missing(void)
+const char *string_routines_missing(enum string_routines strings)
 {
-    return access(helper_file(STRINGS_LIBRARY), R_OK) == 0
-               ? NULL
-               : text_of("%s is missing; install pmc again, or give --libc-strings",
-                         helper_file(STRINGS_LIBRARY));
+    const char *library = string_routines[strings].library;
+
+    if (!library || access(helper_file(library), R_OK) == 0)
+        return NULL;
+    return text_of("%s is missing; install pmc again, or give --libc-strings",
+                   helper_file(library));
 }
 
 /* Children inherit the setting. Containers often refuse it. */
@@ -112,21 +121,26 @@ static void hand_over_batches(const struct plan *plan, const char *folder)
         die("cannot write %s: %s; set TMPDIR to a folder with room", path, strerror(errno));
 }
 
+/* Through a link, as LD_PRELOAD takes no spaces. */
+static void preload(const char *library, const char *folder, struct environment *environment)
+{
+    const char *link = path_in(folder, library);
+
+    if (strpbrk(link, " :") || symlink(helper_file(library), link))
+        die("cannot preload from %s; set TMPDIR to a folder with no space or colon in its path",
+            folder);
+    add_to_list(environment, "LD_PRELOAD", link);
+}
+
 void steady_environment(const struct plan *plan, const char *folder,
                         struct environment *environment)
 {
-    const char *link = path_in(folder, STRINGS_LIBRARY); /* LD_PRELOAD takes no spaces */
-
     aslr_is_off = turn_aslr_off();
     environment_set(environment, PMCI_GATE_VARIABLE, "1");
     environment_set(environment, "LD_BIND_NOW", "1");
     add_to_list(environment, "GLIBC_TUNABLES", PINNED_TUNABLES);
-    if (plan->steadies_strings &&
-        (strpbrk(link, " :") || symlink(helper_file(STRINGS_LIBRARY), link)))
-        die("cannot preload from %s; set TMPDIR to a folder with no space or colon in its path",
-            folder);
-    if (plan->steadies_strings)
-        add_to_list(environment, "LD_PRELOAD", link);
+    if (string_routines[plan->strings].library)
+        preload(string_routines[plan->strings].library, folder, environment);
     hand_over_batches(plan, folder);
     pad(plan, environment);
 }
@@ -159,9 +173,13 @@ void steady_describe(const struct plan *plan, struct results *results)
     results->conditions[INHERIT] = plan->inherit;
     results->conditions[SHARED_FIGURES] = plan->shares_figures ? "yes" : NULL;
     results->conditions[PASSES] = plan->passes ? "yes" : NULL;
-    results->conditions[STRING_ROUTINES] = program.is_static        ? "static"
-                                           : plan->steadies_strings ? "alignment-blind"
-                                                                    : "libc";
+    results->conditions[STRING_ROUTINES] =
+        program.is_static ? "static" : string_routines[plan->strings].condition;
+    if (!plan->is_unmended)
+        results->conditions[CLOCK] = plan->repeats ? "repeating" : "real";
+    if (results->clock_reads >= MANY_READS)
+        results->conditions[CLOCK_STEP] =
+            text_of("%" PRIu64, results->clock_time / results->clock_reads);
     results->conditions[TUNABLES] =
         users_tunables ? text_of("%s:pinned", users_tunables) : "pinned";
     results->conditions[ASLR] = aslr_is_off ? "off" : "on";

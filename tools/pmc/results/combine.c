@@ -83,6 +83,73 @@ void results_join(struct results *whole, const struct results *part, bool is_fir
     results_add_profile(whole, part);
 }
 
+/* The new part is zero. */
+static void *widened(const void *items, size_t count, size_t new_count, size_t size)
+{
+    void *wider = checked(calloc(new_count + 1, size));
+
+    return items ? memcpy(wider, items, count * size) : wider;
+}
+
+/* The spread of a benchmark follows its total. */
+static struct value value_with_spread(const struct region *like, const struct region *from,
+                                      unsigned event)
+{
+    struct value value = value_for(like, from, event);
+    uint64_t *const totals[] = {&value.spread.least, &value.spread.most, &value.spread.low,
+                                &value.spread.high};
+
+    for (size_t i = 0; like->operations && from->operations && i < PMCI_LENGTH(totals); i++)
+        *totals[i] = pmci_scale(*totals[i], like->operations, from->operations);
+    return value;
+}
+
+/* `from` may be NULL. */
+static void append_values(struct region *to, const struct region *from, unsigned own, unsigned all)
+{
+    static const struct value absent = {
+        .stats = {.status = PMC_NOT_COUNTED, .reason = "the region was not in this event's run"}};
+    const struct region *source = from && from->values ? from : NULL;
+
+    if (source && !to->values) {
+        to->values = NEW(struct value, own);
+        to->calls = source->calls;
+        region_take_facts(to, source);
+        for (unsigned i = 0; i < own; i++)
+            to->values[i] = absent;
+    }
+    if (to->values)
+        to->values = widened(to->values, own, all, sizeof *to->values);
+    for (unsigned i = own; to->values && i < all; i++)
+        to->values[i] = source ? value_with_spread(to, source, i - own) : absent;
+    for (size_t i = 0; i < to->place_count; i++)
+        to->places[i]->counts = widened(to->places[i]->counts, own, all, sizeof(uint64_t));
+    for (size_t i = 0; from && i < from->child_count; i++)
+        region_child(to, from->children[i]->name);
+    for (size_t i = 0; i < to->child_count; i++)
+        append_values(to->children[i], region_find(from, to->children[i]->name), own, all);
+}
+
+/* A problem that both runs have counts once. */
+void results_append_events(struct results *whole, const struct results *part)
+{
+    struct pmci_report *report = &whole->report;
+    unsigned own = report->event_count;
+    struct texts known = {0};
+
+    for (unsigned i = 0; i < part->report.event_count; i++)
+        report->events[report->event_count++] = part->report.events[i];
+    append_values(whole->root, part->root, own, report->event_count);
+    whole->view_count = 0;
+    for (size_t i = 0; i < report->problem_count; i++)
+        texts_add(&known, report->problems[i].message);
+    for (size_t i = 0; i < part->report.problem_count; i++) {
+        if (!texts_hold(&known, part->report.problems[i].message))
+            results_copy_problem(whole, &part->report.problems[i]);
+    }
+    free(known.list);
+}
+
 static int by_total(const void *first, const void *second)
 {
     return ORDER((*(const struct value *const *)first)->stats.total,
@@ -91,8 +158,9 @@ static int by_total(const void *first, const void *second)
 
 /* Over the runs that have a value. `fallback` is a run that has the region. */
 static struct value median_value(struct region **runs, size_t count, unsigned event,
-                                 const struct region *fallback)
+                                 const struct region *fallback, const struct pmci_report *report)
 {
+    uint64_t *totals = NEW(uint64_t, count);
     const struct value **values = NEW(const struct value *, count);
     struct value median = fallback->values[event];
     size_t found = 0;
@@ -101,8 +169,10 @@ static struct value median_value(struct region **runs, size_t count, unsigned ev
         if (!runs[i] || !runs[i]->values)
             continue;
         runs[i]->values[event] = value_for(fallback, runs[i], event);
-        if (pmci_has_value(&runs[i]->values[event].stats))
-            values[found++] = &runs[i]->values[event];
+        if (!pmci_has_value(&runs[i]->values[event].stats))
+            continue;
+        totals[found] = runs[i]->values[event].stats.total;
+        values[found++] = &runs[i]->values[event];
     }
     if (found > 0) {
         qsort(values, found, sizeof *values, by_total);
@@ -114,9 +184,9 @@ static struct value median_value(struct region **runs, size_t count, unsigned ev
                 median.stats.coverage = values[i]->stats.coverage;
             }
         }
-        median.spread =
-            (struct pmci_spread){found, values[0]->stats.total, values[found - 1]->stats.total};
+        value_take_spread(&median, totals, found, &report->events[event]);
     }
+    free(totals);
     free(values);
     return median;
 }
@@ -142,7 +212,7 @@ static void take_medians(struct results *results, struct region *median, struct 
         median->place_count = first->place_count;
         median->values = NEW(struct value, results->report.event_count);
         for (unsigned event = 0; event < results->report.event_count; event++)
-            median->values[event] = median_value(runs, count, event, first);
+            median->values[event] = median_value(runs, count, event, first, &results->report);
         for (unsigned event = results->report.event_count; event-- > 0;) {
             if (pmci_has_value(&median->values[event].stats))
                 median->calls = median->values[event].stats.calls;

@@ -136,6 +136,18 @@ static void load_ranges(struct loader *loader, struct value *value, json_t *from
     value->details.slowest = ranks ? text_at(loader, ranks, "slowest") : NULL;
 }
 
+static struct pmci_spread load_spread(struct loader *loader, json_t *from)
+{
+    struct pmci_spread spread = {.runs = number_at(loader, from, "runs"),
+                                 .least = number_at(loader, from, "least"),
+                                 .most = number_at(loader, from, "most"),
+                                 .has_interval = has(from, "high")};
+
+    spread.low = spread.has_interval ? number_at(loader, from, "low") : spread.least;
+    spread.high = number_or(loader, from, "high", spread.most);
+    return spread;
+}
+
 static void load_value(struct loader *loader, struct value *value, json_t *from)
 {
     struct pmc_stats *stats = &value->stats;
@@ -155,9 +167,7 @@ static void load_value(struct loader *loader, struct value *value, json_t *from)
     if (has(from, "min"))
         load_samples(loader, value, from);
     if (spread)
-        value->spread = (struct pmci_spread){number_at(loader, spread, "runs"),
-                                             number_at(loader, spread, "least"),
-                                             number_at(loader, spread, "most")};
+        value->spread = load_spread(loader, spread);
 }
 
 static struct region *follow_path(struct loader *loader, struct region *region, json_t *path)
@@ -320,6 +330,7 @@ static void load_report(struct loader *loader, json_t *document)
         refuse(loader, "it is JSON, but no pmc report; `pmc run -o FILE.json` makes one");
     if (number_at(loader, document, "version") > FORMAT_VERSION)
         refuse(loader, "it is in a newer format than this pmc reads; upgrade pmc");
+    results->is_loaded = true;
     load_machine(&results->report, json_object_get(document, "machine"));
     load_ranks(loader, document);
     for (i = 0; i < CONDITIONS; i++)

@@ -4,8 +4,21 @@
 #include <search.h>
 
 const char *const condition_keys[CONDITIONS] = {
-    "events",         "regions", "functions",    "passes",  "string_routines",
-    "glibc_tunables", "aslr",    "cpu_features", "inherit", "shared_figures"};
+    [EVENT_LIST] = "events",
+    [REGION_GLOBS] = "regions",
+    [FUNCTION_GLOBS] = "functions",
+    [PASSES] = "passes",
+    [STRING_ROUTINES] = "string_routines",
+    [TUNABLES] = "glibc_tunables",
+    [ASLR] = "aslr",
+    [CPU_FEATURES] = "cpu_features",
+    [INHERIT] = "inherit",
+    [SHARED_FIGURES] = "shared_figures",
+    [CLOCK] = "clock",
+    [CLOCK_STEP] = "clock_step",
+    [RULES] = "rules",
+    [OUTSIDE_FIGURE] = "outside_regions",
+};
 
 struct results *results_new(void)
 {
@@ -44,8 +57,19 @@ void results_free(struct results *results)
         region_free(results->views[i].root);
     pmci_arena_release(&results->histograms);
     free(results->views);
+    free(results->files.list);
     free(results->report.problems);
     free(results);
+}
+
+bool is_baseline(const struct results *results)
+{
+    return results->is_loaded && results->conditions[STRING_ROUTINES];
+}
+
+bool is_old_baseline(const struct results *results)
+{
+    return is_baseline(results) && !results->conditions[CLOCK];
 }
 
 void results_add_view(struct results *results, struct thread_view view)

@@ -54,7 +54,7 @@ static void take_gains(struct period *period, struct region *gains, const struct
     gains->calls = now->calls - (has_base ? before->calls : 0);
     if (now->values && (gains->calls > 0 || region_is_process(now)))
         gains->values = NEW(struct value, period->report->event_count);
-    for (unsigned i = 0; gains->values && i < period->report->event_count; i++)
+    for (unsigned i = 0; now->values && gains->values && i < period->report->event_count; i++)
         gains->values[i] =
             gain_of(period->gains, &now->values[i], has_base ? &before->values[i] : &none);
     for (size_t i = 0; i < now->child_count; i++) {

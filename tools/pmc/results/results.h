@@ -16,8 +16,9 @@ struct value {
     struct pmci_spread spread;
     struct pmci_tally tally; /* only its histogram, where the source had one */
     struct pmci_tally_extra extra;
-    bool lacks_histogram; /* of some of the calls that it adds up */
-    bool gave_way;        /* of (process): there is no count, as the regions needed the counter */
+    bool lacks_histogram;   /* of some of the calls that it adds up */
+    bool first_run_differs; /* from all the others, by far more than they differ among themselves */
+    bool gave_way;          /* of (process): there is no count, as the regions needed the counter */
 };
 
 /* Where in the code a region's own events happened. A gate knows only the function. */
@@ -62,8 +63,17 @@ enum condition {
     CPU_FEATURES,
     INHERIT,
     SHARED_FIGURES,
+    CLOCK,
+    CLOCK_STEP,     /* the mean nanoseconds of a read, if there were many */
+    RULES,          /* one on each line */
+    OUTSIDE_FIGURE, /* the instructions outside regions, rounded */
     CONDITIONS
 };
+
+/* The values of STRING_ROUTINES, besides "static". */
+#define STRINGS_BY_LENGTH "by-length"
+#define STRINGS_OF_LIBC "libc"
+#define STRINGS_PRELOADED "alignment-blind"
 
 extern const char *const condition_keys[CONDITIONS];
 
@@ -85,7 +95,10 @@ struct results {
     struct thread_view *views;
     size_t view_count;
     bool is_profile, has_callers;
-    const char *first_rank; /* of those that were added, as their `slowest` would be */
+    uint64_t clock_reads, clock_time; /* of the clock that repeats, and what they added to it */
+    bool is_loaded;                   /* from a file */
+    struct texts files;               /* whose code ran, as far as the simulator's profile tells */
+    const char *first_rank;           /* of those that were added, as their `slowest` would be */
     bool ranks_differ;
     struct sampling sampling[PMC_MAX_EVENTS];
     uint64_t lost_samples, throttlings;
@@ -101,6 +114,11 @@ struct results *results_new(void);
 void results_add_view(struct results *results, struct thread_view view);
 
 void results_free(struct results *results);
+
+bool is_baseline(const struct results *results);
+
+/* Whether it was saved before gates made the clock repeat and charged strings by length. */
+bool is_old_baseline(const struct results *results);
 
 /* Gives the (process) region a count; the reason is for any status but PMC_EXACT. */
 void set_process_count(struct results *results, unsigned event, struct pmc_count count);
@@ -171,10 +189,19 @@ void results_settle_ranks(struct results *sum);
 /* Prints what was added between two sums, of which the first may be NULL. */
 void period_print(struct results *now, const struct results *before, double from, double to);
 
+/* ---- spread.c ---- */
+
+/* Gives `median` the spread of these totals, which are in the order of their runs. */
+void value_take_spread(struct value *median, const uint64_t *totals, size_t count,
+                       const struct pmci_report_event *event);
+
 /* ---- combine.c ---- */
 
 /* Takes in the values of a run that counted only some of the events. */
 void results_join(struct results *whole, const struct results *part, bool is_first);
+
+/* Takes over the events of another run of the same command, after its own. */
+void results_append_events(struct results *whole, const struct results *part);
 
 /* For each region and event, the figures of the run with the median total. A profile's places get
  * their mean. */

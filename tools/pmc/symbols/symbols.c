@@ -137,7 +137,6 @@ static void object_open(struct object *object, enum detail detail)
         strncmp(object->path, "/usr/lib", 8) == 0 || strncmp(object->path, "/lib", 4) == 0;
     Dwfl *session = checked(dwfl_begin(&callbacks[is_systems && detail == BY_FUNCTION]));
 
-    unsetenv("DEBUGINFOD_URLS"); /* a measurement must not wait for the network */
     object->module = dwfl_report_elf(session, object->path, object->path, -1, 0, true);
     dwfl_report_end(session, NULL, NULL);
     object->elf = object->module ? dwfl_module_getelf(object->module, &object->elf_bias) : NULL;
@@ -165,6 +164,8 @@ struct object *object_of(const char *path, enum detail detail)
     }
     object = *APPEND(objects, count) = NEW(struct object, 0);
     object->path = checked(strdup(path));
+    if (servers) /* nothing must wait for the network; unset, it would lose its place */
+        setenv("DEBUGINFOD_URLS", "", 1);
     object_open(object, detail);
     if (servers)
         setenv("DEBUGINFOD_URLS", servers, 1);

@@ -22,7 +22,7 @@ int compare_verb(int argc, char **argv)
     if (argc - optind != 2)
         die("compare takes two files, the old and the new; see `pmc compare --help`");
     protect_from_outputs(argv[optind + 1], &options);
-    old = load_to_judge(argv[optind], &options);
+    old = load_with_rules(argv[optind], &options);
     verdict = judge(old, load_to_judge(argv[optind + 1], &options), &options.rules);
     return deliver(&verdict, &options);
 }

@@ -1,10 +1,8 @@
 /* pmc gate */
-#include "../judging/judging.h"
-#include "../measure/measure.h"
+#include "gate.h"
 #include "verbs.h"
 
-#include <pmc_impl/events/check_list.h>
-#include <pmc_impl/format/metrics.h>
+#include <sys/stat.h>
 
 static const char help[] =
     "Usage: pmc gate (--save FILE | --baseline FILE | --against PROGRAM) [OPTION]... -- "
@@ -18,36 +16,14 @@ static const char help[] =
     "      --baseline FILE    check against one, measuring as it was measured\n"
     "      --against PROGRAM  check against the same command with PROGRAM as its first "
     "word\n" JUDGING_HELP
-    "      --libc-strings     keep libc's string routines, whose counts depend on alignment\n"
+    "      --libc-strings     count libc's string routines as they run, not by length\n"
+    "      --real-clock       do not make the clock, process ids and random numbers repeat\n"
     "  It takes the options of `pmc run` too, but prefers the simulator.\n"
     "\n"
     "Examples:\n"
     "  pmc gate --save perf.json -- ./program input.txt\n"
     "  pmc gate --baseline perf.json --limit 'instructions=0.1%@parse*' -- ./program input.txt\n"
     "  pmc gate --against old/program -o verdict.md -- new/program input.txt\n";
-
-enum {
-    OPTION_SAVE = FIRST_OWN_OPTION,
-    OPTION_BASELINE,
-    OPTION_AGAINST,
-    OPTION_ACCEPT,
-    OPTION_LIBC_STRINGS
-};
-
-enum {
-    SIMULATED_RUNS = 3,
-    NATIVE_RUNS = 5
-};
-
-struct gate {
-    struct plan_options measuring;
-    struct judging_options judging;
-    int mode; /* one of the first three options */
-    char *subject;
-    struct texts accepted;
-    bool keeps_libc_strings;
-    struct plan plan;
-};
 
 static bool is_a_wrapper(const char *command)
 {
@@ -71,6 +47,7 @@ static void parse_options(struct gate *gate, int argc, char **argv)
         {"against", required_argument, NULL, OPTION_AGAINST},
         {"accept", required_argument, NULL, OPTION_ACCEPT},
         {"libc-strings", no_argument, NULL, OPTION_LIBC_STRINGS},
+        {"real-clock", no_argument, NULL, OPTION_REAL_CLOCK},
         {0},
     };
     int modes = 0;
@@ -84,6 +61,8 @@ static void parse_options(struct gate *gate, int argc, char **argv)
             texts_add(&gate->accepted, optarg);
         } else if (option == OPTION_LIBC_STRINGS) {
             gate->keeps_libc_strings = true;
+        } else if (option == OPTION_REAL_CLOCK) {
+            gate->keeps_real_clock = true;
         } else {
             gate->mode = option;
             gate->subject = optarg;
@@ -102,131 +81,51 @@ static void parse_options(struct gate *gate, int argc, char **argv)
             argv[optind], argv[optind]);
 }
 
-/* An option that was given wins, and the two runs may then not be comparable. */
-static void measure_like(struct gate *gate, const struct results *old)
+static _Noreturn void refuse_pipe(const struct gate *gate, const char *name)
 {
-    struct plan_options *options = &gate->measuring;
-    const char *list = old->conditions[EVENT_LIST];
+    bool is_standard = strcmp(name, "standard input") == 0;
 
-    for (unsigned i = 0; !old->conditions[EVENT_LIST] && i < old->report.event_count; i++)
-        list = text_of("%s,%s", list ? list : "", old->report.events[i].name);
-    options->is_gates_list = !options->events && list && pmci_after_name(list, PMCI_DEFAULT_EVENTS);
-    options->events = text_of("%s,%s", list ? list : "", options->events ? options->events : "");
-    if (options->pmu == PMU_AUTO)
-        options->pmu = old->report.cache_model ? PMU_SIMULATOR : PMU_HARDWARE;
-    if (!options->cache && options->pmu == PMU_SIMULATOR)
-        options->cache = old->report.cache_model;
-    if (!options->runs)
-        options->runs = (unsigned long)pmci_min(old->report.runs, MOST_RUNS);
-    if (!options->functions && old->conditions[FUNCTION_GLOBS]) {
-        options->functions = old->conditions[FUNCTION_GLOBS];
-        options->most_functions =
-            options->most_functions ? options->most_functions : MOST_FUNCTIONS;
-    }
-    options->baseline = old;
-    options->passes |= old->conditions[PASSES] != NULL;
-    gate->keeps_libc_strings |= text_order(old->conditions[STRING_ROUTINES], "libc") == 0;
+    give_up(text_of("%s is a pipe or a socket, which only the first run would get; %s", name,
+                    is_standard ? "if the command reads it, use <FILE, and if not, </dev/null"
+                                : "put its contents into a file"),
+            &gate->judging);
 }
 
-static bool is_off_everywhere(const struct rules *rules, const char *event)
+static void guard_inputs(const struct gate *gate)
 {
-    bool is_off = true;
-
-    for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
-        if (same_event(rule->event, event) && (rule->kind != OFF || !rule->glob))
-            is_off = rule->kind == OFF;
-    }
-    return is_off;
-}
-
-static void note_needs(struct gate *gate)
-{
-    const struct rules *rules = &gate->judging.rules;
-
-    for (unsigned i = 0; i < gate->plan.event_count; i++) {
-        const char *event = gate->plan.events[i].name;
-
-        gate->measuring.region_needs |= (uint32_t)!is_off_everywhere(rules, event) << i;
-        for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
-            if (rule->kind != OFF && text_order(rule->glob, PROCESS_REGION) == 0 &&
-                same_event(rule->event, event))
-                gate->measuring.process_needs |= 1U << i;
-        }
-    }
-}
-
-/* The events that were asked for, and then those that only the rules name. */
-static void choose_events(struct gate *gate)
-{
-    struct plan_options *options = &gate->measuring;
-    const struct rules *rules = &gate->judging.rules;
-    struct plan *plan = &gate->plan;
-    bool can_simulate = !simulator_missing();
-    const char *list = options->events;
-
-    for (size_t i = 0; i < rules->count; i++) {
-        if (!is_off_everywhere(rules, rules->list[i].event))
-            can_simulate &= pmci_facts_of(rules->list[i].event).role < PMCI_SIM_EVENTS;
-    }
-    if (options->pmu == PMU_AUTO)
-        options->pmu = can_simulate ? PMU_SIMULATOR : PMU_HARDWARE;
-    options->is_gates_list |= !list;
-    if (!list)
-        list = options->pmu == PMU_SIMULATOR ? SIMULATED_EVENTS : PMCI_DEFAULT_EVENTS;
-    for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
-        bool is_listed = is_off_everywhere(rules, rule->event);
-
-        plan_take_events(plan, list);
-        for (unsigned i = 0; i < plan->event_count; i++)
-            is_listed |= same_event(plan->events[i].name, rule->event);
-        list = is_listed ? list : text_of("%s,%s", list, rule->event);
-    }
-    plan_take_events(plan, list);
-    options->events = list + strspn(list, ",");
-    note_needs(gate);
-}
-
-static void make_plan(struct gate *gate, char **command)
-{
-    struct plan *plan = &gate->plan;
-    const char *missing = gate->keeps_libc_strings ? NULL : string_routines_missing();
-
-    choose_events(gate);
-    if (gate->measuring.cache)
-        cache_model_parse(gate->measuring.cache);
-    failure_status = EXIT_CANNOT_JUDGE;
-    if (!missing && gate->measuring.pmu == PMU_SIMULATOR)
-        missing = simulator_missing();
-    if (missing)
-        give_up(missing, &gate->judging);
-    if ((gate->measuring.runs != 1 || gate->mode == OPTION_AGAINST) && input_is_piped_in())
-        give_up("standard input is a pipe, which only the first run would get; if the command "
-                "reads it, use <FILE, and if not, </dev/null",
-                &gate->judging);
-    gate->measuring.tolerates_no_events = true;
-    if (plan_make(plan, &gate->measuring, command) != 0 ||
-        (gate->mode == OPTION_AGAINST && check_command(gate->subject) != 0))
-        give_up("the command cannot be run", &gate->judging);
-    if (!gate->measuring.runs)
-        gate->measuring.runs = plan->simulates ? SIMULATED_RUNS : NATIVE_RUNS;
-    plan->is_steady = true;
-    plan->steadies_strings = !gate->keeps_libc_strings;
-    for (unsigned i = 0; plan->simulates && i < plan->event_count; i++)
-        plan->profiled |= (uint32_t)!is_off_everywhere(&gate->judging.rules, plan->events[i].name)
-                          << i;
-    drop_command_output();
+    if (gate->measuring.runs == 1 && gate->mode != OPTION_AGAINST && !gate->plan.passes &&
+        !gate->native.event_count)
+        return;
+    if (input_is_piped_in())
+        refuse_pipe(gate, "standard input");
+    watch_inputs(gate->plan.command);
 }
 
 /* A failure in any of the runs is among the problems of the results. */
-static struct results *measure_steadily(struct gate *gate, char *program)
+static struct results *measure_by(const struct gate *gate, struct plan *plan,
+                                  const struct results *old, int *status)
+{
+    struct results *results;
+
+    plan->old_root = old ? old->root : NULL;
+    results = measure_repeatedly(plan, gate->measuring.runs, status);
+    if (was_interrupted())
+        give_up("the measurement was interrupted", &gate->judging);
+    if (spent_input())
+        refuse_pipe(gate, spent_input());
+    return results;
+}
+
+/* `old` may be NULL. */
+static struct results *measure_steadily(struct gate *gate, char *program, const struct results *old)
 {
     struct results *results;
     int status;
 
     gate->plan.command[0] = program;
-    results = measure_repeatedly(&gate->plan, gate->measuring.runs, &status);
-    if (was_interrupted())
-        give_up("the measurement was interrupted", &gate->judging);
+    results = measure_by(gate, &gate->plan, old, &status);
+    if (gate->native.event_count > 0 && status == 0)
+        results_append_events(results, measure_by(gate, &gate->native, results, &status));
     steady_describe(&gate->plan, results);
     trim_places(results->root, results->report.event_count);
     results->conditions[EVENT_LIST] = gate->measuring.events;
@@ -248,9 +147,25 @@ static void accept_regions(const struct gate *gate, struct results *old, struct 
     for (size_t i = 0; i < verdict.notes.count; i++)
         say("%s", verdict.notes.list[i]);
     failure_status = EXIT_USAGE;
+    old->conditions[RULES] = new->conditions[RULES];
     for (size_t i = 0; i < gate->accepted.count; i++) {
-        if (baseline_accept(old->root, new->root, gate->accepted.list[i]) == 0)
+        if (baseline_accept(old, new, gate->accepted.list[i]) == 0)
             die("--accept %s matches no region, so nothing was saved", gate->accepted.list[i]);
+    }
+}
+
+/* The work outside regions is what they leave of the process, so the two must be of one run. */
+static void check_accepted(const struct gate *gate)
+{
+    const struct rules *rules = &gate->judging.rules;
+
+    if (gate->accepted.count == 0 || texts_hold(&gate->accepted, OUTSIDE_REGIONS) ||
+        texts_hold(&gate->accepted, PROCESS_REGION))
+        return;
+    for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
+        if (rule->kind != OFF && text_order(rule->glob, OUTSIDE_REGIONS) == 0)
+            die("the work outside regions is gated, and changes with any region; add --accept '%s'",
+                OUTSIDE_REGIONS);
     }
 }
 
@@ -275,11 +190,44 @@ static int save(struct gate *gate, struct results *old, struct results *new)
     return deliver(&verdict, &gate->judging);
 }
 
+/* A baseline that is saved anew keeps its rules, unless others are given. */
+static void keep_rules(struct gate *gate)
+{
+    struct rules *rules = &gate->judging.rules;
+    struct stat status;
+    const char *why;
+    bool can_keep =
+        rules->count == 1 && stat(gate->subject, &status) == 0 && S_ISREG(status.st_mode);
+    struct results *former = can_keep ? results_load(gate->subject, &why) : NULL;
+
+    if (former && rules_add_stored(rules, former))
+        *rules = rules_new();
+    for (size_t i = 1; former && i < rules->count; i++)
+        say("keeping the baseline's rule %s", rules->list[i].text);
+}
+
+static int judge_against(struct gate *gate, char *program)
+{
+    struct results *old = measure_steadily(gate, gate->subject, NULL);
+    struct results *new = measure_steadily(gate, program, old);
+    struct sharing sharing =
+        find_shared_libraries((struct side){gate->subject, old}, (struct side){program, new});
+    struct verdict verdict = judge(old, new, &gate->judging.rules);
+
+    if (sharing.is_one_program && strcmp(gate->subject, program) != 0)
+        texts_add(&verdict.cautions, text_of("%s and %s are one file", gate->subject, program));
+    if (sharing.obstacle)
+        verdict_add_obstacle(&verdict, sharing.obstacle);
+    for (size_t i = 0; i < sharing.others.count; i++)
+        texts_add(&verdict.notes, text_of("both programs use %s, so a change in it is not measured",
+                                          sharing.others.list[i]));
+    return deliver(&verdict, &gate->judging);
+}
+
 int gate_verb(int argc, char **argv)
 {
     static struct gate gate;
     struct results *old = NULL;
-    struct results *new;
     struct verdict verdict;
     char *program;
 
@@ -289,19 +237,20 @@ int gate_verb(int argc, char **argv)
         check_output(gate.subject);
         protect_from_outputs(gate.subject, &gate.judging);
     }
-    if (gate.mode == OPTION_BASELINE || gate.accepted.count > 0) {
-        old = load_to_judge(gate.subject, &gate.judging);
-        measure_like(&gate, old);
-    } else if (!gate.measuring.events) {
-        gate.measuring.events = pmci_sys_variable("PMC_EVENTS");
-    }
-    make_plan(&gate, argv + optind);
+    if (gate.mode == OPTION_BASELINE || gate.accepted.count > 0)
+        old = load_with_rules(gate.subject, &gate.judging);
+    else if (gate.mode == OPTION_SAVE)
+        keep_rules(&gate);
+    check_accepted(&gate);
+    gate_make_plans(&gate, old, argv + optind);
+    if (gate.mode == OPTION_AGAINST && check_command(gate.subject) != 0)
+        give_up("the command cannot be run", &gate.judging);
+    guard_inputs(&gate);
+    drop_command_output();
     if (gate.mode == OPTION_AGAINST)
-        old = measure_steadily(&gate, gate.subject);
-    gate.plan.old_root = old && gate.mode != OPTION_SAVE ? old->root : NULL;
-    new = measure_steadily(&gate, program);
+        return judge_against(&gate, program);
     if (gate.mode == OPTION_SAVE)
-        return save(&gate, old, new);
-    verdict = judge(old, new, &gate.judging.rules);
+        return save(&gate, old, measure_steadily(&gate, program, NULL));
+    verdict = judge(old, measure_steadily(&gate, program, old), &gate.judging.rules);
     return deliver(&verdict, &gate.judging);
 }

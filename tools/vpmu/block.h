@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * A block of Valgrind's IR while it is instrumented, and the means to add to it. */
+#ifndef BLOCK_H
+#define BLOCK_H
+
+#include "profile.h"
+
+#include <pub_tool_machine.h>
+
+struct block {
+    IRSB *out;
+    Addr address;                   /* of the instruction in hand */
+    struct instruction instruction; /* one that repeats counts only when it moves on */
+    Bool has_loaded;
+    Bool has_saved_x87_status;
+    Bool is_unknown;      /* Valgrind could not decode it */
+    UInt uncounted;       /* instructions not yet added to the count */
+    Addr last_line;       /* that was fetched */
+    IRExpr *cursor;       /* where the next entry goes; NULL if nothing is traced */
+    IRExpr *saved_cursor; /* what trace_end holds */
+    UInt entries;
+    Bool has_unfiltered_access; /* in the instruction in hand */
+    Addr run[LONGEST_RUN];      /* the uncounted instructions */
+};
+
+static inline IRExpr *number(ULong value)
+{
+    return IRExpr_Const(IRConst_U64(value));
+}
+
+static inline IRExpr *address_of(const void *place)
+{
+    return number((Addr)place);
+}
+
+/* Valgrind takes only flat IR, in which every operand has a name. */
+static inline IRExpr *named(struct block *block, IRExpr *value)
+{
+    IRTemp name = newIRTemp(block->out->tyenv, typeOfIRExpr(block->out->tyenv, value));
+
+    addStmtToIRSB(block->out, IRStmt_WrTmp(name, value));
+    return IRExpr_RdTmp(name);
+}
+
+static inline IRExpr *apply(struct block *block, IROp operation, IRExpr *left, IRExpr *right)
+{
+    return named(block, IRExpr_Binop(operation, left, right));
+}
+
+static inline IRExpr *shift(struct block *block, IROp operation, IRExpr *value, UChar bits)
+{
+    return apply(block, operation, value, IRExpr_Const(IRConst_U8(bits)));
+}
+
+static inline IRExpr *load(struct block *block, IRExpr *address)
+{
+    return named(block, IRExpr_Load(Iend_LE, Ity_I64, address));
+}
+
+static inline void store(struct block *block, IRExpr *address, IRExpr *value)
+{
+    addStmtToIRSB(block->out, IRStmt_Store(Iend_LE, address, value));
+}
+
+static inline IRExpr *get_register(struct block *block, Int offset)
+{
+    return named(block, IRExpr_Get(offset, Ity_I64));
+}
+
+static inline void put_register(struct block *block, Int offset, IRExpr *value)
+{
+    addStmtToIRSB(block->out, IRStmt_Put(offset, value));
+}
+
+static inline IRDirty *call(struct block *block, const HChar *name, void *function,
+                            IRExpr **arguments)
+{
+    IRDirty *helper = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), arguments);
+
+    addStmtToIRSB(block->out, IRStmt_Dirty(helper));
+    return helper;
+}
+
+/* ---- intercept.c ---- */
+
+/* For a block's start and its end, where all registers are up to date. */
+void intercept_routine_start(struct block *block, Addr start);
+void intercept_routine_end(struct block *block, Addr start);
+
+/* For the instruction in hand. */
+void intercept_instruction(struct block *block);
+
+/* Adds a statement. It may be one by which Valgrind runs rdtsc, rdrand, cpuid or ldmxcsr. */
+void intercept_statement(struct block *block, IRStmt *statement);
+
+#endif

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * The places in a block at which the tool steps in: string routines, and instructions that tell the
+ * time, give random numbers or describe the CPU. */
+#include "block.h"
+#include "system.h"
+
+void intercept_routine_start(struct block *block, Addr start)
+{
+    IRExpr *stack;
+    IRExpr *first;
+    IRExpr *second;
+    IRExpr *third;
+
+    if (routine_at(start) == NO_ROUTINE)
+        return;
+    stack = get_register(block, GUEST_REGISTER(RSP));
+    first = get_register(block, GUEST_REGISTER(RDI));
+    second = get_register(block, GUEST_REGISTER(RSI));
+    third = get_register(block, GUEST_REGISTER(RDX));
+    call(block, "routine_starts", routine_starts,
+         mkIRExprVec_5(number(start), stack, first, second, third));
+}
+
+void intercept_routine_end(struct block *block, Addr start)
+{
+    IRExpr *awaited;
+    IRExpr *is_due;
+    IRExpr *result;
+    IRExpr *second_result;
+
+    if (!may_end_routine(start))
+        return;
+    awaited = load(block, apply(block, Iop_Add64, load(block, address_of(&running_core)),
+                                number(offsetof(struct core, string_call.stack_after))));
+    is_due = apply(block, Iop_CmpEQ64, awaited, get_register(block, GUEST_REGISTER(RSP)));
+    result = get_register(block, GUEST_REGISTER(RAX));
+    second_result = get_register(block, GUEST_REGISTER(RDX));
+    call(block, "routine_returns", routine_returns, mkIRExprVec_2(result, second_result))->guard =
+        is_due;
+}
+
+/* pmc reads the ticks on its slow path, as often as the figures make it. That must not move them.
+ */
+static ULong repeating_rdtsc(void)
+{
+    return (ULong)(clock_origin(CLOCK_STEADY) + (*watched ? clock_peek() : clock_read()));
+}
+
+static void repeating_rdtscp(VexGuestAMD64State *registers)
+{
+    ULong ticks = repeating_rdtsc();
+
+    registers->guest_RAX = (UInt)ticks;
+    registers->guest_RDX = ticks >> 32;
+    registers->guest_RCX = 0;
+}
+
+/* 32 bits, under the carry flag. */
+static ULong repeating_rdrand(void)
+{
+    return 1ULL << 32 | (UInt)entropy_draw();
+}
+
+static void make_repeat(IRDirty *helper)
+{
+    static const struct {
+        const HChar *name;
+        void *function;
+    } replacements[] = {
+        {"amd64g_dirtyhelper_RDTSC", repeating_rdtsc},
+        {"amd64g_dirtyhelper_RDTSCP", repeating_rdtscp},
+        {"amd64g_dirtyhelper_RDRAND", repeating_rdrand},
+        {"amd64g_dirtyhelper_RDSEED", repeating_rdrand},
+    };
+
+    for (UInt i = 0; i < LENGTH(replacements); i++) {
+        if (VG_(strcmp)(helper->cee->name, replacements[i].name) == 0)
+            helper->cee = mkIRCallee(0, replacements[i].name, replacements[i].function);
+    }
+}
+
+static void add_cpuid(struct block *block, IRStmt *statement)
+{
+    IRExpr *leaf = get_register(block, GUEST_REGISTER(RAX));
+    IRExpr *subleaf = get_register(block, GUEST_REGISTER(RCX));
+    IRExpr *thread_pointer = get_register(block, GUEST_REGISTER(FS_CONST));
+    IRTemp added = newIRTemp(block->out->tyenv, Ity_I64);
+
+    addStmtToIRSB(block->out, statement);
+    call(block, "after_cpuid", after_cpuid,
+         mkIRExprVec_4(leaf, subleaf, thread_pointer, number(block->address)))
+        ->tmp = added;
+    put_register(
+        block, GUEST_REGISTER(RBX),
+        apply(block, Iop_Or64, get_register(block, GUEST_REGISTER(RBX)), IRExpr_RdTmp(added)));
+}
+
+/* fetestexcept() reads the flags of both units. libm's own functions save only the modes. */
+void intercept_instruction(struct block *block)
+{
+    if (block->instruction.uses_long_double)
+        note_long_double(block->address);
+    if (block->instruction.saves_float_modes && block->has_saved_x87_status)
+        log_limit("float-flags", "");
+    block->has_saved_x87_status |= block->instruction.saves_x87_status;
+}
+
+static void check_float_modes(struct block *block, const IRStmt *statement)
+{
+    if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load &&
+        statement->Ist.WrTmp.data->Iex.Load.ty == Ity_I32)
+        call(block, "note_float_modes", note_float_modes,
+             mkIRExprVec_1(
+                 named(block, IRExpr_Unop(Iop_32Uto64, IRExpr_RdTmp(statement->Ist.WrTmp.tmp)))));
+}
+
+void intercept_statement(struct block *block, IRStmt *statement)
+{
+    IRDirty *helper = statement->tag == Ist_Dirty ? statement->Ist.Dirty.details : NULL;
+
+    if (helper && repeats)
+        make_repeat(helper);
+    if (helper && VG_(strstr)(helper->cee->name, "_CPUID_"))
+        add_cpuid(block, statement);
+    else
+        addStmtToIRSB(block->out, statement);
+    if (block->instruction.loads_float_modes)
+        check_float_modes(block, statement);
+}
