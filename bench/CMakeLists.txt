@@ -44,5 +44,19 @@ add_executable(sweep sweep/main.c sweep/measure.c sweep/knees.c sweep/plot.c)
 target_link_libraries(sweep PRIVATE pmc::pmc pmc_with_hwloc m)
 target_compile_definitions(sweep PRIVATE PMC_HWLOC)
 
+add_executable(string-calls gate/strings.c)
+target_link_libraries(string-calls PRIVATE pmc::static ${CMAKE_DL_LIBS})
+
+add_executable(task-queue gate/pool.c)
+target_link_libraries(task-queue PRIVATE pmc::static)
+
+# It takes a few functions of the command, and the linker drops what else those files need.
+set(command ${PROJECT_SOURCE_DIR}/tools/pmc)
+add_executable(noise gate/noise.c ${command}/cli.c ${command}/results/spread.c ${command}/judging/figures.c)
+target_link_libraries(noise PRIVATE pmc::pmc m)
+target_compile_definitions(noise PRIVATE _GNU_SOURCE)
+target_compile_options(noise PRIVATE -Wno-unused-function -ffunction-sections)
+target_link_options(noise PRIVATE LINKER:--gc-sections)
+
 add_executable(workload simulator/workload.c)
 target_link_libraries(workload PRIVATE pmc_with_z)

@@ -168,9 +168,18 @@ add_suite(test-programs programs/tests.c)
 add_dependencies(test-programs scenario plugin under-valgrind compress counters)
 add_test(NAME programs COMMAND test-programs ${verbose})
 
-add_suite(test-gate gate/verdicts.c gate/measuring.c gate/strings.c)
+add_suite(test-gate gate/verdicts.c gate/measuring.c gate/silence.c gate/quiet.c gate/limits.c
+    gate/strings.c)
 target_link_libraries(test-gate PRIVATE ${CMAKE_DL_LIBS})
 add_test(NAME gate COMMAND test-gate ${verbose})
+add_test(NAME gate-noise COMMAND noise)
+if(TARGET vpmu)
+    add_test(NAME gate-strings
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gate/charges.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(gate-strings PROPERTIES SKIP_RETURN_CODE 77)
+else()
+    add_skipped_test(gate-strings "the simulator was not built")
+endif()
 add_test(NAME recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gate/recipes.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(recipes PROPERTIES SKIP_RETURN_CODE 77)
 
@@ -212,7 +221,7 @@ add_test(NAME bench COMMAND test-bench ${verbose})
 
 # What `scripts/test.sh quick` builds. It runs the tests with the label `quick`.
 add_custom_target(quick)
-add_dependencies(quick test-host-debug test-pmu pairs pmc-command pmc-strings counters-only)
+add_dependencies(quick test-host-debug test-pmu pairs pmc-command counters-only)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_suite_pair(test-scripted scripted/reads.c scripted/regions.c scripted/fences.c scripted/cpu.c)

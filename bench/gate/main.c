@@ -1,4 +1,4 @@
-/* Runs the three workloads. HEAP_SEED shuffles the heap first, as an unrelated change would. */
+/* Runs the four workloads. HEAP_SEED shuffles the heap first, as an unrelated change would. */
 #define PMC_IMPLEMENTATION
 #include <pmc.h>
 
@@ -42,5 +42,6 @@ int main(void)
     run_zlib();
     run_hash();
     run_sort();
+    run_lines();
     return 0;
 }

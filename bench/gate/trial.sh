@@ -3,8 +3,8 @@
 #
 # Unchanged regions are checked RUNS times (200) at a limit of 0.1%, each time with another
 # environment, folder, program path, heap layout and link order. Then regressions are planted in six
-# functions. Every check is made by simulated instructions, by those without the gate's string
-# routines, and by wall time.
+# functions, and three that move work into or out of libc. Every check is made by simulated
+# instructions, by those with --libc-strings, and by wall time.
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 pmc=$(realpath "$1/bin/pmc")
@@ -62,14 +62,14 @@ figure_of() {
 
 # The largest change, up or down, in any verdict so far.
 note_movement() {
-    moved[$1]=$(awk -v most="${moved[$1]:-0}" '$1 ~ /^(zlib|hash|sort)$/ {
+    moved[$1]=$(awk -v most="${moved[$1]:-0}" '$1 ~ /^(zlib|hash|sort|lines)$/ {
         change = $(NF - 3) + 0; if (change < 0) change = -change; if (change > most) most = change
     } END { print most }' verdict.txt)
 }
 
 # plant REGION FUNCTION NOPS
 plant() {
-    local objects=(main.o zlib.o hash.o sort.o)
+    local objects=(main.o zlib.o hash.o sort.o lines.o)
     compile "$1" guilty.o -DGUILTY="$2" -DNOPS="$3"
     link_somewhere "${objects[@]/$1.o/guilty.o}"
 }
@@ -77,7 +77,7 @@ plant() {
 # Planting also changes the code around it, so the size of a regression is measured.
 try_regressions() {
     local region=$1 function=$2 total calls nops permille method rise
-    link_somewhere main.o zlib.o hash.o sort.o && check instructions 1
+    link_somewhere main.o zlib.o hash.o sort.o lines.o && check instructions 1
     total=$(figure_of "$region")
     plant "$region" "$function" 1000 && check instructions 1
     calls=$((($(figure_of "$region") - total + 500) / 1000))
@@ -100,10 +100,27 @@ try_regressions() {
     done
 }
 
-for name in main zlib hash sort; do
+# The change must fail, and its reversal pass.
+try_moving_work() {
+    local method flags
+    link_somewhere main.o zlib.o hash.o sort.o lines.o && cp "$program" unchanged
+    compile lines guilty.o -D"$1"
+    link_somewhere main.o zlib.o hash.o sort.o guilty.o
+    for method in "${methods[@]}"; do
+        check "$method"
+        count "moved $method"
+        awk -v what="$1, by $method:" '$1 == "lines" { print what, $(NF - 3) }' verdict.txt >&2
+        grep -q "^lines .*regression$" verdict.txt || continue
+        read -ra flags <<<"${options[$method]}"
+        "$pmc" gate "${flags[@]}" --against "$program" -- ./unchanged >verdict.txt 2>&1 </dev/null || true
+        ! grep -q "^lines .*pass$" verdict.txt || count "right $method"
+    done
+}
+
+for name in main zlib hash sort lines; do
     compile $name $name.o
 done
-link_somewhere main.o zlib.o hash.o sort.o
+link_somewhere main.o zlib.o hash.o sort.o lines.o
 for method in "${methods[@]}"; do
     read -ra flags <<<"${options[$method]/time=0.1/time=1000}" # or it would refuse to save
     "$pmc" gate --save "$method.json" "${flags[@]}" -- "$program" >/dev/null 2>&1 </dev/null
@@ -111,7 +128,7 @@ done
 
 for ((run = 1; run <= runs; run++)); do
     [ ! -t 2 ] || printf 'unchanged: %d of %d\r' $run "$runs" >&2
-    link_somewhere main.o zlib.o hash.o sort.o
+    link_somewhere main.o zlib.o hash.o sort.o lines.o
     for method in "${methods[@]}"; do
         check "$method"
         count "$status $method"
@@ -122,13 +139,17 @@ for suspect in zlib:feed_chunk zlib:take_memory hash:hash_word hash:add_entry \
     sort:compare_words sort:is_distinct; do
     try_regressions "${suspect%:*}" "${suspect#*:}"
 done
+for change in SEARCH_BY_HAND COPY_BY_LIBC SEARCH_TWICE; do
+    try_moving_work $change
+done
 
 row() {
-    printf '%-13s %7s %13s %9s %14s %8s %7s %12s\n' "$@"
+    printf '%-13s %7s %13s %9s %14s %8s %7s %12s %6s %16s\n' "$@"
 }
-row method passed 'false alarms' unjudged 'largest change' planted caught 'named first'
+row method passed 'false alarms' unjudged 'largest change' planted caught 'named first' moved \
+    'right both ways'
 for method in "${methods[@]}"; do
     row "$method" "${tally[0 $method]:-0}" "${tally[1 $method]:-0}" "${tally[3 $method]:-0}" \
         "${moved[$method]}%" "${tally[planted $method]}" "${tally[caught $method]:-0}" \
-        "${tally[named $method]:-0}"
+        "${tally[named $method]:-0}" "${tally[moved $method]}" "${tally[right $method]:-0}"
 done

@@ -1,4 +1,4 @@
-/* Three workloads for the trial of the gate. Each is a file, so that their order can change. */
+/* Four workloads for the trial of the gate. Each is a file, so that their order can change. */
 #ifndef WORKLOADS_H
 #define WORKLOADS_H
 
@@ -27,5 +27,6 @@ char *new_word(void);
 void run_zlib(void);
 void run_hash(void);
 void run_sort(void);
+void run_lines(void);
 
 #endif

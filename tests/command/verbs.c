@@ -57,7 +57,7 @@ Test(verbs, run_needs_no_more_memory_for_many_processes)
 Test(verbs, each_run_gets_the_callers_environment_and_nothing_of_an_earlier_run)
 {
     expect_success("env -i A=1 PMC_TRAIL=1 EMPTY= B=x=y" RUN
-                   "-r 2 /usr/bin/env | grep -v ^PMC_RUN=");
+                   "-r 2 /usr/bin/env | grep -v ^PMC_RUN");
     cr_expect_str_eq(file_text("out"),
                      "A=1\nEMPTY=\nB=x=y\nPMC_EVENTS=time\nA=1\nEMPTY=\nB=x=y\nPMC_EVENTS=time\n");
 }

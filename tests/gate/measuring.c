@@ -1,9 +1,5 @@
 /* `pmc gate` on real programs, under the simulator. */
-#include "command/command.h"
-
-#define BUILD(flags) "cc -O1 -g -I" SOURCE("include") SOURCE("tests/gate/program.c") LIBPMC flags
-#define GATE PMC "gate -e instructions "
-#define CHECK PMC "gate --baseline r.json "
+#include "gate.h"
 
 static void set_up(void)
 {
@@ -12,14 +8,6 @@ static void set_up(void)
 }
 
 TestSuite(measuring, .init = set_up, .fini = leave_scratch_folder);
-
-static void expect_verdict(const char *command, int status, const char *part)
-{
-    int actual = run(command);
-
-    cr_expect_eq(actual, status, "%s gave %d: %s", command, actual, file_text("out"));
-    expect_contains(file_text("out"), part);
-}
 
 Test(measuring, catches_a_small_regression_and_names_its_function_first)
 {
@@ -53,6 +41,51 @@ Test(measuring, accepts_chosen_regions_and_leaves_the_rest)
     expect_verdict(CHECK "./new", 3, "vanished");
     expect_success(PMC "gate --save r.json --accept emit ./new &&" CHECK "./new");
     expect_equal(run(PMC "gate --save r.json --accept nothing ./new"), 2);
+}
+
+Test(measuring, applies_the_rules_that_a_baseline_keeps)
+{
+    expect_success(BUILD("-DPARSE_TURNS=50100 -o new"));
+    expect_success(GATE "--save r.json -l instructions=0.1%@parse -l instructions=off@emit ./old");
+    expect_verdict(CHECK "./new", 1, "FAILED: 1 of 2");
+    expect_verdict(CHECK "-l instructions=1% ./new", 0, "passed: 3 of 3");
+    expect_no_word("is not used");
+    expect_success("cp r.json old.json &&" GATE "--save r.json ./new");
+    expect_contains(file_text("err"), "keeping the baseline's rule instructions=0.1%@parse");
+    expect_verdict(PMC "compare old.json r.json", 1, "over the limit instructions=0.1%@parse");
+    expect_success("cp old.json r.json &&" GATE "--save r.json --accept main ./new");
+    expect_verdict(CHECK "./new", 1, "FAILED: 1 of 2");
+    expect_success(GATE "--save r.json -l instructions=5% ./old");
+    expect_verdict(CHECK "./new", 0, "passed: 3 of 3");
+    expect_success("sed -i 's/instructions=5%/instructions=five/' r.json");
+    expect_verdict(CHECK "./new", 3, "cannot read the rules in r.json");
+}
+
+Test(measuring, gives_no_advice_that_cannot_be_followed)
+{
+    expect_success(BUILD("-DPARSE_TURNS=40000 -DEMIT='\"write\"' -o new"));
+    expect_verdict(GATE "--against ./old -r 1 ./new", 3,
+                   "add --limit 'instructions=off@main/emit'");
+    expect_contains(file_text("out"), "main/parse has 20% fewer instructions\n");
+    expect_no_word("baseline");
+    expect_verdict(GATE "--against ./old -r 1 -l instructions=off@main/emit ./new", 0, "passed");
+    expect_verdict(GATE "--against ./new -r 1 -l instructions=off@main/emit ./new", 0,
+                   "matches nothing, and can go");
+    expect_verdict(GATE "--real-clock --save r.json -l 'instructions=0@(process)' sh -c "
+                        "'echo x >>grows; while read x; do :; done <grows'",
+                   3, "unstable");
+    expect_no_word("no regions");
+}
+
+Test(measuring, measures_an_old_baseline_in_its_own_way)
+{
+    expect_success(GATE "--save r.json -r 1 ./old touchy");
+    expect_verdict(CHECK "./old touchy", 0, " 0% ");
+    expect_no_word("anew");
+    expect_success("sed -i 's/by-length/alignment-blind/; /\"clock\"/d' r.json");
+    expect_verdict(CHECK "./old touchy", 1, "Save the baseline anew");
+    expect_success(GATE "--save r.json --accept touchy ./old touchy && ! grep clock r.json");
+    expect_verdict(CHECK "./old touchy", 0, "Save the baseline anew");
 }
 
 Test(measuring, counts_a_process_that_writes_no_report_unless_the_baseline_could_not)
@@ -97,9 +130,12 @@ Test(measuring, gates_a_whole_process_only_on_request)
 
 Test(measuring, names_an_unstable_region_before_saving)
 {
-    expect_verdict(GATE "--save r.json ./old timed", 3,
+    expect_verdict(GATE "--save r.json --real-clock -r 5 ./old timed", 3,
                    "timed, instructions (simulated): the region is unstable");
-    expect_success("! [ -e r.json ] &&" GATE "--save r.json -l instructions=off@timed ./old timed");
+    expect_success("! [ -e r.json ] &&" GATE
+                   "--save r.json --real-clock -l instructions=off@timed ./old timed &&" CHECK
+                   "./old timed");
+    expect_verdict(CHECK "-r 5 -l instructions=1% ./old timed", 3, "unstable");
 }
 
 Test(measuring, holds_the_environment_the_path_and_alignment_still)

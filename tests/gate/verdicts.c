@@ -8,6 +8,7 @@ TestSuite(verdicts, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 /* One region of instructions and misses. Zero means the default. */
 struct report {
     uint64_t total, noise, misses, calls, operations;
+    unsigned runs; /* if it is set, the interval is 10,000 wide */
     const char *name, *status, *cpu, *architecture, *source, *encoding, *libc, *problem, *caches;
     const char *message;
 };
@@ -17,7 +18,12 @@ struct report {
 static void write_report(const char *path, struct report r)
 {
     FILE *file = fopen(path, "w");
+    uint64_t total = OR(r.total, 3000000);
+    char interval[64] = "";
 
+    if (r.runs)
+        snprintf(interval, sizeof interval, ", \"low\": %" PRIu64 ", \"high\": %" PRIu64, total,
+                 total + 10000);
     fprintf(file,
             "{\"format\": \"pmc-report\", \"version\": 1, \"runs\": 3,\n"
             "\"machine\": {\"architecture\": \"%s\", \"cpu\": \"%s\", \"libc\": \"%s\", "
@@ -29,12 +35,11 @@ static void write_report(const char *path, struct report r)
     fprintf(file,
             "\"regions\": [{\"path\": [\"%s\"], \"calls\": %" PRIu64 ", \"operations\": %" PRIu64
             ", \"events\": {\"instructions\": {\"status\": \"%s\", \"total\": %" PRIu64
-            ", \"self\": 0, \"spread\": {\"runs\": 3, \"least\": %" PRIu64 ", \"most\": %" PRIu64
-            "}},\n\"l2-misses\": {\"status\": \"exact\", \"total\": %" PRIu64
+            ", \"self\": 0, \"spread\": {\"runs\": %u, \"least\": %" PRIu64 ", \"most\": %" PRIu64
+            "%s}},\n\"l2-misses\": {\"status\": \"exact\", \"total\": %" PRIu64
             ", \"self\": 0}}}],\n",
-            OR(r.name, "parse"), OR(r.calls, 1), r.operations, OR(r.status, "exact"),
-            OR(r.total, 3000000), OR(r.total, 3000000), OR(r.total, 3000000) + r.noise,
-            OR(r.misses, 2));
+            OR(r.name, "parse"), OR(r.calls, 1), r.operations, OR(r.status, "exact"), total,
+            OR(r.runs, 3), total, total + r.noise, interval, OR(r.misses, 2));
     fprintf(file,
             r.problem ? "\"problems\": [{\"kind\": \"%s\", \"message\": \"%s\"}]}\n"
                       : "\"problems\": []}\n",
@@ -64,6 +69,8 @@ Test(verdicts, follow_the_rules)
         {{0}, {.misses = 3}, "-l l2-misses=1%+5", 0, "passed: 2 of 2"},
         {{.operations = 10}, {.total = 6000000, .operations = 20}, "", 0, "300,000"},
         {{.operations = 10}, {.operations = 9}, "", 1, "instructions/op: 300,000 -> 333,333.33"},
+        {{0}, {.total = 6000000, .calls = 2}, "-l instructions/call=1%", 0, "instructions/call"},
+        {{.calls = 2}, {0}, "-l 'instructions / Call = 99%'", 1, "1,500,000 -> 3,000,000"},
         {{0}, {0}, "-l instructions=1%@prase", 2, "instructions=1%@prase matches nothing"},
         {{0}, {0}, "-l cycles=1%", 2, "matches nothing"},
         {{0}, {0}, "-l instructions=off", 3, "no rule applies"},
@@ -74,6 +81,11 @@ Test(verdicts, follow_the_rules)
         {{.noise = 40000}, {.total = 3200000}, "", 1, "FAILED"},
         {{0}, {.total = 2000000, .noise = 40000}, "", 0, "33% fewer instructions"},
         {{0}, {.noise = 2}, "-l instructions=max:3000001", 3, "unstable"},
+        {{.noise = 40000}, {0}, "", 3, "its old runs differ by 40,000"},
+        {{.noise = 40000}, {.total = 2900000}, "", 0, "passed"},
+        {{.noise = 900000, .runs = 31}, {.noise = 900000, .runs = 31}, "", 0, "passed"},
+        {{.noise = 900000, .runs = 31}, {.total = 3060000, .runs = 31}, "", 1, "FAILED"},
+        {{.noise = 900000, .runs = 31}, {.total = 3035000, .runs = 31}, "", 3, "unstable"},
         /* What was not measured, or not alike */
         {{0}, {.status = "scaled"}, "", 3, "scaled in the new run"},
         {{.status = "not-counted"}, {0}, "", 3, "not-counted in the old run"},
@@ -111,6 +123,11 @@ Test(verdicts, follow_the_rules)
         /* What is pointed out */
         {{0}, {.libc = "2"}, "", 0, "libc was 1, and is now 2"},
         {{0}, {.calls = 2}, "", 0, "had 1 calls, and now has 2"},
+        {{0}, {.misses = 200}, "", 0, "Cautions\n- parse, l2-misses: 2 -> 200"},
+        {{.calls = 4}, {.total = 2250000, .calls = 2}, "", 0, "750,000 -> 1,125,000 (+50.00%)"},
+        {{0}, {0}, "-l instructions=off@gone", 0, "can go"},
+        {{0}, {.problem = "simulator-differs"}, "", 0, "Cautions\n- trouble"},
+        {{.problem = "simulator-differs"}, {0}, "", 0, "Cautions\n- trouble"},
         {{0}, {.total = 1000}, "", 0, "check that it still does its work"},
         {{.total = 3}, {.total = 3}, "", 0, "PMC_KEEP"},
     };
@@ -201,4 +218,41 @@ Test(verdicts, come_in_every_format_with_names_as_text)
     expect_contains(file_text("v.xml"), "tests=\"1\" failures=\"1\" errors=\"0\"");
     expect_contains(file_text("v.xml"), "classname=\"&#x3c;a|b&#x3e;&#x26;\\x01\"");
     expect_equal(run(COMPARE ">/dev/full"), 3);
+}
+
+Test(verdicts, need_no_instructions_that_neither_report_has)
+{
+    write_regression(NULL);
+    expect_success("sed -i s/instructions/cycles/ old.json new.json");
+    expect_equal(run(COMPARE), 3);
+    expect_contains(file_text("out"), "neither run has instructions");
+    expect_equal(run(COMPARE "-l cycles=1%"), 0);
+    expect_equal(run(COMPARE "-l cycles=0.5%"), 1);
+    expect_equal(run(COMPARE "-l cycles=1% -l instructions=1%"), 3);
+}
+
+Test(verdicts, are_xml_whatever_a_name_holds)
+{
+    write_regression("a\\ufffe\\uffff");
+    expect_success(COMPARE "-o v.xml");
+    expect_contains(file_text("v.xml"), "\"a\\xef\\xbf\\xbe\\xef\\xbf\\xbf\"");
+}
+
+Test(verdicts, give_bencher_each_region_under_a_label_of_its_own)
+{
+    json_t *labels;
+
+    write_regression("a/b");
+    expect_success(COMPARE "-f bencher");
+    cr_expect(json_object_get(parse_report(file_text("out")), "a/b"));
+    expect_success(
+        "sed -i 's|\"regions\": \\[|&{\"path\": [\"a\", \"b\"], \"calls\": 1, \"events\": {"
+        "\"instructions\": {\"status\": \"exact\", \"total\": 77, \"self\": 77}, "
+        "\"l2-misses\": {\"status\": \"unavailable\"}}},|' new.json &&" COMPARE "-f bencher");
+    labels = parse_report(file_text("out"));
+    expect_equal(
+        number_at(json_object_get(json_object_get(labels, "a/b"), "instructions"), "value"), 77);
+    expect_equal(
+        number_at(json_object_get(json_object_get(labels, "a\\/b"), "instructions"), "value"),
+        3020000);
 }

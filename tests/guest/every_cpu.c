@@ -82,8 +82,15 @@ static void expect_same(const char *alone, const char *under_run)
     expect_equal(strtol(file_text("out"), NULL, 10), number);
 }
 
+#define ROTATE_EVERY(ms) \
+    "echo " #ms " | tee /sys/bus/event_source/devices/cpu*/perf_event_mux_interval_ms"
+
+/* If the kernel rotates events in the instant that a set is tried, an earlier set loses a turn. */
 Test(every_cpu, a_programs_own_counters_count_as_they_do_alone)
 {
+    expect_success(
+        "cat /sys/bus/event_source/devices/cpu*/perf_event_mux_interval_ms | head -1 >usual");
+    expect_success(ROTATE_EVERY(100000));
     expect_same_under_run("open");
     expect_status("(process)", "instructions", "not-counted");
     expect_same_under_run("enable");
@@ -91,6 +98,7 @@ Test(every_cpu, a_programs_own_counters_count_as_they_do_alone)
     expect_status("(process)", "instructions", "exact");
     expect_same_under_run("overflow");
     expect_status("all", "instructions", "exact");
+    expect_success(ROTATE_EVERY($(cat usual)));
 }
 
 Test(every_cpu, passes_give_every_count_exactly)

@@ -17,20 +17,20 @@ void *malloc(size_t size)
     return pool + atomic_fetch_add(&used, (size | 15) + 1);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-    return malloc(count * size);
+    return malloc(nmemb * size);
 }
 
-void *realloc(void *old, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-    return old ? memmove(malloc(size), old, size) : malloc(size);
+    return ptr ? memmove(malloc(size), ptr, size) : malloc(size);
 }
 
-void free(void *block)
+void free(void *ptr)
 {
     PMC_SCOPE("free");
-    (void)block;
+    (void)ptr;
 }
 
 static void *allocate_or_not(void *size)
