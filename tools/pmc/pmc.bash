@@ -35,6 +35,7 @@ _pmc() {
     fi
     case $verb:$previous in
     *:--pmu) _pmc_words "auto hardware sim" ;;
+    *:--judge) _pmc_words "instructions speed" ;;
     *:--by) _pmc_words "line function object" ;;
     *:-e | *:--events | report:-s | report:--sort) _pmc_events ;;
     report:-f | report:--format) _pmc_words "table json csv markdown folded google" ;;

@@ -36,6 +36,12 @@ static uint64_t instructions_so_far(void)
     return __builtin_ia32_rdpmc(0);
 }
 
+/* From the first request on, nothing counts but instructions. */
+static char *scratch_of(size_t size)
+{
+    return (char *)VALGRIND_DO_CLIENT_REQUEST_EXPR(0, REQUEST_SCRATCH, size, 0, 0, 0, 0);
+}
+
 /* What a search costs follows from no length. So it is made again, on copies that always lie at the
  * same place in their pages, and that is what counts. Its callers see only the first half of what
  * it returns. */
@@ -43,13 +49,13 @@ struct counted counted_strstr(const char *text, const char *part)
 {
     search *real = next_strstr();
     char *found = real(text, part);
+    char *scratch = scratch_of(0);
     size_t part_size = strlen(part) + 1;
     size_t length = found ? (size_t)(found - text) + part_size - 1 : strlen(text);
     size_t text_start = (part_size + PAGE) / PAGE * PAGE + TYPICAL_OFFSET;
-    char *scratch = (char *)VALGRIND_DO_CLIENT_REQUEST_EXPR(0, REQUEST_SCRATCH,
-                                                            text_start + length + 1, 0, 0, 0, 0);
     uint64_t start;
 
+    scratch = scratch ? scratch_of(text_start + length + 1) : NULL;
     if (!scratch)
         return (struct counted){found, 0};
     memcpy(scratch, part, part_size);

@@ -18,7 +18,7 @@ if(NOT (platform STREQUAL amd64-linux AND PMC_VALGRIND AND PMC_VALGRIND_PRELOAD 
     return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c timing/*.c)
 add_executable(vpmu ${sources})
 target_include_directories(vpmu PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(vpmu SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})

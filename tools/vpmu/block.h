@@ -10,7 +10,8 @@
 
 struct block {
     IRSB *out;
-    Addr address;                   /* of the instruction in hand */
+    Addr start;
+    Addr address, next_address;     /* of the instruction in hand */
     struct instruction instruction; /* one that repeats counts only when it moves on */
     Bool has_loaded;
     Bool has_saved_x87_status;
@@ -93,5 +94,21 @@ void intercept_instruction(struct block *block);
 
 /* Adds a statement. It may be one by which Valgrind runs rdtsc, rdrand, cpuid or ldmxcsr. */
 void intercept_statement(struct block *block, IRStmt *statement);
+
+/* ---- allocations.c ---- */
+
+void intercept_allocator_start(struct block *block, Addr start);
+void intercept_allocator_end(struct block *block, Bool is_call); /* or else a return */
+
+/* ---- timing/reduce.c ---- */
+
+void timing_begin_block(struct block *block);
+
+/* `prefetched` is NULL, or the address that the instruction in hand prefetches. */
+void timing_add_instruction(IRExpr *prefetched);
+
+/* Before it is added to the block. */
+void timing_add_statement(const IRStmt *statement);
+void timing_end_block(const IRSB *in);
 
 #endif

@@ -19,6 +19,13 @@ struct cache {
     ULong *orders; /* each set's ways, four bits each and the latest lowest, xor FIRST_ORDER */
 };
 
+struct cache cache_new(ULong sets, ULong ways);
+void cache_free(const struct cache *cache);
+void cache_empty(const struct cache *cache);
+
+/* The line's way keeps its place in the order, and so is not reused before its turn. */
+void cache_drop(const struct cache *cache, ULong line);
+
 #define FIRST_ORDER 0xfedcba9876543210ULL
 #define EACH_NIBBLE 0x1111111111111111ULL
 

@@ -90,6 +90,7 @@ void __wrap_vgPlain_client_syscall(ThreadId thread, UInt kind)
     for (UInt i = 0; i < LENGTH(argument_registers); i++)
         call->arguments[i] = get_register(thread, argument_registers[i]);
     limits_before(call);
+    kernel_costs_before(call);
     if (is_exec(call->number)) {
         log_line("spawn\n");
         program_ends();
@@ -118,6 +119,7 @@ static void after_call(ThreadId thread, UInt number, UWord *arguments, UInt coun
     if (is_exec(number))
         log_line("start\n"); /* it failed */
     limits_after(call);
+    kernel_costs_after(call);
     if (!repeats)
         return;
     turns_after(call);

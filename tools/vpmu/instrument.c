@@ -65,7 +65,7 @@ static void mark(struct block *block, enum marker marker, const Addr *instructio
 
 static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
 {
-    if (profiled_events & ~(UInt)PER_INSTRUCTION)
+    if (profiled_events & NEEDS_TRACE)
         mark(block, MARK_CAUSE, &block->address, 1, is_wanted);
     append(block, entry, is_wanted);
 }
@@ -95,7 +95,7 @@ static Bool can_filter(enum level level)
     ULong sets = geometry[level].sets;
 
     return sets > 1 && sets <= FILTERED_SETS && (sets & (sets - 1)) == 0 &&
-           (level == L1I || !(chosen_events & NEEDS_EVERY_ACCESS));
+           (level == L1I || !(chosen_events & NEEDS_EVERY_ACCESS || shares_llc));
 }
 
 static void trace_fetch(struct block *block, Addr line)
@@ -208,12 +208,42 @@ static void trace_accesses(struct block *block, const IRStmt *statement)
     }
 }
 
+/* Valgrind leaves nothing of a prefetch. */
+static IRExpr *prefetched_address(struct block *block)
+{
+    struct memory_operand operand = block->instruction.memory;
+    IRExpr *address =
+        number((ULong)operand.displacement + (operand.is_relative ? block->next_address : 0));
+
+    if (operand.base != NO_REGISTER)
+        address =
+            apply(block, Iop_Add64, get_register(block, register_offset(operand.base)), address);
+    if (operand.index != NO_REGISTER)
+        address = apply(block, Iop_Add64, address,
+                        shift(block, Iop_Shl64, get_register(block, register_offset(operand.index)),
+                              operand.scale));
+    return address;
+}
+
+static void model_instruction(struct block *block)
+{
+    Bool prefetches =
+        block->instruction.is_prefetch && model > 1 && chosen_events & (NEEDS_L1D | NEEDS_TIMING);
+    IRExpr *address = prefetches ? prefetched_address(block) : NULL;
+
+    if (address && chosen_events & NEEDS_L1D)
+        trace_access(block, TRACE_FETCH, address, 1, NULL);
+    if (chosen_events & NEEDS_TIMING)
+        timing_add_instruction(address);
+}
+
 static void begin_instruction(struct block *block, Addr address, UInt length)
 {
     struct instruction instruction = decode(address);
 
     forget_latest_lines(block);
     block->address = address;
+    block->next_address = address + length;
     block->instruction = instruction;
     block->has_loaded = False;
     block->is_unknown = length == 0;
@@ -230,6 +260,7 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
     }
     if (chosen_events & NEEDS_BRANCHES && instruction.branch != TRACE_NOTHING)
         trace_address(block, instruction.branch, address + length, NULL);
+    model_instruction(block);
 }
 
 static void count_instructions(struct block *block, IRExpr *amount)
@@ -267,6 +298,8 @@ static void run_rdpmc(struct block *block)
     IRExpr *offset = shift(block, Iop_Shl64, apply(block, Iop_And64, rcx, number(COUNTERS - 1)), 3);
     IRExpr *count;
 
+    if (chosen_events & NEEDS_TIMING)
+        call(block, "timing_fence", timing_fence, mkIRExprVec_0());
     call(block, "trace_drain", trace_drain, mkIRExprVec_0());
     count = load(block, apply(block, Iop_Add64, address_of(counts), offset));
     put_register(block, GUEST_REGISTER(RAX), apply(block, Iop_And64, count, number(0xffffffff)));
@@ -288,40 +321,65 @@ static void end_at_unknown_instruction(struct block *block)
              mkIRExprVec_1(number(instruction.is_avx512)));
 }
 
+static void begin_block(struct block *block, Addr code)
+{
+    if (profiled_events)
+        check_watch(block);
+    if (chosen_events & NEEDS_ALLOCATORS)
+        intercept_allocator_start(block, code);
+    intercept_routine_start(block, code);
+    if (profiled_events || chosen_events & NEEDS_TRACE)
+        begin_trace(block, block->start);
+    if (chosen_events & NEEDS_PREDICTOR)
+        append(block, number(code << ADDRESS_SHIFT | TRACE_BLOCK), NULL);
+    if (chosen_events & NEEDS_TIMING)
+        timing_begin_block(block);
+}
+
+static void add_statement(struct block *block, IRStmt *statement)
+{
+    if (statement->tag == Ist_IMark)
+        begin_instruction(block, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+    else if (statement->tag == Ist_Exit)
+        settle(block, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
+    else if (chosen_events & NEEDS_DATA && !block->instruction.has_false_accesses)
+        trace_accesses(block, statement);
+    if (chosen_events & NEEDS_TIMING)
+        timing_add_statement(statement);
+    intercept_statement(block, statement);
+}
+
+static void end_block(struct block *block, const IRSB *in, Addr code)
+{
+    Bool is_call = in->jumpkind == Ijk_Call;
+    Bool is_return = in->jumpkind == Ijk_Ret;
+
+    settle(block, in->next->tag == Iex_Const ? in->next->Iex.Const.con : NULL, NULL);
+    if (chosen_events & NEEDS_TIMING)
+        timing_end_block(in);
+    if ((profiles_calls || profiled_events & FOR_CALLERS) && (is_call || is_return))
+        mark_stack(block, is_call);
+    if (chosen_events & NEEDS_ALLOCATORS && (is_call || is_return))
+        intercept_allocator_end(block, is_call);
+    if (is_return)
+        intercept_routine_end(block, code);
+    if (in->jumpkind == Ijk_NoDecode && block->is_unknown)
+        end_at_unknown_instruction(block);
+}
+
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                  IRType host_word)
 {
-    struct block block = {.out = deepCopyIRSBExceptStmts(in)};
+    struct block block = {.out = deepCopyIRSBExceptStmts(in), .start = closure->nraddr};
     Int next = 0;
 
     (void)layout, (void)host, (void)guest_word, (void)host_word;
     while (next < in->stmts_used && in->stmts[next]->tag != Ist_IMark) /* Valgrind's own preamble */
         addStmtToIRSB(block.out, in->stmts[next++]);
-    if (profiled_events)
-        check_watch(&block);
-    intercept_routine_start(&block, extents->base[0]);
-    if (profiled_events || chosen_events & (NEEDS_DATA | NEEDS_L1I | NEEDS_BRANCHES))
-        begin_trace(&block, closure->nraddr);
-    if (chosen_events & NEEDS_PREDICTOR)
-        append(&block, number(extents->base[0] << ADDRESS_SHIFT | TRACE_BLOCK), NULL);
-    for (; next < in->stmts_used; next++) {
-        IRStmt *statement = in->stmts[next];
-
-        if (statement->tag == Ist_IMark)
-            begin_instruction(&block, statement->Ist.IMark.addr, statement->Ist.IMark.len);
-        else if (statement->tag == Ist_Exit)
-            settle(&block, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
-        else if (chosen_events & NEEDS_DATA && !block.instruction.has_false_accesses)
-            trace_accesses(&block, statement);
-        intercept_statement(&block, statement);
-    }
-    settle(&block, in->next->tag == Iex_Const ? in->next->Iex.Const.con : NULL, NULL);
-    if (profiles_calls && (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_Ret))
-        mark_stack(&block, in->jumpkind == Ijk_Call);
-    if (in->jumpkind == Ijk_Ret)
-        intercept_routine_end(&block, extents->base[0]);
-    if (in->jumpkind == Ijk_NoDecode && block.is_unknown)
-        end_at_unknown_instruction(&block);
+    begin_block(&block, extents->base[0]);
+    for (; next < in->stmts_used; next++)
+        add_statement(&block, in->stmts[next]);
+    end_block(&block, in, extents->base[0]);
     return block.out;
 }

@@ -6,6 +6,7 @@
  *     counts NUMBER...      it ends, with a number for each event
  *     spawn                 a fork or an exec, which will log those two
  *     clock READS TIME      it read the clock that repeats, which moved so far for that
+ *     no-allocator          it has no function that is known to allocate
  *     unreported            it has regions, and does not know where to report them
  *     unknown, avx512       an instruction could not be run
  *     limit NAME DETAIL     Valgrind made it take another path; see tools/pmc/measure/limits.c

@@ -9,8 +9,8 @@
 #include <pub_tool_options.h>
 #include <pub_tool_threadstate.h>
 
-UInt chosen_events;
-Bool repeats, mends;
+UInt chosen_events, model;
+Bool repeats, mends, is_muted;
 
 /* Valgrind calls this to read debug information, which the tool does not need. Version 3.19 aborts
  * on some of clang's, and skipping it halves the start-up. */
@@ -26,6 +26,8 @@ void program_ends(void)
     ULong totals[PMCI_SIM_EVENTS];
 
     threads_take_totals(totals);
+    if (chosen_events & NEEDS_ALLOCATORS && !allocations_are_known(0))
+        log_line("no-allocator\n");
     clock_leave();
     profile_flush(shown_id(VG_(getpid)()));
     for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
@@ -55,31 +57,43 @@ static const HChar *value_of(const HChar *argument, const HChar *option)
     return VG_(strncmp)(argument, option, length) == 0 ? argument + length : NULL;
 }
 
+/* Returns whether the argument is that option. */
+static Bool take_number(const HChar *argument, const HChar *option, UInt *number)
+{
+    const HChar *value = value_of(argument, option);
+
+    if (value)
+        *number = (UInt)VG_(strtoull10)(value, NULL);
+    return value != NULL;
+}
+
+static Bool take_flag(const HChar *argument, const HChar *option, Bool *flag)
+{
+    const HChar *value = value_of(argument, option);
+
+    if (value)
+        *flag = *value == '1';
+    return value != NULL;
+}
+
 static Bool take_option(const HChar *argument)
 {
-    const HChar *events = value_of(argument, "--events=");
     const HChar *caches = value_of(argument, "--geometry=");
     const HChar *log = value_of(argument, "--counts-file=");
-    const HChar *profile = value_of(argument, "--profile=");
-    const HChar *calls = value_of(argument, "--calls=");
-    const HChar *repeat = value_of(argument, "--repeats-since=");
-    const HChar *mend = value_of(argument, "--mends=");
+    const HChar *start = value_of(argument, "--repeats-since=");
 
-    if (events)
-        chosen_events = (UInt)VG_(strtoull10)(events, NULL);
-    if (profile)
-        profiled_events = (UInt)VG_(strtoull10)(profile, NULL);
-    if (calls)
-        profiles_calls = *calls == '1';
-    if (repeat)
-        gate_start = VG_(strtoll10)(repeat, NULL);
-    repeats = gate_start != 0;
-    if (mend)
-        mends = *mend == '1';
+    if (start)
+        gate_start = VG_(strtoll10)(start, NULL);
     if (log)
         log_path = log;
-    return events || log || profile || calls || repeat || mend ||
-           (caches && parse_geometry(caches));
+    return start || log || (caches && parse_geometry(caches)) ||
+           take_number(argument, "--events=", &chosen_events) ||
+           take_number(argument, "--profile=", &profiled_events) ||
+           take_number(argument, "--model=", &model) ||
+           take_flag(argument, "--calls=", &profiles_calls) ||
+           take_flag(argument, "--mends=", &mends) ||
+           take_flag(argument, "--shared=", &shares_llc) ||
+           take_flag(argument, "--muted=", &is_muted);
 }
 
 static void print_usage(void)
@@ -117,6 +131,7 @@ static void before_client_code(ThreadId thread, ULong blocks_done)
 {
     (void)blocks_done;
     thread_runs(thread);
+    sharing_shorten_turn(thread);
     calls_resume(thread);
 }
 
@@ -124,11 +139,13 @@ static void start(void)
 {
     if (line_bits == 0)
         VG_(fmsg_bad_option)("--geometry", "It is missing; use `pmc run --pmu sim`.\n");
+    repeats = gate_start != 0;
+    chosen_events = is_muted ? 0 : chosen_events;
     /* A block must hold only instructions that run, once each, and end at every branch. */
     VG_(clo_vex_control).guest_chase = False;
     VG_(clo_vex_control).iropt_unroll_thresh = 0;
     /* Otherwise a load vanishes if its register is overwritten later in the block. */
-    if (chosen_events & NEEDS_DATA) {
+    if (chosen_events & (NEEDS_DATA | NEEDS_TIMING)) {
         VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
         VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
     }
@@ -165,6 +182,8 @@ static void describe_tool(void)
     VG_(track_start_client_code)(before_client_code);
     VG_(track_pre_thread_ll_create)(limits_check_thread);
     VG_(track_die_mem_munmap)(threads_lose_memory);
+    VG_(track_die_mem_brk)(threads_lose_pages);
+    VG_(needs_superblock_discards)(timing_forget_block);
     VG_(track_pre_thread_ll_exit)(thread_ends);
 }
 

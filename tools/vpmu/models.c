@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
  * A core's caches, and its branch predictor. */
+#include "predictor.h"
 #include "profile.h"
+#include "streams.h"
 
 #include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
@@ -9,36 +11,37 @@
 struct cache geometry[LEVELS];
 UInt line_bits;
 
+static struct directory directory;
+
+static struct cache new_level(enum level level)
+{
+    static struct cache shared_llc;
+
+    if (level != LLC || !shares_llc)
+        return cache_new(geometry[level].sets, geometry[level].ways);
+    if (!shared_llc.tags)
+        shared_llc = cache_new(geometry[LLC].sets, geometry[LLC].ways);
+    return shared_llc;
+}
+
 /* Only those that the chosen events need, and that the core lacks. */
-void core_build_caches(struct core *core)
+void core_build_models(struct core *core)
 {
     static const UInt needed_by[LEVELS] = {NEEDS_L1D, NEEDS_L1I, NEEDS_L2, NEEDS_LLC, NEEDS_DTLB};
 
-    for (int level = 0; level < LEVELS; level++) {
-        struct cache *cache = &core->caches[level];
-
-        if (chosen_events & needed_by[level] && !cache->tags) {
-            *cache = geometry[level];
-            cache->set_bits = 63 - (UInt)__builtin_clzll(cache->sets);
-            cache->stride = (UInt)(cache->ways + 7) / 8 * 8;
-            cache->tags = VG_(calloc)("vpmu.tags", cache->sets * cache->stride, sizeof(UInt));
-            cache->orders = VG_(calloc)("vpmu.orders", cache->sets, sizeof(ULong));
-        }
+    for (enum level level = 0; level < LEVELS; level++) {
+        if (chosen_events & needed_by[level] && !core->caches[level].tags)
+            core->caches[level] = new_level(level);
     }
+    if (chosen_events & NEEDS_PREDICTOR && model > 1 && !core->predictor)
+        core->predictor = VG_(calloc)("vpmu.predictor", 1, sizeof *core->predictor);
+    if (chosen_events & NEEDS_STREAMS && !core->streams)
+        core->streams = VG_(calloc)("vpmu.streams", 1, sizeof *core->streams);
+    if (chosen_events & NEEDS_TIMING && !core->timing)
+        core->timing = timing_new();
 }
 
-static void flush_lines(const struct cache *cache, ULong first, ULong count)
-{
-    for (ULong line = first; line < first + count; line++) {
-        UInt *tags = cache->tags + line % cache->sets * cache->stride;
-
-        for (ULong way = 0; way < cache->ways; way++)
-            tags[way] = tags[way] == (UInt)(line >> cache->set_bits) + 1 ? 0 : tags[way];
-    }
-}
-
-/* A flushed line's way keeps its place in the order, and so is not reused before its turn.
- * A range far larger than a cache empties it. */
+/* A range far larger than a cache empties it. */
 void core_flush(struct core *core, Addr start, SizeT size)
 {
     ULong first = start >> line_bits;
@@ -46,50 +49,61 @@ void core_flush(struct core *core, Addr start, SizeT size)
 
     for (int level = L1D; level <= LLC; level++) {
         const struct cache *cache = &core->caches[level];
+        Bool is_whole = count >= 64 * cache->sets * cache->stride;
 
-        if (cache->tags && count >= 64 * cache->sets * cache->stride)
-            VG_(memset)(cache->tags, 0, cache->sets * cache->stride * sizeof(UInt));
-        else if (cache->tags)
-            flush_lines(cache, first, count);
+        if (cache->tags && is_whole)
+            cache_empty(cache);
+        for (ULong line = first; !is_whole && line < first + count; line++)
+            cache_drop(cache, line);
     }
+    if (core->timing)
+        timing_flush(core->timing, start, size);
+}
+
+void core_take_line(ULong line)
+{
+    if (directory_take(&directory, line, running_core))
+        return;
+    for (const struct core *other = all_cores; other; other = other->next) {
+        if (other != running_core && other->caches[L1D].tags)
+            cache_drop(&other->caches[L1D], line);
+        if (other != running_core && other->caches[L2].tags)
+            cache_drop(&other->caches[L2], line);
+    }
+}
+
+void core_share_line(ULong line)
+{
+    directory_share(&directory, line);
 }
 
 void core_free(struct core *core)
 {
     for (int level = 0; level < LEVELS; level++) {
-        VG_(free)(core->caches[level].tags);
-        VG_(free)(core->caches[level].orders);
+        if (level != LLC || !shares_llc)
+            cache_free(&core->caches[level]);
     }
-    if (core->follower && core->follower->regions_by_node)
+    if (core->timing)
+        timing_free(core->timing);
+    if (core->follower->regions_by_node)
         VG_(HT_destruct)(core->follower->regions_by_node, VG_(free));
+    VG_(free)(core->predictor);
+    VG_(free)(core->streams);
     VG_(free)(core->follower);
     VG_(free)(core);
 }
 
-/* Puts the tag first, and shifts the others down as far as where it was. */
-Bool wide_set_misses(UInt *tags, ULong ways, UInt tag)
-{
-    UInt carried = tag;
-
-    for (ULong way = 0; way < ways; way++) {
-        UInt displaced = tags[way];
-
-        tags[way] = carried;
-        if (displaced == tag)
-            return False;
-        carried = displaced;
-    }
-    return True;
-}
-
-/* An indirect branch is expected to go where it last went. A conditional one follows a two-bit
- * counter, chosen by its address and the outcomes of the last ten. */
+/* In model 1, an indirect branch is expected to go where it last went. A conditional one follows a
+ * two-bit counter, chosen by its address and the outcomes of the last ten. */
 Bool branch_is_mispredicted(struct core *core, Bool is_indirect, Addr after, Addr target)
 {
     Bool taken = target != after;
     UChar *counter = &core->patterns[(after ^ core->history << 4) % PATTERNS];
     Bool expected_taken = *counter >= 2;
 
+    if (core->predictor)
+        return is_indirect ? predictor_misses_target(core->predictor, after, target)
+                           : predictor_misses_direction(core->predictor, bias_of(after), taken);
     if (is_indirect) {
         Addr expected = core->targets[after % TARGETS];
 

@@ -21,6 +21,7 @@
 struct file {
     const HChar *path;
     ULong modified; /* in nanoseconds, when its code first ran */
+    Bool is_runtime;
 };
 
 UInt profiled_events;
@@ -45,6 +46,19 @@ static void prepare(void)
     }
 }
 
+static Bool is_runtime(const HChar *path)
+{
+    static const HChar *const names[] = {"/libc.so",     "/libc-2.",    "/ld-",      "/libpthread",
+                                         "/libstdc++",   "/libc++",     "/libgcc_s", "/libjemalloc",
+                                         "/libtcmalloc", "/libmimalloc"};
+
+    for (UInt i = 0; i < sizeof names / sizeof *names; i++) {
+        if (VG_(strstr)(VG_(strrchr)(path, '/'), names[i]))
+            return True;
+    }
+    return False;
+}
+
 static UInt file_number(const HChar *path)
 {
     Word count = VG_(sizeXA)(files);
@@ -56,9 +70,27 @@ static UInt file_number(const HChar *path)
             return (UInt)i + 1;
     }
     VG_(stat)(path, &status);
-    file = (struct file){VG_(strdup)("vpmu.file", path),
-                         status.mtime * 1000000000 + status.mtime_nsec};
+    file =
+        (struct file){VG_(strdup)("vpmu.file", path), status.mtime * 1000000000 + status.mtime_nsec,
+                      path[0] == '/' && is_runtime(path)};
     return (UInt)VG_(addToXA)(files, &file) + 1;
+}
+
+static struct place *place_at(Addr start, UInt length, UInt file, ULong offset)
+{
+    UWord key = start ^ (UWord)length << 48;
+    struct place *place = VG_(HT_lookup)(places, key);
+
+    if (place && place->file == file)
+        return place;
+    VG_(HT_remove)(places, key); /* another library has its address now */
+    place = VG_(calloc)("vpmu.place", 1, sizeof *place + length * sizeof place->starts[0]);
+    place->key = key;
+    place->file = file;
+    place->offset = offset;
+    place->length = length;
+    VG_(HT_add_node)(places, place);
+    return place;
 }
 
 struct place *place_of(const Addr *instructions, UInt length)
@@ -66,25 +98,21 @@ struct place *place_of(const Addr *instructions, UInt length)
     Addr start = instructions[0];
     const NSegment *segment = VG_(am_find_nsegment)(start);
     const HChar *path = segment ? VG_(am_get_filename)(segment) : NULL;
-    UWord key = start ^ (UWord)length << 48;
     struct place *place;
-    UInt file;
 
     prepare();
-    file = path ? file_number(path) : 0;
-    place = VG_(HT_lookup)(places, key);
-    if (place && place->file == file)
-        return place;
-    VG_(HT_remove)(places, key); /* another library has its address now */
-    place = VG_(calloc)("vpmu.place", 1, sizeof *place + length * sizeof place->starts[0]);
-    place->key = key;
-    place->file = file;
-    place->offset = path ? start - segment->start + (ULong)segment->offset : start;
-    place->length = length;
+    place = place_at(start, length, path ? file_number(path) : 0,
+                     path ? start - segment->start + (ULong)segment->offset : start);
     for (UInt i = 0; i < length; i++)
         place->starts[i] = (UShort)(instructions[i] - start);
-    VG_(HT_add_node)(places, place);
     return place;
+}
+
+struct place *place_in_run(const struct place *run, UInt index)
+{
+    Addr start = run->key ^ (UWord)run->length << 48;
+
+    return place_at(start + run->starts[index], 1, run->file, run->offset + run->starts[index]);
 }
 
 static Word contexts_differ(const void *first, const void *second)
@@ -130,11 +158,6 @@ const struct context *region_named(const struct context *parent, const HChar *na
         (struct context){.parent = parent, .name = name, .is_unselected = is_unselected});
 }
 
-static const struct context *chain_of(const struct follower *follower)
-{
-    return follower->depth ? follower->frames[follower->depth - 1].chain : NULL;
-}
-
 static Word cells_differ(const void *first, const void *second)
 {
     const struct cell *a = first;
@@ -143,9 +166,10 @@ static Word cells_differ(const void *first, const void *second)
     return a->place != b->place || a->region != b->region || a->chain != b->chain;
 }
 
-static struct cell *cell_of(const struct follower *follower, struct place *place)
+static struct cell *cell_in(const struct context *region, const struct context *chain,
+                            struct place *place)
 {
-    struct cell wanted = {.place = place, .region = follower->region, .chain = chain_of(follower)};
+    struct cell wanted = {.place = place, .region = region, .chain = chain};
 
     if (place->latest && !cells_differ(place->latest, &wanted))
         return place->latest;
@@ -157,6 +181,45 @@ static struct cell *cell_of(const struct follower *follower, struct place *place
         VG_(HT_add_node)(cells, place->latest);
     }
     return place->latest;
+}
+
+static struct cell *cell_of(const struct follower *follower, struct place *place)
+{
+    return cell_in(follower->region, chain_of(follower), place);
+}
+
+void profile_add(const struct context *region, const struct context *chain, struct place *place,
+                 UInt event, ULong amount)
+{
+    cell_in(region, chain, place)
+        ->counts[__builtin_popcount(profiled_events & ((1U << event) - 1))] += amount;
+}
+
+static Bool is_in_runtime(const struct place *place)
+{
+    return place->file && ((const struct file *)VG_(indexXA)(files, place->file - 1))->is_runtime;
+}
+
+/* An allocator's caller is on the stack already, and an instruction's function is not. */
+void count_for_caller(UInt event, ULong amount, Addr instruction)
+{
+    const struct follower *follower = running_core->follower;
+    UInt depth;
+
+    counts[event] += amount;
+    if (!(profiled_events >> event & 1))
+        return;
+    trace_drain();
+    depth = follower->depth;
+    if (event == PMCI_SIM_SYSCALLS && !is_in_runtime(place_of(&instruction, 1)))
+        depth = 0;
+    while (depth > 0 && is_in_runtime(follower->frames[depth - 1].call))
+        depth--;
+    if (depth == 0 || follower->depth == DEEPEST_CHAIN)
+        profile_add(follower->region, chain_of(follower), place_of(&instruction, 1), event, amount);
+    else
+        profile_add(follower->region, depth > 1 ? follower->frames[depth - 2].chain : NULL,
+                    place_in_run(follower->frames[depth - 1].call, 0), event, amount);
 }
 
 /* These are counted by translated code, and not from the trace. */
@@ -204,8 +267,10 @@ static void enter_call(struct follower *follower, const struct place *call, Addr
     unwind_to(follower, stack_pointer + 1);
     if (follower->depth == DEEPEST_CHAIN)
         return;
-    follower->frames[follower->depth].chain =
-        context_like((struct context){.parent = chain_of(follower), .call = call});
+    follower->frames[follower->depth].call = call;
+    if (profiles_calls)
+        follower->frames[follower->depth].chain =
+            context_like((struct context){.parent = chain_of(follower), .call = call});
     follower->frames[follower->depth++].stack_pointer = stack_pointer;
 }
 
@@ -214,29 +279,54 @@ static UInt marker_of(ULong entry)
     return (entry & ((1U << SIZE_SHIFT) - 1)) == TRACE_BLOCK ? (UShort)entry >> SIZE_SHIFT : 0;
 }
 
-void profile_work_off(struct core *core, const ULong *entry, const ULong *end)
+static void follow_marker(struct core *core, ULong entry, ULong previous)
 {
     struct follower *follower = core->follower;
+    Addr operand = entry >> ADDRESS_SHIFT;
 
-    while (entry < end) {
+    if (marker_of(entry) == MARK_RUN)
+        charge_run(follower, (struct place *)operand, !core->string_call.stack_after);
+    else if (marker_of(entry) == MARK_CAUSE)
+        follower->cause = (struct place *)operand;
+    else if (marker_of(entry) == MARK_STACK)
+        unwind_to(follower, operand);
+    else
+        enter_call(follower, (struct place *)operand, previous >> ADDRESS_SHIFT);
+}
+
+/* If no event of the models is profiled, they can take all their entries at once, which is quicker.
+ */
+static void work_off_markers_first(struct core *core, ULong *start, const ULong *end)
+{
+    ULong *kept = start;
+    ULong previous = 0;
+
+    for (const ULong *entry = start; entry < end; previous = *entry++) {
+        if (marker_of(*entry))
+            follow_marker(core, *entry, previous);
+        else
+            *kept++ = *entry;
+    }
+    trace_work_off(core, start, kept);
+}
+
+void profile_work_off(struct core *core, ULong *entry, const ULong *end)
+{
+    if (!(profiled_events & NEEDS_TRACE)) {
+        work_off_markers_first(core, entry, end);
+        return;
+    }
+    for (ULong previous = 0; entry < end;) {
         const ULong *start = entry;
-        Addr operand = *entry >> ADDRESS_SHIFT;
 
         while (entry < end && !marker_of(*entry))
             entry++;
         if (entry > start) {
             charge_cause(core, start, entry);
-            continue;
+        } else {
+            follow_marker(core, *entry, previous);
+            previous = *entry++;
         }
-        if (marker_of(*entry) == MARK_RUN)
-            charge_run(follower, (struct place *)operand, !core->string_call.stack_after);
-        else if (marker_of(*entry) == MARK_CAUSE)
-            follower->cause = (struct place *)operand;
-        else if (marker_of(*entry) == MARK_STACK)
-            unwind_to(follower, operand);
-        else
-            enter_call(follower, (struct place *)operand, entry[-1] >> ADDRESS_SHIFT);
-        entry++;
     }
 }
 
@@ -296,6 +386,7 @@ void profile_flush(Int process)
 
     if (!places)
         return;
+    timing_hand_over_blame();
     if (process && log_path) {
         VG_(snprintf)(path, sizeof path, "%s.profile.%d", log_path, process);
         out = VG_(fopen)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_APPEND, 0600);

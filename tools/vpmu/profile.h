@@ -62,7 +62,8 @@ struct follower {
     UInt depth;
     struct {
         Addr stack_pointer;
-        const struct context *chain;
+        const struct place *call;
+        const struct context *chain; /* NULL unless calls are profiled */
     } frames[DEEPEST_CHAIN];
 };
 
@@ -72,9 +73,22 @@ extern UInt profiled_events;
 extern Bool profiles_calls;
 
 struct place *place_of(const Addr *instructions, UInt length);
+struct place *place_in_run(const struct place *run, UInt index);
 const struct context *region_named(const struct context *parent, const HChar *name,
                                    Bool is_unselected);
-void profile_work_off(struct core *core, const ULong *entry, const ULong *end);
+void profile_work_off(struct core *core, ULong *entry, const ULong *end);
+
+static inline const struct context *chain_of(const struct follower *follower)
+{
+    return follower->depth ? follower->frames[follower->depth - 1].chain : NULL;
+}
+
+void profile_add(const struct context *region, const struct context *chain, struct place *place,
+                 UInt event, ULong amount);
+
+/* Adds to the running thread's count. The profile gives it to the nearest call from outside the
+ * runtime's libraries, unless `instruction` is there itself. */
+void count_for_caller(UInt event, ULong amount, Addr instruction);
 
 /* For a string routine, whose own instructions are left out. */
 void profile_charge(const struct follower *follower, Addr address, ULong instructions);

@@ -8,6 +8,7 @@
 #include <pub_tool_clreq.h>
 #include <pub_tool_libcbase.h>
 #include <pub_tool_libcproc.h>
+#include <pub_tool_machine.h>
 #include <pub_tool_threadstate.h>
 #include <pub_tool_vki.h>
 
@@ -90,7 +91,9 @@ static Word open_handle(ThreadId thread, UWord event, UWord leader)
     struct handle *last = leader_of(leader);
     Word number = 0;
 
-    if (event >= PMCI_SIM_EVENTS)
+    if (event >= PMCI_SIM_EVENTS || !(PMCI_SIM_ALL >> event & 1) ||
+        (NEEDS_ALLOCATORS >> event & 1 && !is_muted &&
+         !allocations_are_known(VG_(get_IP)(thread)) && chosen_events & NEEDS_ALLOCATORS))
         return -VKI_ENOENT;
     if ((Word)leader != NO_HANDLE && (!last || last->thread != thread))
         return -VKI_EBADF;

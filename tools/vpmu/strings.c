@@ -97,6 +97,7 @@ void strings_interrupt(struct core *core)
     if (core) {
         core->string_call.stack_after = 0;
         core->string_call.is_rehearsal = False;
+        timing_rehearse(core->timing, False);
     }
 }
 
@@ -107,13 +108,14 @@ Addr strings_scratch(SizeT size)
 
     if (!call->stack_after)
         return 0;
-    if (size > call->scratch_size) {
+    if (size >= call->scratch_size) {
         if (call->scratch)
             VG_(free)(call->scratch);
-        call->scratch_size = VG_PGROUNDUP(2 * size);
+        call->scratch_size = VG_PGROUNDUP(2 * size + 1);
         call->scratch = VG_(calloc)("vpmu.scratch", call->scratch_size + 2 * VKI_PAGE_SIZE, 1);
     }
     trace_drain();
     call->is_rehearsal = True;
+    timing_rehearse(running_core->timing, True);
     return VG_PGROUNDUP(call->scratch);
 }

@@ -154,6 +154,11 @@ void turns_start(void);
 void turns_before(const struct call *call);
 void turns_after(const struct call *call);
 
+/* ---- kernel_costs.c ---- */
+
+void kernel_costs_before(const struct call *call);
+void kernel_costs_after(const struct call *call);
+
 /* ---- limits.c ---- */
 
 void limits_before(struct call *call);

@@ -10,7 +10,7 @@
 #include <pub_tool_transtab.h>
 #include <pub_tool_vki.h>
 
-struct core *running_core;
+struct core *running_core, *all_cores;
 static struct core **cores;            /* by thread */
 static ULong settled[PMCI_SIM_EVENTS]; /* of threads that have ended, less all that was taken */
 static ULong others_instructions;      /* of all threads but the running one */
@@ -45,8 +45,10 @@ void thread_runs(ThreadId thread)
         return;
     if (!cores[thread]) {
         cores[thread] = VG_(calloc)("vpmu.core", 1, sizeof(struct core));
-        core_build_caches(cores[thread]);
         cores[thread]->follower = VG_(calloc)("vpmu.follower", 1, sizeof(struct follower));
+        cores[thread]->next = all_cores;
+        all_cores = cores[thread];
+        core_build_models(cores[thread]);
     }
     others_instructions = threads_instructions() - cores[thread]->counts[PMCI_SIM_INSTRUCTIONS];
     running_core = cores[thread];
@@ -63,6 +65,8 @@ ULong thread_count(ThreadId thread, UInt event)
 
 void thread_ends(ThreadId thread)
 {
+    struct core **link = &all_cores;
+
     if (!cores[thread])
         return;
     handles_freeze(thread);
@@ -74,31 +78,40 @@ void thread_ends(ThreadId thread)
     }
     if (cores[thread]->string_call.scratch)
         VG_(free)(cores[thread]->string_call.scratch);
+    while (*link != cores[thread])
+        link = &(*link)->next;
+    *link = cores[thread]->next;
     core_free(cores[thread]);
     cores[thread] = NULL;
 }
 
+void threads_lose_pages(Addr start, SizeT size)
+{
+    if (!(chosen_events & NEEDS_TIMING))
+        return;
+    pages_set(start, size, False);
+    for (const struct core *core = all_cores; core; core = core->next)
+        timing_lose_memory(core->timing, start, size);
+}
+
 void threads_lose_memory(Addr start, SizeT size)
 {
-    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
-        if (cores[thread])
-            watch_forget(cores[thread]->follower, start, size);
-    }
+    threads_lose_pages(start, size);
+    for (const struct core *core = all_cores; core; core = core->next)
+        watch_forget(core->follower, start, size);
 }
 
 /* A program may open an event that the command did not choose. Its models start cold. */
 void threads_choose_events(UInt events)
 {
-    events &= ~(UInt)PER_INSTRUCTION;
-    if ((chosen_events & events) == events)
+    events &= ~(UInt)(PER_INSTRUCTION | EVENT_BIT(SYSCALLS));
+    if ((chosen_events & events) == events || is_muted)
         return;
     save_running_core();
     chosen_events |= events;
     trace_forget_lines();
-    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
-        if (cores[thread])
-            core_build_caches(cores[thread]);
-    }
+    for (struct core *core = all_cores; core; core = core->next)
+        core_build_models(core);
     VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)0 - VKI_PAGE_SIZE, "vpmu");
 }
 

@@ -2,6 +2,7 @@
  *
  * Works the trace off through the running thread's models. */
 #include "profile.h"
+#include "streams.h"
 
 #include <pub_tool_libcbase.h>
 
@@ -19,6 +20,11 @@ enum {
 
 static ULong missed[BATCH];
 
+static enum trace_kind kind_of(ULong entry)
+{
+    return (enum trace_kind)(entry & ((1U << SIZE_SHIFT) - 1));
+}
+
 /* Keeps only the lines that miss this level too, and returns their number. */
 static UInt pass_through(const struct cache *level, UInt count)
 {
@@ -32,8 +38,29 @@ static UInt pass_through(const struct cache *level, UInt count)
     return left;
 }
 
+/* The streams only tell which misses a prefetcher would have hidden. They bring no line in. */
+static void go_beyond_l1_with_streams(const struct core *core, UInt count)
+{
+    for (UInt i = 0; i < count; i++) {
+        Bool is_exposed = !streams_follow(core->streams, missed[i] << line_bits);
+
+        if (!cache_misses(&core->caches[L2], missed[i]))
+            continue;
+        counts[PMCI_SIM_L2_MISSES]++;
+        counts[PMCI_SIM_L2_EXPOSED_MISSES] += is_exposed;
+        if (!core->caches[LLC].tags || !cache_misses(&core->caches[LLC], missed[i]))
+            continue;
+        counts[PMCI_SIM_LLC_MISSES]++;
+        counts[PMCI_SIM_LLC_EXPOSED_MISSES] += is_exposed;
+    }
+}
+
 static void go_beyond_l1(const struct core *core, UInt count)
 {
+    if (core->streams) {
+        go_beyond_l1_with_streams(core, count);
+        return;
+    }
     count = pass_through(&core->caches[L2], count);
     counts[PMCI_SIM_L2_MISSES] += count;
     counts[PMCI_SIM_LLC_MISSES] += pass_through(&core->caches[LLC], count);
@@ -54,15 +81,35 @@ touch_l1(const struct core *core, const struct cache *cache, ULong line, UInt co
     return 0;
 }
 
+/* It brings the line into every level, and is no miss. Earlier misses must have gone before it. */
+static void prefetch(const struct core *core, ULong line)
+{
+    static const enum level levels[] = {L1D, L2, LLC};
+
+    for (UInt i = 0; i < sizeof levels / sizeof *levels; i++) {
+        if (!core->caches[levels[i]].tags || !cache_misses(&core->caches[levels[i]], line))
+            return;
+    }
+}
+
+/* Other threads' caches do not change during this turn, so this can go before the rest. */
+static void keep_coherent(const ULong *entry, const ULong *end)
+{
+    for (; entry < end; entry++) {
+        Addr first = *entry >> ADDRESS_SHIFT;
+        Addr last = first + ((UShort)*entry >> SIZE_SHIFT) - 1;
+        enum trace_kind kind = kind_of(*entry);
+
+        for (ULong line = first >> line_bits; kind <= TRACE_FETCH && line <= last >> line_bits;
+             line++)
+            (kind == TRACE_STORE ? core_take_line : core_share_line)(line);
+    }
+}
+
 static void translate(const struct core *core, Addr first, Addr last)
 {
     for (ULong page = first >> PAGE_BITS; page <= last >> PAGE_BITS; page++)
         counts[PMCI_SIM_DTLB_MISSES] += cache_misses(&core->caches[DTLB], page);
-}
-
-static enum trace_kind kind_of(ULong entry)
-{
-    return (enum trace_kind)(entry & ((1U << SIZE_SHIFT) - 1));
 }
 
 static void follow_control(struct core *core, ULong entry)
@@ -107,6 +154,8 @@ void trace_work_off(struct core *core, const ULong *entry, const ULong *end)
     ULong misses = 0;
     UInt batch = 0;
 
+    if (shares_llc)
+        keep_coherent(entry, end);
     for (; entry < end; entry++) {
         Addr first = *entry >> ADDRESS_SHIFT;
         Addr last = first + ((UShort)*entry >> SIZE_SHIFT) - 1;
@@ -118,6 +167,10 @@ void trace_work_off(struct core *core, const ULong *entry, const ULong *end)
                 translate(core, first, last);
             for (ULong line = first >> shift; l1d.tags && line <= last >> shift; line++)
                 batch = touch_l1(core, &l1d, line, batch, &misses);
+        } else if (UNLIKELY(kind_of(*entry) == TRACE_FETCH && last == first)) {
+            go_beyond_l1(core, batch);
+            batch = 0;
+            prefetch(core, first >> shift);
         } else if (kind_of(*entry) == TRACE_FETCH) {
             batch = touch_l1(core, &core->caches[L1I], first >> shift, batch,
                              &counts[PMCI_SIM_L1I_MISSES]);
@@ -140,4 +193,6 @@ void trace_drain(void)
     if (profiled_events)
         profile_work_off(running_core, trace, end);
     trace_work_off(running_core, profiled_events ? end : trace, end);
+    if (running_core->timing)
+        counts[PMCI_SIM_ESTIMATED_CYCLES] = timing_cycles(running_core->timing);
 }

@@ -18,8 +18,9 @@
 
 /* The events that need each part of the simulation. */
 enum {
-    NEEDS_LLC = EVENT_BIT(LLC_MISSES),
-    NEEDS_L2 = NEEDS_LLC | EVENT_BIT(LLC_ACCESSES) | EVENT_BIT(L2_MISSES),
+    NEEDS_STREAMS = EVENT_BIT(L2_EXPOSED_MISSES) | EVENT_BIT(LLC_EXPOSED_MISSES),
+    NEEDS_LLC = EVENT_BIT(LLC_MISSES) | EVENT_BIT(LLC_EXPOSED_MISSES),
+    NEEDS_L2 = NEEDS_LLC | NEEDS_STREAMS | EVENT_BIT(LLC_ACCESSES) | EVENT_BIT(L2_MISSES),
     NEEDS_L1D = NEEDS_L2 | EVENT_BIT(L2_ACCESSES) | EVENT_BIT(L1D_MISSES),
     NEEDS_L1I = NEEDS_L2 | EVENT_BIT(L2_ACCESSES) | EVENT_BIT(L1I_MISSES),
     NEEDS_DTLB = EVENT_BIT(DTLB_MISSES),
@@ -28,6 +29,11 @@ enum {
     NEEDS_DATA = NEEDS_L1D | NEEDS_EVERY_ACCESS,
     NEEDS_PREDICTOR = EVENT_BIT(BRANCH_MISSES),
     NEEDS_BRANCHES = NEEDS_PREDICTOR | EVENT_BIT(BRANCHES),
+    NEEDS_TRACE = NEEDS_DATA | NEEDS_L1I | NEEDS_BRANCHES,
+    NEEDS_TIMING = EVENT_BIT(ESTIMATED_CYCLES),
+    NEEDS_ALLOCATORS = EVENT_BIT(ALLOCATIONS) | EVENT_BIT(ALLOCATED_BYTES),
+    FOR_CALLERS =
+        NEEDS_ALLOCATORS | EVENT_BIT(SYSCALLS), /* a profile gives them to the program's line */
     PER_INSTRUCTION = EVENT_BIT(INSTRUCTIONS) | EVENT_BIT(L1I_ACCESSES) /* always counted */
 };
 
@@ -36,6 +42,12 @@ enum {
 extern UInt chosen_events;
 extern Bool repeats; /* the clock, process ids, random numbers and turns */
 extern Bool mends;   /* false if a baseline was measured without that; see limits.c */
+
+extern Bool is_muted; /* only instructions count, whatever the program opens */
+
+/* A baseline is checked with the model that it recorded. In 1, prefetch instructions do nothing,
+ * and the branch predictor is a simple one. */
+extern UInt model;
 
 /* At its exit, or before an exec. */
 void program_ends(void);
@@ -56,8 +68,8 @@ void note_unknown_instruction(UWord is_avx512);
 enum trace_kind {
     TRACE_LOAD,
     TRACE_STORE,
-    TRACE_LANE, /* more of the same load: Valgrind splits some vector operands */
-    TRACE_FETCH,
+    TRACE_LANE,  /* more of the same load: Valgrind splits some vector operands */
+    TRACE_FETCH, /* of code; with a size, a software prefetch */
     TRACE_BLOCK, /* code runs from here, which tells how the last branch went */
     /* The address is the one after the branch. Calls and returns are never mispredicted. */
     TRACE_CONDITIONAL,
@@ -72,7 +84,7 @@ enum {
     TRACE_LENGTH = 4096,
     FILTERED_SETS = 512,
     BLOCK_ENTRIES = 8192, /* more than a block can add: Valgrind's longest have 100 instructions */
-    COUNTERS = 16         /* a power of two, so that any ECX can be masked into range */
+    COUNTERS = 32         /* a power of two, so that any ECX can be masked into range */
 };
 
 extern ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
@@ -142,7 +154,12 @@ struct core {
     UInt history;
     UChar patterns[PATTERNS];
     Addr targets[TARGETS];
-    struct follower *follower; /* NULL unless there is a profile */
+    struct predictor *predictor; /* these three are NULL unless an event needs them */
+    struct streams *streams;
+    struct timing *timing;
+    struct follower *follower;
+    Addr allocator_stack; /* at the start of the allocator that is running, or 0 */
+    struct core *next;
     struct string_call string_call;
     struct clock_use clock_before_set_up; /* of its regions */
 };
@@ -150,26 +167,75 @@ struct core {
 extern struct cache geometry[LEVELS];
 extern UInt line_bits;
 
-void core_build_caches(struct core *core);
+void core_build_models(struct core *core);
 void core_flush(struct core *core, Addr start, SizeT size);
+void core_take_line(ULong line); /* for the running core, from the others */
+void core_share_line(ULong line);
 void core_free(struct core *core);
 Bool branch_is_mispredicted(struct core *core, Bool is_indirect, Addr after, Addr target);
 
 /* ---- threads.c ---- */
 
-extern struct core *running_core;
+extern struct core *running_core, *all_cores;
 
 void threads_start(void);
 void thread_runs(ThreadId thread);
 struct core *thread_core(ThreadId thread); /* NULL until it has run */
 void thread_ends(ThreadId thread);
 void threads_lose_memory(Addr start, SizeT size);
+void threads_lose_pages(Addr start, SizeT size); /* their contents, at least */
 void threads_choose_events(UInt events);
 ULong thread_count(ThreadId thread, UInt event);
 ULong threads_instructions(void); /* of all that the process has had */
 
 /* What all threads have counted since the last call. */
 void threads_take_totals(ULong totals[PMCI_SIM_EVENTS]);
+
+/* ---- sharing.c ---- */
+
+enum {
+    OWNERS = 1 << 14
+};
+
+/* The lines that only one core has. */
+struct directory {
+    struct owner {
+        ULong line;
+        const struct core *core;
+    } owners[OWNERS];
+};
+
+extern Bool shares_llc;
+
+/* For a store. Returns whether it was that core's alone already. */
+Bool directory_take(struct directory *directory, ULong line, const struct core *core);
+void directory_share(struct directory *directory, ULong line); /* for the running core's miss */
+void sharing_shorten_turn(ThreadId thread);
+
+/* ---- timing/ ---- */
+
+struct timing *timing_new(void);
+void timing_free(struct timing *core);
+ULong timing_cycles(const struct timing *core);
+void timing_flush(struct timing *core, Addr start, SizeT size);
+void timing_lose_memory(struct timing *core, Addr start, SizeT size);
+void timing_system_call(Addr instruction, Bool is_for_the_vdso);
+void timing_rehearse(struct timing *core, Bool is_on); /* `core` may be NULL */
+void timing_hand_over_blame(void);
+void timing_forget_block(Addr translation, VexGuestExtents extents);
+void pages_set(Addr start, SizeT size, Bool are_present);
+
+/* Called by translated code, before a reading. */
+void timing_fence(void);
+
+/* ---- symbols.c, allocations.c ---- */
+
+typedef void function_visitor(const HChar *name, ULong offset_in_file, void *context);
+
+void visit_functions(const HChar *path, function_visitor *visit, void *context);
+
+/* False for a static program with no symbols. `code` is any of the program's. */
+Bool allocations_are_known(Addr code);
 
 /* ---- requests.c ---- */
 
@@ -178,14 +244,51 @@ void handles_freeze(ThreadId thread);
 
 /* ---- decode.c ---- */
 
+enum opcode_map {
+    ONE_BYTE,
+    MAP_0F,
+    MAP_0F38,
+    MAP_0F3A
+};
+
+enum {
+    REX_WIDE = 8,
+    NO_REGISTER = -1
+};
+
 struct instruction {
+    const UChar *opcode; /* its last byte */
+    enum opcode_map map;
+    UChar rex;
+    Bool has_rep, is_vex;
     enum trace_kind branch; /* TRACE_NOTHING if it is none */
     Bool is_string, repeats, is_rdpmc, is_avx512, is_ud2, uses_long_double;
     Bool loads_float_modes, saves_float_modes, saves_x87_status;
+    Bool is_full_fence, is_prefetch;
     Bool has_false_accesses; /* Valgrind does its work through memory, where the CPU does not */
+    struct memory_operand {  /* only of a prefetch */
+        Int base, index;
+        UChar scale;
+        Bool is_relative; /* to the next instruction */
+        Long displacement;
+    } memory;
 };
 
+/* Of an opcode that is told apart by its ModRM byte. */
+static inline UInt operation_of(const UChar *opcode)
+{
+    return opcode[1] >> 3 & 7;
+}
+
+static inline Int register_offset(Int number)
+{
+    return (Int)GUEST_REGISTER(RAX) + number * (Int)sizeof(ULong);
+}
+
 struct instruction decode(Addr address);
+
+/* Whether the flags may be read after a block that ends with it. */
+Bool keeps_flags(const struct instruction *instruction, Addr next_address);
 
 /* ---- instrument.c ---- */
 

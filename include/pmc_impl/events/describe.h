@@ -13,7 +13,7 @@ enum {
 static const char *const pmci_simulated_meanings[PMCI_SIM_EVENTS] = {
     "instructions; one with a rep prefix counts once",
     "jumps, calls and returns",
-    "branches that a simple predictor gets wrong",
+    "branches that the predictor gets wrong",
     "memory operands that are read",
     "memory operands that are written",
     "loads and stores",
@@ -25,6 +25,16 @@ static const char *const pmci_simulated_meanings[PMCI_SIM_EVENTS] = {
     "misses of L2",
     "lines brought into the last level, for data and code; no prefetcher",
     "misses of a one-level TLB with 4 KiB pages",
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    "an estimate, for a generic core",
+    "misses of L2 that no stream prefetcher would hide",
+    "misses of the last level that none would hide",
+    "calls of malloc(), new and their kin",
+    "the bytes that those ask for",
+    "system calls",
 };
 
 static int pmci_pmu_has_type(const struct pmci_pmu_id *pmu, void *type)

@@ -16,13 +16,25 @@ PMCI_STATIC_ASSERT(PMCI_HARDWARE == 0 && PMCI_SOFTWARE == 1 && PMCI_CLOCK == 2 &
                        PMCI_UNKNOWN_SOURCE == 3,
                    "the kernel's sources come first, and reports index the names");
 
-/* What an event stands for on any CPU. The first roles are enum pmci_simulated_event. */
+/* What an event stands for on any CPU. The other roles are enum pmci_simulated_event. */
 enum pmci_role {
-    PMCI_CYCLES = PMCI_SIM_EVENTS,
+    PMCI_CYCLES = PMCI_SIM_NONE,
     PMCI_CACHE_REFERENCES,
     PMCI_CACHE_MISSES,
     PMCI_NO_ROLE
 };
+
+PMCI_STATIC_ASSERT(PMCI_NO_ROLE + 1 == PMCI_SIM_ESTIMATED_CYCLES, "they fill the gap there");
+
+static int pmci_role_is_simulated(unsigned role)
+{
+    return role < PMCI_CYCLES || role > PMCI_NO_ROLE;
+}
+
+static int pmci_role_is_only_simulated(unsigned role)
+{
+    return role > PMCI_NO_ROLE;
+}
 
 enum pmci_trait {
     PMCI_ON_MIXED_CORES = 1,
@@ -115,12 +127,12 @@ static int pmci_event_is_user_only(const struct pmci_event *event)
     return (event->flags & (PMCI_LEVEL_FLAGS | PMCI_ATTR_EXCLUDE_HOST)) == PMCI_USER_ONLY;
 }
 
-/* PMCI_SIM_EVENTS if the simulator does not have it. */
+/* PMCI_SIM_NONE if the simulator does not have it. */
 static unsigned pmci_event_simulated_as(const struct pmci_event *event)
 {
-    return event->role < PMCI_SIM_EVENTS && pmci_event_is_user_only(event)
+    return pmci_role_is_simulated(event->role) && pmci_event_is_user_only(event)
                ? event->role
-               : (unsigned)PMCI_SIM_EVENTS;
+               : (unsigned)PMCI_SIM_NONE;
 }
 
 static unsigned pmci_code_factor(const struct pmci_code *code)

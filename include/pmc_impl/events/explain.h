@@ -35,10 +35,10 @@ static int pmci_try_pmu(void)
     return pmci_try_generic(0) == 0 ? 0 : pmci_try_generic(1);
 }
 
-#define PMCI_WHY_NOT_SIMULATED                                                                 \
-    "the simulator counts only user code, and only as instructions, branches, branch-misses, " \
-    "loads, stores, dtlb-misses, or l1d-misses, l1i-misses, l2-misses, llc-misses and their "  \
-    "-accesses; it has no cycles, time, software events or raw codes"
+#define PMCI_WHY_NOT_SIMULATED                                                                     \
+    "the simulator counts only user code, and has no cycles, time, software events or raw codes; " \
+    "`pmc list` shows what it has, such as estimated-cycles"
+#define PMCI_WHY_NO_ALLOCATOR "the program has no malloc() that can be found; do not strip it"
 #define PMCI_WHY_NO_PMU                                                                \
     "this machine has no usable hardware counters (no PMU), as is usual in a virtual " \
     "machine; turn on the hypervisor's virtual PMU"
@@ -47,9 +47,9 @@ static int pmci_try_pmu(void)
     "code"
 
 /* The reason, and the simulator as a cure if it runs here and has the event. */
-#define PMCI_OR_SIMULATE(event, why)                                                           \
-    (strcmp(PMCI_ARCH_NAME, "x86_64") == 0 && pmci_event_simulated_as(event) < PMCI_SIM_EVENTS \
-         ? why ", or use `pmc run --pmu sim`"                                                  \
+#define PMCI_OR_SIMULATE(event, why)                                                          \
+    (strcmp(PMCI_ARCH_NAME, "x86_64") == 0 && pmci_event_simulated_as(event) != PMCI_SIM_NONE \
+         ? why ", or use `pmc run --pmu sim`"                                                 \
          : (why))
 
 static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group);
@@ -60,7 +60,10 @@ static const char *pmci_explain_rejection(const struct pmci_event *event, int jo
     int pmu_error;
 
     if (pmci_sys_is_simulated())
-        return PMCI_WHY_NOT_SIMULATED;
+        return pmci_event_simulated_as(event) == PMCI_SIM_NONE ? PMCI_WHY_NOT_SIMULATED
+                                                               : PMCI_WHY_NO_ALLOCATOR;
+    if (pmci_role_is_only_simulated(event->role))
+        return "only the simulator has this event; use `pmc run --pmu sim`";
     if (event->source != PMCI_HARDWARE)
         return "this kernel does not have this software event; leave it out, or use a newer kernel";
     if (joins_group && pmci_event_try(event, kind) == 0)

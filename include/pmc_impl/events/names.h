@@ -42,6 +42,10 @@ struct pmci_name {
         name, PMCI_SIM_##role, PMCI_TYPE_CACHE, PMCI_CACHE_CONFIG(cache, operation, misses), \
             PMCI_MEANS("whatever the kernel counts as " perf_name " on this CPU")            \
     }
+#define PMCI_SIMULATED(name, role)                     \
+    {                                                  \
+        name, PMCI_SIM_##role, PMCI_TYPE_NONE, 0, NULL \
+    }
 
 static const struct pmci_name pmci_names[] = {
     {"time", PMCI_NO_ROLE, PMCI_TYPE_NONE, 0, "monotonic wall time"},
@@ -61,6 +65,12 @@ static const struct pmci_name pmci_names[] = {
     PMCI_PORTABLE("llc-accesses", LLC_ACCESSES, PMCI_LLC, 0, 0, "LLC-loads"),
     PMCI_PORTABLE("llc-misses", LLC_MISSES, PMCI_LLC, 0, 1, "LLC-load-misses"),
     PMCI_PORTABLE("dtlb-misses", DTLB_MISSES, PMCI_DTLB, 0, 1, "dTLB-load-misses"),
+    PMCI_SIMULATED("estimated-cycles", ESTIMATED_CYCLES),
+    PMCI_SIMULATED("l2-exposed-misses", L2_EXPOSED_MISSES),
+    PMCI_SIMULATED("llc-exposed-misses", LLC_EXPOSED_MISSES),
+    PMCI_SIMULATED("allocations", ALLOCATIONS),
+    PMCI_SIMULATED("allocated-bytes", ALLOCATED_BYTES),
+    PMCI_SIMULATED("syscalls", SYSCALLS),
     PMCI_GENERIC("cache-references", PMCI_CACHE_REFERENCES, 2,
                  "accesses to a cache of the kernel's choice"),
     PMCI_GENERIC("cache-misses", PMCI_CACHE_MISSES, 3, "misses of a cache of the kernel's choice"),

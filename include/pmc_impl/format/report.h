@@ -147,7 +147,8 @@ static struct pmci_report_event pmci_report_event_of(const struct pmci_event *ev
     described.is_corrected = pmci_event_is_corrected(event);
     if (simulated) {
         described.matches_accesses = 1;
-        if (pmci_event_simulated_as(event) < PMCI_SIM_EVENTS)
+        described.is_corrected |= event->role == PMCI_SIM_ESTIMATED_CYCLES;
+        if (pmci_event_simulated_as(event) != PMCI_SIM_NONE)
             described.meaning = pmci_simulated_meanings[event->role];
         return described;
     }

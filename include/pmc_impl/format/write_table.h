@@ -302,7 +302,7 @@ static void pmci_put_meanings(struct pmci_sink *sink, const struct pmci_report *
         unsigned role = pmci_facts_of(event->name).role;
 
         if (event->reason || !event->encoding || !event->meaning || role < PMCI_SIM_LOADS ||
-            role == PMCI_CYCLES || role == PMCI_NO_ROLE)
+            role == PMCI_CYCLES || role == PMCI_NO_ROLE || pmci_is_simulated(event))
             continue;
         pmci_put(sink, heading);
         heading = "";

@@ -149,7 +149,17 @@ enum pmci_simulated_event {
     PMCI_SIM_LLC_ACCESSES,
     PMCI_SIM_LLC_MISSES,
     PMCI_SIM_DTLB_MISSES,
+    PMCI_SIM_NONE, /* it does not open. This and the next three are roles; see events/event.h. */
+    PMCI_SIM_ESTIMATED_CYCLES = PMCI_SIM_NONE + 4,
+    PMCI_SIM_L2_EXPOSED_MISSES,
+    PMCI_SIM_LLC_EXPOSED_MISSES,
+    PMCI_SIM_ALLOCATIONS,
+    PMCI_SIM_ALLOCATED_BYTES,
+    PMCI_SIM_SYSCALLS,
     PMCI_SIM_EVENTS
 };
+
+/* A bit for each event. */
+#define PMCI_SIM_ALL (((1U << PMCI_SIM_EVENTS) - 1) & ~(15U << PMCI_SIM_NONE))
 
 #endif

@@ -55,6 +55,8 @@ static void pmci_stats_overhead(const struct pmci_status *process, struct pmc_st
         stats->raw = pmci_add_capped(stats->raw, stats->overhead);
         return;
     }
+    if (process->list[event].role == PMCI_SIM_ESTIMATED_CYCLES)
+        return; /* the simulator gives pmc no time */
     stats->overhead =
         pmci_at_least_zero((pmci_calls(node) - node->reentries) * PMCI_LOAD(status->inside) +
                            pmci_pairs_inside(node) * PMCI_LOAD(status->pair) +

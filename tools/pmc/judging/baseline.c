@@ -36,6 +36,7 @@ void baseline_trim(struct results *results, const struct rules *rules)
     bool is_gated = false;
     size_t kept = 0;
 
+    results->conditions[JUDGE] = rules->aim == AIM_SPEED ? "speed" : NULL;
     results->conditions[RULES] = rules_text(rules);
     results->conditions[OUTSIDE_FIGURE] = rounded_outside_figure(results);
     for (size_t i = 0; i < rules->count; i++)

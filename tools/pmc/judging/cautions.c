@@ -15,6 +15,13 @@ enum {
 /* Misses and times move with the layout of code, so a smaller rise is not worth a word. */
 static const struct rule notable_rise = {.kind = GROWTH, .percent = 10, .amount = 100};
 
+static const struct rule notable_estimate = {.kind = GROWTH, .percent = NOTABLE_ESTIMATE};
+
+static bool is_estimate(const struct finding *finding)
+{
+    return same_event(finding->event, ESTIMATE);
+}
+
 static bool is_comparable(const struct finding *finding)
 {
     return finding->old.exists && finding->new.exists && !finding->old.why_estimated &&
@@ -122,7 +129,8 @@ static void caution_on_outside(struct verdict *verdict, struct finding finding,
 }
 
 /* Once for each event that is gated, unless a rule sees that work already. A benchmark's runner
- * works outside regions as it sees fit, and the times of threads do not add up to the process's. */
+ * works outside regions as it sees fit, and the times of threads do not add up to the process's.
+ * The instructions there say what the estimate would. */
 static void caution_on_outsides(struct verdict *verdict, const struct results *old,
                                 const struct results *new)
 {
@@ -139,41 +147,60 @@ static void caution_on_outsides(struct verdict *verdict, const struct results *o
         is_seen[each->column] |= rule_needs_process(each->rule);
     }
     for (unsigned i = 0; i < new->report.event_count; i++) {
-        if (gated[i] && !is_seen[i] && !new->report.events[i].is_time)
+        if (gated[i] && !is_seen[i] && !new->report.events[i].is_time && !is_estimate(gated[i]))
             caution_on_outside(verdict, *gated[i], old, new);
     }
 }
 
+/* But estimated cycles go before the rest. */
 static int greatest_rise_first(const void *first, const void *second)
 {
     const struct finding *a = *(const struct finding *const *)first;
     const struct finding *b = *(const struct finding *const *)second;
 
+    if (is_estimate(a) != is_estimate(b))
+        return is_estimate(a) ? -1 : 1;
     return finding_change(a) != finding_change(b) ? ORDER(finding_change(b), finding_change(a))
                                                   : ORDER(a, b);
 }
 
-static void caution_on_ungated(struct verdict *verdict)
+static bool is_process_gated(const struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->count; i++) {
+        if (verdict->findings[i].rule &&
+            text_order(verdict->findings[i].rule->glob, PROCESS_REGION) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void caution_on_ungated(struct verdict *verdict, const struct results *old,
+                               const struct results *new)
 {
     const struct finding **risen = NEW(const struct finding *, verdict->count);
+    bool takes_process = is_process_gated(verdict);
     size_t count = 0;
 
     for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
          each++) {
-        if (!each->rule && is_comparable(each) && !is_of_process(each->region) &&
-            weigh(each, &notable_rise) == REGRESSED)
+        if (!each->rule && is_comparable(each) && (takes_process || !is_of_process(each->region)) &&
+            !why_events_differ(&old->report.events[each->old_column],
+                               &new->report.events[each->column]) &&
+            weigh(each, is_estimate(each) ? &notable_estimate : &notable_rise) == REGRESSED)
             risen[count++] = each;
     }
     qsort(risen, count, sizeof *risen, greatest_rise_first);
     for (size_t i = 0; i < count && i < MOST_UNGATED; i++)
         texts_add(&verdict->cautions,
-                  text_of("%s, %s%s: %s, and no rule gates it", risen[i]->path, risen[i]->event,
-                          risen[i]->per_operation ? "/op" : "", rise_text(risen[i])));
+                  text_of("%s, %s%s: %s, and no rule gates it%s", risen[i]->path, risen[i]->event,
+                          risen[i]->per_operation ? "/op" : "", rise_text(risen[i]),
+                          is_estimate(risen[i]) && !is_of_process(risen[i]->region)
+                              ? "; --judge speed does"
+                              : ""));
     if (count > MOST_UNGATED)
-        texts_add(
-            &verdict->cautions,
-            text_of("%zu more figures that no rule gates rose by over %.0f%%; the table has them",
-                    count - MOST_UNGATED, notable_rise.percent));
+        texts_add(&verdict->cautions,
+                  text_of("%zu more figures that no rule gates rose as well; the table has them",
+                          count - MOST_UNGATED));
     free(risen);
 }
 
@@ -202,6 +229,6 @@ void add_cautions(struct verdict *verdict, const struct results *old, const stru
             caution_on_calls(verdict, &verdict->findings[i]);
     }
     caution_on_outsides(verdict, old, new);
-    caution_on_ungated(verdict);
+    caution_on_ungated(verdict, old, new);
     caution_on_clock(verdict, old, new);
 }

@@ -5,7 +5,9 @@
 
 static const char *const format_names[] = {"text", "markdown", "junit", "bencher", "json", NULL};
 
-/* In the order of their names. */
+static const char *const aim_names[] = {"instructions", "speed", NULL};
+
+/* In the order of the formats' names. */
 static const struct {
     const char *ending;
     pmci_writer *write;
@@ -35,6 +37,10 @@ bool take_judging_option(struct judging_options *options, int option)
         return true;
     case OPTION_RULES:
         rules_add_file(&options->rules, optarg);
+        return true;
+    case OPTION_JUDGE:
+        rules_set_aim(&options->rules,
+                      AIM_INSTRUCTIONS + (unsigned)word_option("--judge", optarg, aim_names));
         return true;
     case 'f':
         options->format = word_option("--format", optarg, format_names);

@@ -63,6 +63,38 @@ static void apply_rule(struct judging *judging, struct finding finding, const st
         *APPEND(judging->verdict.findings, judging->verdict.count) = finding;
 }
 
+static bool has_clearly_fallen(const struct finding *finding)
+{
+    return finding->outcome == PASSED && finding->rule->kind == GROWTH &&
+           finding->new.high <= finding->old.low *(1 - NOTABLE_ESTIMATE / 100.0) &&
+           finding->old.low > 0;
+}
+
+/* Among the findings of one region, from `first` on. A budget holds all the same. */
+static void excuse_instructions(struct verdict *verdict, size_t first)
+{
+    const struct finding *estimate = NULL;
+
+    for (size_t i = first; i < verdict->count; i++) {
+        if (same_event(verdict->findings[i].event, ESTIMATE) &&
+            has_clearly_fallen(&verdict->findings[i]))
+            estimate = &verdict->findings[i];
+    }
+    for (size_t i = first; estimate && i < verdict->count; i++) {
+        struct finding *finding = &verdict->findings[i];
+
+        if (finding->outcome != REGRESSED || finding->rule->kind != GROWTH ||
+            finding->per_call != estimate->per_call || !same_event(finding->event, "instructions"))
+            continue;
+        finding->outcome = PASSED;
+        finding->culprit_count = 0;
+        texts_add(&verdict->notes,
+                  text_of("%s passes with %s instructions, as its estimated cycles changed by %s",
+                          finding->path, change_text(finding_change(finding)),
+                          change_text(finding_change(estimate))));
+    }
+}
+
 static void judge_region(struct judging *judging, const struct region *old,
                          const struct region *new)
 {
@@ -71,6 +103,7 @@ static void judge_region(struct judging *judging, const struct region *old,
                               .old_region = old,
                               .path = region_path(either),
                               .per_operation = either->operations > 0};
+    size_t first = judging->verdict.count;
 
     for (size_t i = 0; i < judging->events.count; i++) {
         const struct rule *growth;
@@ -97,6 +130,8 @@ static void judge_region(struct judging *judging, const struct region *old,
         else if (!budget && !region_is_outside(either) && (old || !region_is_process(either)))
             apply_rule(judging, finding, NULL);
     }
+    if (judging->rules->aim == AIM_SPEED)
+        excuse_instructions(&judging->verdict, first);
 }
 
 static const struct region *if_measured(const struct region *region)
@@ -125,7 +160,7 @@ static void add_event(struct texts *events, const char *name)
     *APPEND(events->list, events->count) = name;
 }
 
-/* A rule that was given on the default's event is unjudged without it, and no mistake. */
+/* A rule that was given on a default's event is unjudged without it, and no mistake. */
 static void list_events(struct judging *judging)
 {
     const struct rules *rules = judging->rules;
@@ -135,8 +170,8 @@ static void list_events(struct judging *judging)
     for (unsigned i = 0; i < judging->old->report.event_count; i++)
         add_event(&judging->events, judging->old->report.events[i].name);
     for (size_t i = 1; i < rules->count; i++) {
-        if (same_event(rules->list[i].event, rules->list[0].event))
-            add_event(&judging->events, rules->list[0].event);
+        if (same_event(rules->list[i].event, rules->list[0].event) || rules->list[i].is_default)
+            add_event(&judging->events, rules->list[i].event);
     }
 }
 
@@ -237,7 +272,7 @@ struct verdict judge(struct results *old, struct results *new, struct rules *rul
         return *verdict;
     add_cautions(verdict, old, new);
     remark_on_regions(verdict, old);
-    for (size_t i = 1; i < rules->count; i++)
+    for (size_t i = rules_default_count(rules); i < rules->count; i++)
         check_rule(verdict, &rules->list[i]);
     return *verdict;
 }

@@ -22,9 +22,20 @@ struct rule {
     bool is_default, is_stored, has_matched, has_won;
 };
 
+/* What --judge chooses. */
+enum aim {
+    AIM_NOT_GIVEN,
+    AIM_INSTRUCTIONS,
+    AIM_SPEED
+};
+
+#define ESTIMATE "estimated-cycles"
+#define NOTABLE_ESTIMATE 5 /* percent */
+
 struct rules {
-    struct rule *list; /* the default first */
+    struct rule *list; /* the defaults first */
     size_t count;
+    enum aim aim;
 };
 
 struct rules rules_new(void);
@@ -33,8 +44,12 @@ struct rules rules_new(void);
 void rules_add(struct rules *rules, const char *text);
 void rules_add_file(struct rules *rules, const char *path);
 
-/* Puts the rules that a baseline keeps before those that were given. Returns NULL, or a sentence on
- * the mistake. */
+void rules_set_aim(struct rules *rules, enum aim aim);
+enum aim aim_of(const struct results *baseline);
+size_t rules_default_count(const struct rules *rules);
+
+/* Puts the rules that a baseline keeps before those that were given, and takes its aim if none was.
+ * Returns NULL, or a sentence on the mistake. */
 const char *rules_add_stored(struct rules *rules, const struct results *baseline);
 
 /* As a baseline keeps them; NULL if there is only the default. */
@@ -143,13 +158,15 @@ struct judging_options {
 };
 
 enum {
-    OPTION_RULES = 512
+    OPTION_RULES = 512,
+    OPTION_JUDGE
 };
 
 /* clang-format off */
 #define JUDGING_OPTIONS                               \
     {"limit", required_argument, NULL, 'l'},          \
     {"rules", required_argument, NULL, OPTION_RULES}, \
+    {"judge", required_argument, NULL, OPTION_JUDGE}, \
     {"format", required_argument, NULL, 'f'},         \
     {"output", required_argument, NULL, 'o'}
 
@@ -158,6 +175,8 @@ enum {
     "                         EVENT/call judges each call; @" OUTSIDE_REGIONS " the work in none.\n" \
     "                         The last that matches counts. If none does: instructions=1%\n"       \
     "      --rules FILE       a rule on each line; # starts a comment\n"                          \
+    "      --judge WHAT       instructions, or speed: also " ESTIMATE "=5%, and a rise in\n"      \
+    "                         instructions passes if those fall by as much\n"                     \
     "  -f, --format FORMAT    of stdout: text, markdown, junit, json or bencher\n"                \
     "  -o, --output FILE      also write the verdict to FILE.md, .xml, .json or .bmf.json\n"
 /* clang-format on */

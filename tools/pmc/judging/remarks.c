@@ -112,6 +112,9 @@ const char *why_events_differ(const struct pmci_report_event *old,
 {
     const char *why = difference("its source", old->source, new->source);
 
+    if (!why && pmci_is_simulated(old) && text_order(old->encoding, new->encoding) != 0)
+        return "the two runs have it from different models of the simulator; measure both with one "
+               "pmc";
     if (!why && old->is_corrected != new->is_corrected)
         return "pmc's own cost is subtracted in only one of the runs";
     return why ? why : difference("its encoding", old->encoding, new->encoding);

@@ -104,6 +104,25 @@ struct rules rules_new(void)
     return rules;
 }
 
+size_t rules_default_count(const struct rules *rules)
+{
+    return rules->aim == AIM_SPEED ? 2 : 1;
+}
+
+void rules_set_aim(struct rules *rules, enum aim aim)
+{
+    const struct rules given = *rules;
+
+    *rules = rules_new();
+    rules->aim = aim;
+    if (aim == AIM_SPEED) {
+        rules_add(rules, ESTIMATE "=" PMCI_QUOTE(NOTABLE_ESTIMATE) "%");
+        rules->list[1].is_default = true;
+    }
+    for (size_t i = rules_default_count(&given); i < given.count; i++)
+        *APPEND(rules->list, rules->count) = given.list[i];
+}
+
 static bool is_among(const struct rule *rule, const struct rule *from, const struct rule *end)
 {
     for (; from < end; from++) {
@@ -113,12 +132,18 @@ static bool is_among(const struct rule *rule, const struct rule *from, const str
     return false;
 }
 
+enum aim aim_of(const struct results *baseline)
+{
+    return text_order(baseline->conditions[JUDGE], "speed") == 0 ? AIM_SPEED : AIM_NOT_GIVEN;
+}
+
 const char *rules_add_stored(struct rules *rules, const struct results *baseline)
 {
     const struct rules given = *rules;
     char *rest = baseline->conditions[RULES] ? checked(strdup(baseline->conditions[RULES])) : NULL;
 
     *rules = rules_new();
+    rules_set_aim(rules, given.aim ? given.aim : aim_of(baseline));
     for (const char *text; (text = strsep(&rest, "\n"));) {
         struct rule rule;
         const char *mistake = parse_rule(&rule, text);
@@ -126,10 +151,10 @@ const char *rules_add_stored(struct rules *rules, const struct results *baseline
         if (mistake)
             return text_of("%s: %s", text, mistake);
         rule.is_stored = true;
-        if (!is_among(&rule, given.list + 1, given.list + given.count))
+        if (!is_among(&rule, given.list + rules_default_count(&given), given.list + given.count))
             *APPEND(rules->list, rules->count) = rule;
     }
-    for (size_t i = 1; i < given.count; i++)
+    for (size_t i = rules_default_count(&given); i < given.count; i++)
         *APPEND(rules->list, rules->count) = given.list[i];
     return NULL;
 }
@@ -139,10 +164,11 @@ const char *rules_text(const struct rules *rules)
 {
     char *text = NULL;
     size_t size;
-    FILE *stream = rules->count > 1 ? checked(open_memstream(&text, &size)) : NULL;
+    size_t first = rules_default_count(rules);
+    FILE *stream = rules->count > first ? checked(open_memstream(&text, &size)) : NULL;
 
-    for (size_t i = 1; i < rules->count; i++) {
-        fputs(i > 1 ? "\n" : "", stream);
+    for (size_t i = first; i < rules->count; i++) {
+        fputs(i > first ? "\n" : "", stream);
         for (const char *c = pmci_trim(checked(strdup(rules->list[i].text))); *c; c++)
             putc(*c == '\n' ? '?' : *c, stream);
     }

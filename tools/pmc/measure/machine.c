@@ -16,7 +16,7 @@ static const char *const level_names[CACHE_LEVELS] = {"l1d", "l1i", "l2", "llc",
 
 /* Fixed for good, so that results agree between machines and between versions. */
 static const struct cache_model default_model = {
-    64, {{32 * KIB, 8}, {32 * KIB, 8}, {MIB, 16}, {8 * MIB, 16}, {64, 4}}};
+    64, {{32 * KIB, 8}, {32 * KIB, 8}, {MIB, 16}, {8 * MIB, 16}, {64, 4}}, false};
 
 static hwloc_topology_t load_topology(void)
 {
@@ -111,8 +111,11 @@ struct cache_model cache_model_parse(const char *text)
     for (char *item = strtok(list, ", "); item; item = strtok(NULL, ", ")) {
         if (strcasecmp(item, "host") == 0)
             take_host_caches(&model);
+        else if (strcasecmp(item, "shared") == 0)
+            model.is_shared = true;
         else if (strcasecmp(item, "default") != 0 && !parse_level(&model, item))
-            die("--cache cannot take \"%s\"; it takes host, or a list such as %s, with sizes up to "
+            die("--cache cannot take \"%s\"; it takes host, shared, or a list such as %s, with "
+                "sizes up to "
                 "1G",
                 item, cache_model_text(&default_model));
     }
@@ -132,7 +135,7 @@ const char *cache_model_text(const struct cache_model *model)
         text = text_of("%s,%s=%lu%s:%lu", text, level_names[level], size >> 10 * unit,
                        (const char *[]){"", "K", "M"}[unit], model->levels[level].ways);
     }
-    return text;
+    return model->is_shared ? text_of("%s,shared", text) : text;
 }
 
 void pin_to(const char *cpus)

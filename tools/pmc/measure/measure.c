@@ -4,6 +4,14 @@
 #include <pmc_impl/format/machine.h>
 #include <sys/wait.h>
 
+/* The figures of such an event compare only within one model, which stands for its encoding. */
+static bool depends_on_model(unsigned role)
+{
+    return role == PMCI_SIM_BRANCH_MISSES || role == PMCI_SIM_L1D_MISSES ||
+           (role >= PMCI_SIM_L2_ACCESSES && role <= PMCI_SIM_LLC_MISSES) ||
+           (role >= PMCI_SIM_ESTIMATED_CYCLES && role <= PMCI_SIM_LLC_EXPOSED_MISSES);
+}
+
 struct results *results_of_plan(const struct plan *plan)
 {
     static struct pmci_arena texts;
@@ -21,6 +29,8 @@ struct results *results_of_plan(const struct plan *plan)
 
         report->events[i] = pmci_report_event_of(event, plan->simulates, &texts);
         report->events[i].reason = event->reason;
+        if (plan->simulates && depends_on_model(event->role) && plan->model > 1)
+            report->events[i].encoding = interned(text_of("simulator/model=%u/", plan->model));
         if (!event->error)
             continue;
         set_process_count(results, i,

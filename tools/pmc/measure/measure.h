@@ -18,6 +18,7 @@ struct cache_model {
     struct {
         unsigned long size, ways; /* the size is in bytes, but the TLB's is in entries */
     } levels[CACHE_LEVELS];
+    bool is_shared; /* threads have one last level, and their own caches are coherent */
 };
 
 /* What is measured in place of a command, or for its length. */
@@ -60,12 +61,15 @@ struct plan {
     const char *inherit; /* and its PMC_INHERIT */
     bool shares_figures; /* so processes that write no report are in the results too */
     struct cache_model caches;
+    unsigned model; /* the version of the simulator's; see tools/vpmu/vpmu.h */
+    bool is_muted;  /* the simulator counts only instructions, and 0 for the rest */
     bool shows_valgrind_log;
 };
 
 /* ---- plan.c ---- */
 
 #define SIMULATED_EVENTS "instructions,l2-misses,llc-misses"
+#define LATEST_MODEL 2
 
 enum pmu_choice {
     PMU_AUTO,

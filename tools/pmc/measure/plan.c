@@ -115,7 +115,7 @@ void plan_check_events(struct plan *plan)
     }
     plan->groups = 1;
     for (unsigned i = 0; i < plan->event_count; i++) {
-        if (pmci_event_simulated_as(&plan->events[i]) == PMCI_SIM_EVENTS) {
+        if (pmci_event_simulated_as(&plan->events[i]) == PMCI_SIM_NONE) {
             plan->events[i].error = -ENOENT;
             plan->events[i].reason = PMCI_WHY_NOT_SIMULATED;
         }
@@ -166,7 +166,7 @@ const char *take_native_events(const char **list)
         struct plan *part = parts;
 
         tried->events[0] = all->events[i];
-        if (pmci_event_simulated_as(&all->events[i]) == PMCI_SIM_EVENTS) {
+        if (pmci_event_simulated_as(&all->events[i]) == PMCI_SIM_NONE) {
             probe_events(tried->events, 1);
             part += !tried->events[0].error || tried->events[0].source != PMCI_HARDWARE;
         }
@@ -186,7 +186,7 @@ static const char *why_simulate(const struct plan *plan, bool is_users_list)
     unsigned simulated = 0;
 
     for (unsigned i = 0; i < plan->event_count; i++)
-        simulated += pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_EVENTS;
+        simulated += pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_NONE;
     if (simulated > 0 && probe_counters().reason)
         return "no hardware counter works here (see `pmc doctor`)";
     if (!is_users_list || simulated < plan->event_count)
@@ -206,7 +206,7 @@ static void refuse_both_kinds(const struct plan *plan)
     for (unsigned i = 0; i < plan->event_count; i++) {
         if (plan->events[i].source == PMCI_SOFTWARE)
             kernels = plan->events[i].name;
-        else if (pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_EVENTS)
+        else if (pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_NONE)
             simulators = plan->events[i].name;
     }
     if (kernels && simulators)
@@ -332,6 +332,18 @@ static void take_functions(struct plan *plan, const struct plan_options *options
         functions_announce(plan);
 }
 
+static unsigned model_of(const struct results *baseline)
+{
+    const char *text = baseline->conditions[MODEL];
+    unsigned long model = text ? strtoul(text, NULL, 10) : 1;
+
+    if (model < 1 || model > LATEST_MODEL)
+        die("the baseline was measured with model %s of the simulator, and this pmc has 1 to %d; "
+            "upgrade pmc",
+            text, LATEST_MODEL);
+    return (unsigned)model;
+}
+
 int plan_make(struct plan *plan, const struct plan_options *options, char **command)
 {
     unsigned more_runs;
@@ -349,6 +361,7 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     /* A baseline from before figures were shared lacks the processes that did not report. */
     plan->shares_figures = !options->baseline || options->baseline->conditions[SHARED_FIGURES] ||
                            !options->baseline->conditions[STRING_ROUTINES];
+    plan->model = options->baseline ? model_of(options->baseline) : LATEST_MODEL;
     plan->attachment = options->attachment;
     plan->caches = cache_model_parse(options->cache ? options->cache : "");
     plan_take_events(plan, options->events ? options->events : PMCI_DEFAULT_EVENTS);

@@ -1,6 +1,7 @@
 /* Finds the simulated PMU, puts a command under it, and reads the totals that it leaves. */
 #include "internal.h"
 
+#include <pmc_impl/events/explain.h>
 #include <sys/resource.h>
 
 const char *simulator_missing(void)
@@ -104,6 +105,9 @@ char **simulator_command(const struct plan *plan, const char *folder,
         text_of("--calls=%d", plan->detail == BY_CALLERS),
         text_of("--repeats-since=%lld", plan->repeats ? time_of_first_run() : 0),
         text_of("--mends=%d", !plan->is_unmended),
+        text_of("--model=%u", plan->model),
+        text_of("--muted=%d", plan->is_muted),
+        text_of("--shared=%d", plan->caches.is_shared),
         geometry_option(&plan->caches),
         "--",
     };
@@ -131,10 +135,11 @@ static void note_unknown_instruction(struct results *results, bool is_avx512)
         1);
 }
 
-/* Returns whether every process that started has left its counts. */
+/* Returns whether every process that started has left its counts. Under PMCI_SIM_NONE, it notes
+ * that one had no allocator. */
 static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct results *results)
 {
-    char line[512];
+    char line[1024];
     long expected = 1;
     long started = 0;
     long ended = 0;
@@ -153,6 +158,8 @@ static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct resu
         } else if (pmci_after_name(line, "clock ")) {
             results->clock_reads += strtoull(line + strlen("clock "), &rest, 10);
             results->clock_time += strtoull(rest, NULL, 10);
+        } else if (strcmp(line, "no-allocator\n") == 0) {
+            totals[PMCI_SIM_NONE] = 1;
         } else if (strcmp(line, "unreported\n") == 0) {
             results_add_problem(results, PMCI_LOST_REPORT,
                                 "the regions of a process are missing, as it was started without "
@@ -212,12 +219,15 @@ void simulator_collect(const struct plan *plan, const char *folder, struct resul
         results_add_problem(results, PMCI_LOST_COUNTS, why, 1);
     for (unsigned i = 0; i < plan->event_count; i++) {
         struct pmc_count count = {.status = PMC_NOT_COUNTED, .reason = why};
+        unsigned role = plan->events[i].role;
 
         if (plan->events[i].error)
             continue;
-        if (is_whole) {
-            count = (struct pmc_count){.value = totals[pmci_event_simulated_as(&plan->events[i])],
-                                       .coverage = 1};
+        if (totals[PMCI_SIM_NONE] &&
+            (role == PMCI_SIM_ALLOCATIONS || role == PMCI_SIM_ALLOCATED_BYTES)) {
+            count.reason = PMCI_WHY_NO_ALLOCATOR;
+        } else if (is_whole) {
+            count = (struct pmc_count){.value = totals[role], .coverage = 1};
             count.raw = count.value;
         }
         set_process_count(results, i, count);

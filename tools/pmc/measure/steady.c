@@ -177,6 +177,8 @@ void steady_describe(const struct plan *plan, struct results *results)
         program.is_static ? "static" : string_routines[plan->strings].condition;
     if (!plan->is_unmended)
         results->conditions[CLOCK] = plan->repeats ? "repeating" : "real";
+    if (plan->simulates && plan->model > 1)
+        results->conditions[MODEL] = text_of("%u", plan->model);
     if (results->clock_reads >= MANY_READS)
         results->conditions[CLOCK_STEP] =
             text_of("%" PRIu64, results->clock_time / results->clock_reads);

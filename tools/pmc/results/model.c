@@ -16,6 +16,8 @@ const char *const condition_keys[CONDITIONS] = {
     [SHARED_FIGURES] = "shared_figures",
     [CLOCK] = "clock",
     [CLOCK_STEP] = "clock_step",
+    [MODEL] = "model",
+    [JUDGE] = "judge",
     [RULES] = "rules",
     [OUTSIDE_FIGURE] = "outside_regions",
 };

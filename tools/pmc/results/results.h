@@ -64,7 +64,9 @@ enum condition {
     INHERIT,
     SHARED_FIGURES,
     CLOCK,
-    CLOCK_STEP,     /* the mean nanoseconds of a read, if there were many */
+    CLOCK_STEP, /* the mean nanoseconds of a read, if there were many */
+    MODEL,
+    JUDGE,
     RULES,          /* one on each line */
     OUTSIDE_FIGURE, /* the instructions outside regions, rounded */
     CONDITIONS

@@ -23,7 +23,7 @@ static const char help[] =
     "Examples:\n"
     "  pmc gate --save perf.json -- ./program input.txt\n"
     "  pmc gate --baseline perf.json --limit 'instructions=0.1%@parse*' -- ./program input.txt\n"
-    "  pmc gate --against old/program -o verdict.md -- new/program input.txt\n";
+    "  pmc gate --judge speed --against old/program -o verdict.md -- new/program input.txt\n";
 
 static bool is_a_wrapper(const char *command)
 {
@@ -148,6 +148,7 @@ static void accept_regions(const struct gate *gate, struct results *old, struct 
         say("%s", verdict.notes.list[i]);
     failure_status = EXIT_USAGE;
     old->conditions[RULES] = new->conditions[RULES];
+    old->conditions[JUDGE] = new->conditions[JUDGE];
     for (size_t i = 0; i < gate->accepted.count; i++) {
         if (baseline_accept(old, new, gate->accepted.list[i]) == 0)
             die("--accept %s matches no region, so nothing was saved", gate->accepted.list[i]);
@@ -190,19 +191,25 @@ static int save(struct gate *gate, struct results *old, struct results *new)
     return deliver(&verdict, &gate->judging);
 }
 
-/* A baseline that is saved anew keeps its rules, unless others are given. */
+/* A baseline that is saved anew keeps its rules and its aim, unless others are given. */
 static void keep_rules(struct gate *gate)
 {
     struct rules *rules = &gate->judging.rules;
     struct stat status;
     const char *why;
-    bool can_keep =
-        rules->count == 1 && stat(gate->subject, &status) == 0 && S_ISREG(status.st_mode);
-    struct results *former = can_keep ? results_load(gate->subject, &why) : NULL;
+    bool exists = stat(gate->subject, &status) == 0 && S_ISREG(status.st_mode);
+    struct results *former = exists ? results_load(gate->subject, &why) : NULL;
+    struct rules kept;
 
-    if (former && rules_add_stored(rules, former))
-        *rules = rules_new();
-    for (size_t i = 1; former && i < rules->count; i++)
+    if (former && !rules->aim && aim_of(former)) {
+        rules_set_aim(rules, aim_of(former));
+        say("keeping the baseline's --judge speed");
+    }
+    kept = *rules;
+    if (!former || rules->count > rules_default_count(rules) || rules_add_stored(&kept, former))
+        return;
+    *rules = kept;
+    for (size_t i = rules_default_count(rules); i < rules->count; i++)
         say("keeping the baseline's rule %s", rules->list[i].text);
 }
 

@@ -71,10 +71,13 @@ static enum pmu_choice choose_pmu(const struct rules *rules)
     bool has_any = false;
 
     for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
-        bool has_it = pmci_facts_of(rule->event).role < PMCI_SIM_EVENTS;
+        unsigned role = pmci_facts_of(rule->event).role;
+        bool has_it = pmci_role_is_simulated(role);
 
         if (is_off_everywhere(rules, rule->event))
             continue;
+        if (pmci_role_is_only_simulated(role))
+            return PMU_SIMULATOR;
         has_all &= has_it;
         has_any |= has_it;
     }
@@ -94,7 +97,7 @@ static void choose_events(struct gate *gate)
         options->pmu = choose_pmu(rules);
     options->is_gates_list |= !list;
     if (!list)
-        list = options->pmu == PMU_SIMULATOR ? SIMULATED_EVENTS : PMCI_DEFAULT_EVENTS;
+        list = options->pmu == PMU_SIMULATOR ? SIMULATED_EVENTS "," ESTIMATE : PMCI_DEFAULT_EVENTS;
     for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
         bool is_listed = is_off_everywhere(rules, rule->event);
 

@@ -48,7 +48,7 @@ static unsigned footnote_of(struct listing *listing, const char *reason)
 static void show_event(struct listing *listing, const struct pmci_event *event,
                        const char *description)
 {
-    bool is_simulated = listing->has_simulator && pmci_event_simulated_as(event) < PMCI_SIM_EVENTS;
+    bool is_simulated = listing->has_simulator && pmci_event_simulated_as(event) != PMCI_SIM_NONE;
     char meaning[PMCI_DESCRIPTION_SIZE];
     char encoding[PMCI_DESCRIPTION_SIZE] = "";
     char native[16] = "yes";

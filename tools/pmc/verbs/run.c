@@ -19,7 +19,7 @@ static const char help[] =
     "  -I, --interval SECS   also show what each period cost, while it runs\n" ATTACH_HELP
     "      --passes          with more events than counters, run once for each group: no scaling\n"
     "      --pin CPUS        run only on these CPUs, such as 2 or 0-3\n"
-    "      --cache GEOMETRY  the simulator's caches: host, or a list such as l2=512K:8,llc=32M:16\n"
+    "      --cache GEOMETRY  the simulator's caches: host, shared, or a list such as l2=512K:8\n"
     "      --valgrind-log    show what Valgrind had to say, if the simulator fails\n"
     "      --functions GLOB  make regions of these functions, in a program that was built with\n"
     "                        -finstrument-functions -DPMC_FUNCTIONS\n"

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later
+ *
+ * Counts calls of allocators, which are known by their names. One that another calls, as `new`
+ * calls malloc(), is part of that allocation. */
+#include "block.h"
+
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_mallocfree.h>
+
+enum {
+    NONE = -1
+};
+
+static const struct allocator {
+    const HChar *name;
+    Int size, count; /* the numbers of these arguments */
+    Bool can_free;   /* with a size of 0 */
+} allocators[] = {
+    {"malloc", 0, NONE, False},
+    {"calloc", 1, 0, False},
+    {"realloc", 1, NONE, True},
+    {"reallocarray", 2, 1, True},
+    {"memalign", 1, NONE, False},
+    {"aligned_alloc", 1, NONE, False},
+    {"posix_memalign", 2, NONE, False},
+    {"valloc", 0, NONE, False},
+    {"pvalloc", 0, NONE, False},
+    /* new and new[], but for their placement forms */
+    {"_Znwm", 0, NONE, False},
+    {"_Znam", 0, NONE, False},
+    {"_ZnwmRKSt9nothrow_t", 0, NONE, False},
+    {"_ZnamRKSt9nothrow_t", 0, NONE, False},
+    {"_ZnwmSt11align_val_t", 0, NONE, False},
+    {"_ZnamSt11align_val_t", 0, NONE, False},
+    {"_ZnwmSt11align_val_tRKSt9nothrow_t", 0, NONE, False},
+    {"_ZnamSt11align_val_tRKSt9nothrow_t", 0, NONE, False},
+    /* jemalloc's, tcmalloc's and mimalloc's own */
+    {"mallocx", 0, NONE, False},
+    {"rallocx", 1, NONE, False},
+    {"tc_new", 0, NONE, False},
+    {"tc_newarray", 0, NONE, False},
+    {"mi_new", 0, NONE, False},
+    {"mi_zalloc", 0, NONE, False},
+    {"mi_malloc_small", 0, NONE, False},
+    {"mi_malloc_aligned", 0, NONE, False},
+    {"mi_zalloc_aligned", 0, NONE, False},
+    {"mi_realloc_aligned", 1, NONE, False},
+    {"mi_heap_malloc", 1, NONE, False},
+    {"mi_heap_zalloc", 1, NONE, False},
+    {"mi_heap_calloc", 2, 1, False},
+};
+
+/* The allocators in one file. */
+struct library {
+    struct library *next;
+    ULong device, inode;
+    VgHashTable *entries;
+};
+
+struct entry {
+    struct entry *next; /* the first two fields are the hash table's */
+    UWord offset;
+    const struct allocator *allocator;
+};
+
+static struct library *libraries;
+static Bool knows_an_allocator;
+
+static const struct allocator *allocator_named(const HChar *name)
+{
+    static const HChar *const prefixes[] = {"",    "__libc_", "je_", "_rjem_",
+                                            "tc_", "mi_",     "rp",  "scalable_"};
+
+    for (UInt i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        SizeT length = VG_(strlen)(prefixes[i]);
+
+        if (VG_(strncmp)(name, prefixes[i], length) != 0)
+            continue;
+        for (UInt j = 0; j < sizeof allocators / sizeof *allocators; j++) {
+            if (name[length] == allocators[j].name[0] &&
+                VG_(strcmp)(name + length, allocators[j].name) == 0)
+                return &allocators[j];
+        }
+    }
+    return NULL;
+}
+
+static void note_function(const HChar *name, ULong offset, void *entries)
+{
+    const struct allocator *allocator = allocator_named(name);
+    struct entry *entry;
+
+    if (!allocator || VG_(HT_lookup)(entries, offset))
+        return;
+    entry = VG_(malloc)("vpmu.allocator", sizeof *entry);
+    *entry = (struct entry){NULL, offset, allocator};
+    VG_(HT_add_node)(entries, entry);
+    knows_an_allocator = True;
+}
+
+static const struct library *library_of(const NSegment *segment)
+{
+    struct library *library = libraries;
+    const HChar *path = VG_(am_get_filename)(segment);
+
+    while (library && (library->device != segment->dev || library->inode != segment->ino))
+        library = library->next;
+    if (library)
+        return library;
+    library = VG_(malloc)("vpmu.library", sizeof *library);
+    *library = (struct library){libraries, segment->dev, segment->ino,
+                                VG_(HT_construct)("vpmu.allocators")};
+    libraries = library;
+    if (path)
+        visit_functions(path, note_function, library->entries);
+    return library;
+}
+
+static const struct allocator *allocator_at(Addr address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    const struct entry *entry;
+    ULong offset;
+
+    if (!segment || segment->kind != SkFileC)
+        return NULL;
+    offset = address - segment->start + (ULong)segment->offset;
+    entry = VG_(HT_lookup)(library_of(segment)->entries, offset);
+    return entry ? entry->allocator : NULL;
+}
+
+Bool allocations_are_known(Addr code)
+{
+    allocator_at(code);
+    return knows_an_allocator;
+}
+
+/* Called by translated code. */
+static void allocator_starts(const struct allocator *allocator, const Addr *stack_pointer,
+                             UWord first, UWord second, UWord third)
+{
+    const UWord arguments[] = {first, second, third};
+    UWord size = arguments[allocator->size];
+    Addr caller = *stack_pointer - 1;
+
+    if (running_core->allocator_stack)
+        return;
+    running_core->allocator_stack = (Addr)stack_pointer;
+    if (allocator->count != NONE &&
+        __builtin_mul_overflow(size, arguments[allocator->count], &size))
+        return;
+    if (allocator->can_free && size == 0 && first)
+        return;
+    count_for_caller(PMCI_SIM_ALLOCATIONS, 1, caller);
+    count_for_caller(PMCI_SIM_ALLOCATED_BYTES, size < 1ULL << 48 ? size : 0, caller);
+}
+
+void intercept_allocator_start(struct block *block, Addr start)
+{
+    const struct allocator *allocator = allocator_at(start);
+    IRExpr *stack;
+    IRExpr *first;
+    IRExpr *second;
+    IRExpr *third;
+
+    if (!allocator)
+        return;
+    stack = get_register(block, GUEST_REGISTER(RSP));
+    first = get_register(block, GUEST_REGISTER(RDI));
+    second = get_register(block, GUEST_REGISTER(RSI));
+    third = get_register(block, GUEST_REGISTER(RDX));
+    call(block, "allocator_starts", allocator_starts,
+         mkIRExprVec_5(address_of(allocator), stack, first, second, third));
+}
+
+/* An exception leaves it with no return, so a call from further out ends it too. */
+void intercept_allocator_end(struct block *block, Bool is_call)
+{
+    IRExpr *place = apply(block, Iop_Add64, load(block, address_of(&running_core)),
+                          number(offsetof(struct core, allocator_stack)));
+    IRExpr *at_start = load(block, place);
+    IRExpr *has_left = apply(block, is_call ? Iop_CmpLE64U : Iop_CmpLT64U, at_start,
+                             get_register(block, GUEST_REGISTER(RSP)));
+
+    store(block, place, named(block, IRExpr_ITE(has_left, number(0), at_start)));
+}
