@@ -58,5 +58,13 @@ target_compile_definitions(noise PRIVATE _GNU_SOURCE)
 target_compile_options(noise PRIVATE -Wno-unused-function -ffunction-sections)
 target_link_options(noise PRIVATE LINKER:--gc-sections)
 
+if(TARGET vpmu)
+    foreach(name tuning checking)
+        add_executable(${name}-pairs timing/${name}.c)
+        target_link_libraries(${name}-pairs PRIVATE pmc::static pmc_with_z m)
+        target_compile_options(${name}-pairs PRIVATE -O2 -falign-functions=64)
+    endforeach()
+endif()
+
 add_executable(workload simulator/workload.c)
 target_link_libraries(workload PRIVATE pmc_with_z)

@@ -10,6 +10,7 @@ quick) packages+=(libcriterion-dev) ;;
 tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
         libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
+        libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         mpich libmpich-dev procps git dpkg-dev file mandoc patch python3-jsonschema python3-flake8
         meson ninja-build xz-utils zstd libfdt-dev libglib2.0-dev libpixman-1-dev
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross

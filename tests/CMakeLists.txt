@@ -172,6 +172,8 @@ add_suite(test-gate gate/verdicts.c gate/measuring.c gate/silence.c gate/quiet.c
     gate/strings.c)
 target_link_libraries(test-gate PRIVATE ${CMAKE_DL_LIBS})
 add_test(NAME gate COMMAND test-gate ${verbose})
+add_suite(test-estimate estimate/events.c estimate/speed.c)
+add_test(NAME estimate COMMAND test-estimate ${verbose})
 add_test(NAME gate-noise COMMAND noise)
 if(TARGET vpmu)
     add_test(NAME gate-strings

@@ -6,13 +6,8 @@
 # functions, and three that move work into or out of libc. Every check is made by simulated
 # instructions, by those with --libc-strings, and by wall time.
 set -euo pipefail
-here=$(realpath "$(dirname "$0")")
-pmc=$(realpath "$1/bin/pmc")
 runs=${2:-200}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-RANDOM=1
+source "$(dirname "$0")/workloads.sh" "$1"
 
 methods=(instructions libc-strings time)
 declare -A options=(
@@ -22,33 +17,12 @@ declare -A options=(
 )
 declare -A tally moved
 
-compile() {
-    cc -O2 -g -I"$here/../../include" -c "$here/$1.c" -o "$2" "${@:3}"
-}
-
-# Links the given objects in a random order, into a random path, and prints that.
-link_somewhere() {
-    local objects=("$@") folder i j
-    for ((i = ${#objects[@]} - 1; i > 0; i--)); do
-        j=$((RANDOM % (i + 1)))
-        read -r "objects[i]" "objects[j]" <<<"${objects[j]} ${objects[i]}"
-    done
-    printf -v folder '%s/run/%0*d' "$work" $((1 + RANDOM % 120)) 0
-    rm -rf "$work/run" && mkdir -p "$folder"
-    program=$folder/program$RANDOM
-    cc "${objects[@]}" -lz -o "$program"
-}
-
 # check METHOD [HEAP_SEED]: leaves the verdict in verdict.txt, and its exit status in $status.
 check() {
-    local variables=("HEAP_SEED=${2:-$RANDOM}") flags i
-    for ((i = RANDOM % 40; i > 0; i--)); do
-        variables+=("V$i=$(printf '%0*d' $((RANDOM % 500)) 0)")
-    done
+    local flags
     read -ra flags <<<"${options[$1]}"
     status=0
-    env -C "${program%/*}" "${variables[@]}" "$pmc" gate --baseline "$work/$1.json" "${flags[@]}" \
-        -- "$program" >verdict.txt 2>/dev/null </dev/null || status=$?
+    gate_somehow "${2:-$RANDOM}" --baseline "$work/$1.json" "${flags[@]}" >verdict.txt || status=$?
 }
 
 count() {
@@ -117,10 +91,6 @@ try_moving_work() {
     done
 }
 
-for name in main zlib hash sort lines; do
-    compile $name $name.o
-done
-link_somewhere main.o zlib.o hash.o sort.o lines.o
 for method in "${methods[@]}"; do
     read -ra flags <<<"${options[$method]/time=0.1/time=1000}" # or it would refuse to save
     "$pmc" gate --save "$method.json" "${flags[@]}" -- "$program" >/dev/null 2>&1 </dev/null

@@ -23,11 +23,12 @@ ratio() {
 }
 
 row() {
-    printf '%-8s %7s | %7s %10s %7s | %7s %10s %7s\n' "$@"
+    printf '%-8s %7s | %7s %10s %7s | %7s %10s %7s | %7s %10s %7s\n' "$@"
 }
 
 echo "Milliseconds, start-up included: counting instructions | with caches (pmc has three levels, Callgrind two)"
-row "" native pmc Callgrind faster pmc Callgrind faster
+echo "| estimating cycles, beside Callgrind with caches and branches"
+row "" native pmc Callgrind faster pmc Callgrind faster pmc Callgrind faster
 for workload in "zlib 4" "sort 8" "hash 4"; do
     read -ra program <<<"$workload"
     program=("$build/bench/workload" "${program[@]}")
@@ -38,7 +39,10 @@ for workload in "zlib 4" "sort 8" "hash 4"; do
         time_it theirs "${callgrind[@]}" "${program[@]}"
         time_it our_caches "${simulate[@]}" -e instructions,l2-misses,llc-misses -- "${program[@]}"
         time_it their_caches "${callgrind[@]}" "${caches[@]}" "${program[@]}"
+        time_it estimate "${simulate[@]}" -e estimated-cycles -- "${program[@]}"
+        time_it their_all "${callgrind[@]}" "${caches[@]}" --branch-sim=yes "${program[@]}"
     done
     row "${workload% *}" "${best[native]}" "${best[ours]}" "${best[theirs]}" "$(ratio theirs ours)" \
-        "${best[our_caches]}" "${best[their_caches]}" "$(ratio their_caches our_caches)"
+        "${best[our_caches]}" "${best[their_caches]}" "$(ratio their_caches our_caches)" \
+        "${best[estimate]}" "${best[their_all]}" "$(ratio their_all estimate)"
 done

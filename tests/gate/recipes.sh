@@ -43,7 +43,7 @@ git update-ref refs/remotes/origin/main HEAD
 
 expect 0 github
 expect 3 gitlab
-expect 0 pmc gate --save perf.json -- ./program
+expect 0 pmc gate --judge speed --save perf.json -- ./program
 expect 0 gitlab
 expect 0 cmake -S . -B build
 expect 0 cmake --build build --target speed-baseline
