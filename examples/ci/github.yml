@@ -21,7 +21,7 @@ jobs:
           git worktree add --detach "$RUNNER_TEMP/base" "origin/$GITHUB_BASE_REF"
           make -C "$RUNNER_TEMP/base" CPPFLAGS="-I$PWD/third_party/pmc/include"
           make CPPFLAGS="-I$PWD/third_party/pmc/include"
-          pmc gate --against "$RUNNER_TEMP/base/program" --limit instructions=0.5% -o verdict.md -- ./program
+          pmc gate --judge speed --against "$RUNNER_TEMP/base/program" --limit instructions=0.5% -o verdict.md -- ./program
       - name: Summary
         if: always()
         run: |

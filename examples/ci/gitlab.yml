@@ -1,4 +1,4 @@
-# Gates each commit against a baseline in the repository, made by `pmc gate --save perf.json`.
+# Gates each commit against a baseline in the repository, made by `pmc gate --judge speed --save perf.json`.
 # It takes pmc's source to be in third_party/pmc, and `make` to build ./program.
 performance:
   image: debian:12
