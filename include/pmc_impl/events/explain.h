@@ -37,7 +37,9 @@ static int pmci_try_pmu(void)
 
 #define PMCI_WHY_NOT_SIMULATED                                                                     \
     "the simulator counts only user code, and has no cycles, time, software events or raw codes; " \
-    "`pmc list` shows what it has, such as estimated-cycles"
+    "it has instructions, estimated-cycles, branch-misses, loads, stores, l1d-misses, "            \
+    "l1i-misses, "                                                                                 \
+    "l2-misses, llc-misses, dtlb-misses, and more in `pmc list`"
 #define PMCI_WHY_NO_ALLOCATOR "the program has no malloc() that can be found; do not strip it"
 #define PMCI_WHY_NO_PMU                                                                \
     "this machine has no usable hardware counters (no PMU), as is usual in a virtual " \

@@ -167,11 +167,11 @@ static int pmci_pmu_find(const char *text, struct pmci_pmu_id *pmu)
 
 /* The command passes a name such as perf::BRANCHES as TYPE/config=CODE,name=NAME/, which older
  * headers understand too. The name says more: its role, and its code on each kind of core. */
-static int pmci_resolve_label(struct pmci_draft *draft)
+static int pmci_resolve_label(struct pmci_draft *draft, int needs_prefix)
 {
     char base[PMCI_NAME_SIZE];
 
-    if (!draft->label || pmci_prefix_length(draft->label) == 0)
+    if (!draft->label || (needs_prefix && pmci_prefix_length(draft->label) == 0))
         return 0;
     pmci_name_split(draft->label, base);
     return pmci_resolve_known(draft, base, PMCI_ALL_KINDS) != NULL;
@@ -189,8 +189,10 @@ static void pmci_resolve_terms(struct pmci_draft *draft, const char *pmu_name, c
         if (pmci_same_name(terms.list[i].key, "name"))
             draft->label = terms.list[i].value ? terms.list[i].value : "";
     }
+    if (strcmp(pmu_name, PMCI_SIMULATORS_NAME) == 0 && pmci_resolve_label(draft, 0))
+        return;
     if (pmci_pmu_find(pmu_name, &pmu)) {
-        if (!pmu.name[0] && pmci_resolve_label(draft))
+        if (!pmu.name[0] && pmci_resolve_label(draft, 1))
             return;
         to.code = pmci_draft_place(draft, pmu.type);
         pmci_terms_apply(&to, &terms);

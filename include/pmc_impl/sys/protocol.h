@@ -12,6 +12,11 @@
 #define PMCI_RUN_VARIABLE "PMC_RUN"
 #define PMCI_RUN_REPORT "pmc-run"
 
+/* In PMC_EVENTS, the command writes an event that only the simulator has as "THIS/name='NAME'/". A
+ * header that lacks it then sees a PMU that is not there, where the bare name would be a mistake.
+ */
+#define PMCI_SIMULATORS_NAME "simulated"
+
 /* On hardware the command counts the whole process, with counters that the program may need. So the
  * folder has a named pipe for each step by which it gives them up: this name and a digit. A process
  * writes a byte to one, and waits until the command closes it. If it has no reader, that step has

@@ -133,6 +133,8 @@ static char *event_text(const struct pmci_event *event)
     if (event->error == -ENOSPC || event->error == -ENODATA ||
         (event->traits & PMCI_LABELLED && code->type == PMCI_TYPE_NONE))
         return text_of("none/name='%s'/", event->name);
+    if (pmci_role_is_only_simulated(event->role) && pmci_event_is_user_only(event))
+        return text_of(PMCI_SIMULATORS_NAME "/name='%s'/", event->name);
     if (!(event->traits & PMCI_LABELLED))
         return text_of("%s", event->name);
     pmci_append_configs(configs, "config", code->config);

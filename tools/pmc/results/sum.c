@@ -136,6 +136,15 @@ static void add_facts(struct region *sum, const struct region *part)
     sum->bytes = pmci_max(sum->bytes, part->bytes);
 }
 
+/* The command knows best, as it has tried each event itself. */
+static const char *why_unavailable(const struct pmci_report_event *event, const char *reported)
+{
+    if (!event->reason && pmci_is_simulated(event) && reported &&
+        strstr(reported, "no PMU of that"))
+        return "the program was built with an older pmc.h, which lacks this event; build it again";
+    return event->reason ? event->reason : reported;
+}
+
 static void add_regions(const struct addition *addition, struct region *sum,
                         const struct region *part)
 {
@@ -149,8 +158,9 @@ static void add_regions(const struct addition *addition, struct region *sum,
 
         add_value(addition, &sum->values[i], column < 0 ? &missing_value : &part->values[column],
                   part->calls);
-        if (sum->values[i].stats.status == PMC_UNAVAILABLE && report->events[i].reason)
-            sum->values[i].stats.reason = report->events[i].reason; /* the command knows best */
+        if (sum->values[i].stats.status == PMC_UNAVAILABLE)
+            sum->values[i].stats.reason =
+                why_unavailable(&report->events[i], sum->values[i].stats.reason);
     }
     for (size_t i = 0; i < part->child_count; i++) {
         const struct region *child = part->children[i];
