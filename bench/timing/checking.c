@@ -484,7 +484,9 @@ static uint64_t count_in_bins(void)
 
 static void make_items_on_moved_heap(void)
 {
-    PMC_KEEP(malloc(70000));
+    static void *spacer;
+
+    PMC_KEEP(spacer = malloc(70000));
     make_items();
 }
 

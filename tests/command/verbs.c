@@ -104,7 +104,7 @@ Test(verbs, list_says_what_each_event_means_and_whether_it_opens)
     expect_success(PMC "list >all && grep -Eq '^time +yes +no +monotonic' all &&"
                        "grep -Eq '^LLC-load-misses +(yes|no ...) +no +[a-z]' all");
     expect_success(PMC "list 'L2_*' | cut -c1-12 | grep ^l2");
-    cr_expect_str_eq(file_text("out"), "l2-accesses \nl2-misses   \n");
+    cr_expect_str_eq(file_text("out"), "l2-accesses \nl2-misses   \nl2-exposed-m\n");
     expect_success(PMC "list r1A8");
     expect_contains(file_text("out"), "config=0x1a8/u");
 }

@@ -80,7 +80,7 @@ Test(silence, another_event_rises)
     expect_success(SHAPE("-DSTRIDE=256 -DTURNS=1500 -o new"));
     expect_verdict(PMC "gate -r 1 --against ./old -o v.json ./new", 0, "passed");
     expect_caution("work, l2-misses: ");
-    expect_contains(file_text("v.json"), "\"notes\": [\n    \"work, l");
+    expect_contains(file_text("v.json"), "\"notes\": [\n    \"work, estimated-cycles");
 }
 
 Test(silence, simulated_and_kernel_events_are_gated_together)

@@ -90,7 +90,7 @@ Test(every_cpu, a_programs_own_counters_count_as_they_do_alone)
 {
     expect_success(
         "cat /sys/bus/event_source/devices/cpu*/perf_event_mux_interval_ms | head -1 >usual");
-    expect_success(ROTATE_EVERY(100000));
+    expect_success(ROTATE_EVERY(20000));
     expect_same_under_run("open");
     expect_status("(process)", "instructions", "not-counted");
     expect_same_under_run("enable");
@@ -98,7 +98,8 @@ Test(every_cpu, a_programs_own_counters_count_as_they_do_alone)
     expect_status("(process)", "instructions", "exact");
     expect_same_under_run("overflow");
     expect_status("all", "instructions", "exact");
-    expect_success(ROTATE_EVERY($(cat usual)));
+    expect_success(
+        ROTATE_EVERY($(cat usual)) " && sleep 20"); /* a timer that is set must run out */
 }
 
 Test(every_cpu, passes_give_every_count_exactly)

@@ -43,6 +43,8 @@ old_programs_run_under_todays_command() {
     expect 0 cc "${old[@]}" -DPMC_BENCH_MAIN "$here/benchmark.c" -o old-benchmark
     expect 0 "$pmc" gate -r 1 --against ./old-benchmark ./old-benchmark
     expect_log 'spin +instructions/op .* 1,0[01][0-9.]* '
+    expect 3 "$pmc" gate -r 1 --judge speed --against ./old-benchmark ./old-benchmark
+    expect_log 'spin, estimated-cycles.*older pmc.h'
 }
 
 old_examples_build_with_todays_header() {
