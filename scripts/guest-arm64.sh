@@ -7,7 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/guest-packages.sh"
 
 kernel=${GUEST_KERNEL:-linux-image-cloud-arm64}
-libraries=(libcriterion-dev libdw-dev libhwloc-dev libjansson-dev libpapi-dev libpfm4-dev zlib1g-dev)
+libraries=(libcriterion-dev libdw-dev libhwloc-dev libiberty-dev libjansson-dev libpapi-dev libpfm4-dev zlib1g-dev)
 root=$cache/root-$(echo "$kernel ${libraries[*]}" | cksum | cut -d' ' -f1)
 
 fetch() {

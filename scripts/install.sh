@@ -3,14 +3,14 @@
 set -euo pipefail
 
 packages=(gcc libc6-dev make cmake pkg-config zlib1g-dev libjansson-dev libhwloc-dev libpfm4-dev
-    libdw-dev valgrind)
+    libdw-dev libiberty-dev valgrind)
 case ${1:-} in
 demo) ;;
 quick) packages+=(libcriterion-dev) ;;
 tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
         libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
-        libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
+        libbenchmark-dev catch2 libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         mpich libmpich-dev procps git dpkg-dev file mandoc patch python3-jsonschema python3-flake8
         meson ninja-build xz-utils zstd libfdt-dev libglib2.0-dev libpixman-1-dev
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross

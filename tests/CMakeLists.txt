@@ -174,6 +174,8 @@ target_link_libraries(test-gate PRIVATE ${CMAKE_DL_LIBS})
 add_test(NAME gate COMMAND test-gate ${verbose})
 add_suite(test-estimate estimate/events.c estimate/speed.c)
 add_test(NAME estimate COMMAND test-estimate ${verbose})
+add_suite(test-unchanged unchanged/functions.c unchanged/suites.c unchanged/blame.c)
+add_test(NAME unchanged COMMAND test-unchanged ${verbose})
 add_test(NAME gate-noise COMMAND noise)
 if(TARGET vpmu)
     add_test(NAME gate-strings

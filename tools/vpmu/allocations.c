@@ -3,8 +3,8 @@
  * Counts calls of allocators, which are known by their names. One that another calls, as `new`
  * calls malloc(), is part of that allocation. */
 #include "block.h"
+#include "objects.h"
 
-#include <pub_tool_aspacemgr.h>
 #include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
 
@@ -51,20 +51,12 @@ static const struct allocator {
     {"mi_heap_calloc", 2, 1, False},
 };
 
-/* The allocators in one file. */
-struct library {
-    struct library *next;
-    ULong device, inode;
-    VgHashTable *entries;
-};
-
-struct entry {
-    struct entry *next; /* the first two fields are the hash table's */
+struct found {
+    struct found *next; /* the first two fields are the hash table's */
     UWord offset;
     const struct allocator *allocator;
 };
 
-static struct library *libraries;
 static Bool knows_an_allocator;
 
 static const struct allocator *allocator_named(const HChar *name)
@@ -89,45 +81,30 @@ static const struct allocator *allocator_named(const HChar *name)
 static void note_function(const HChar *name, ULong offset, void *entries)
 {
     const struct allocator *allocator = allocator_named(name);
-    struct entry *entry;
+    struct found *found;
 
     if (!allocator || VG_(HT_lookup)(entries, offset))
         return;
-    entry = VG_(malloc)("vpmu.allocator", sizeof *entry);
-    *entry = (struct entry){NULL, offset, allocator};
-    VG_(HT_add_node)(entries, entry);
+    found = VG_(malloc)("vpmu.allocator", sizeof *found);
+    *found = (struct found){NULL, offset, allocator};
+    VG_(HT_add_node)(entries, found);
     knows_an_allocator = True;
-}
-
-static const struct library *library_of(const NSegment *segment)
-{
-    struct library *library = libraries;
-    const HChar *path = VG_(am_get_filename)(segment);
-
-    while (library && (library->device != segment->dev || library->inode != segment->ino))
-        library = library->next;
-    if (library)
-        return library;
-    library = VG_(malloc)("vpmu.library", sizeof *library);
-    *library = (struct library){libraries, segment->dev, segment->ino,
-                                VG_(HT_construct)("vpmu.allocators")};
-    libraries = library;
-    if (path)
-        visit_functions(path, note_function, library->entries);
-    return library;
 }
 
 static const struct allocator *allocator_at(Addr address)
 {
-    const NSegment *segment = VG_(am_find_nsegment)(address);
-    const struct entry *entry;
     ULong offset;
+    struct object *object = object_at(address, &offset);
+    const struct found *found;
 
-    if (!segment || segment->kind != SkFileC)
+    if (!object)
         return NULL;
-    offset = address - segment->start + (ULong)segment->offset;
-    entry = VG_(HT_lookup)(library_of(segment)->entries, offset);
-    return entry ? entry->allocator : NULL;
+    if (!object->allocators) {
+        object->allocators = VG_(HT_construct)("vpmu.allocators");
+        visit_functions(object->path, note_function, object->allocators);
+    }
+    found = VG_(HT_lookup)(object->allocators, offset);
+    return found ? found->allocator : NULL;
 }
 
 Bool allocations_are_known(Addr code)
@@ -177,8 +154,7 @@ void intercept_allocator_start(struct block *block, Addr start)
 /* An exception leaves it with no return, so a call from further out ends it too. */
 void intercept_allocator_end(struct block *block, Bool is_call)
 {
-    IRExpr *place = apply(block, Iop_Add64, load(block, address_of(&running_core)),
-                          number(offsetof(struct core, allocator_stack)));
+    IRExpr *place = field_of_core(block, offsetof(struct core, allocator_stack));
     IRExpr *at_start = load(block, place);
     IRExpr *has_left = apply(block, is_call ? Iop_CmpLE64U : Iop_CmpLT64U, at_start,
                              get_register(block, GUEST_REGISTER(RSP)));

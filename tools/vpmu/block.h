@@ -83,11 +83,33 @@ static inline IRDirty *call(struct block *block, const HChar *name, void *functi
     return helper;
 }
 
+static inline IRExpr *field_of_core(struct block *block, SizeT offset)
+{
+    return apply(block, Iop_Add64, load(block, address_of(&running_core)), number(offset));
+}
+
+/* Calls `function` with the stack pointer, if that is above the limit which the core's `field`
+ * points to. */
+static inline void call_if_above(struct block *block, SizeT field, const HChar *name,
+                                 void *function)
+{
+    IRExpr *limit = load(block, load(block, field_of_core(block, field)));
+    IRExpr *stack_pointer = get_register(block, GUEST_REGISTER(RSP));
+    IRExpr *is_above = apply(block, Iop_CmpLT64U, limit, stack_pointer);
+
+    call(block, name, function, mkIRExprVec_1(stack_pointer))->guard = is_above;
+}
+
 /* ---- intercept.c ---- */
 
 /* For a block's start and its end, where all registers are up to date. */
 void intercept_routine_start(struct block *block, Addr start);
 void intercept_routine_end(struct block *block, Addr start);
+
+/* For functions that the command has named. `guard` may be NULL. */
+void intercept_entry(struct block *block, Addr start);
+void intercept_jump(struct block *block, Addr target, IRExpr *guard);
+void intercept_departure(struct block *block, const IRSB *in);
 
 /* For the instruction in hand. */
 void intercept_instruction(struct block *block);
@@ -99,6 +121,10 @@ void intercept_statement(struct block *block, IRStmt *statement);
 
 void intercept_allocator_start(struct block *block, Addr start);
 void intercept_allocator_end(struct block *block, Bool is_call); /* or else a return */
+
+/* ---- blame.c ---- */
+
+void blame_end_block(struct block *block, const IRSB *in);
 
 /* ---- timing/reduce.c ---- */
 

@@ -39,7 +39,7 @@ void *writable(Addr address, SizeT size)
     return if_allowed(address, size, VKI_PROT_WRITE);
 }
 
-static UWord get_register(ThreadId thread, PtrdiffT offset)
+UWord thread_register(ThreadId thread, PtrdiffT offset)
 {
     UWord value;
 
@@ -47,7 +47,7 @@ static UWord get_register(ThreadId thread, PtrdiffT offset)
     return value;
 }
 
-static void set_register(ThreadId thread, PtrdiffT offset, UWord value)
+void set_register(ThreadId thread, PtrdiffT offset, UWord value)
 {
     VG_(set_shadow_regs_area)(thread, 0, offset, sizeof value, (const UChar *)&value);
 }
@@ -86,9 +86,9 @@ void __wrap_vgPlain_client_syscall(ThreadId thread, UInt kind)
 
     swap_back(call);
     call->thread = thread;
-    call->number = get_register(thread, GUEST_REGISTER(RAX));
+    call->number = thread_register(thread, GUEST_REGISTER(RAX));
     for (UInt i = 0; i < LENGTH(argument_registers); i++)
-        call->arguments[i] = get_register(thread, argument_registers[i]);
+        call->arguments[i] = thread_register(thread, argument_registers[i]);
     limits_before(call);
     kernel_costs_before(call);
     if (is_exec(call->number)) {
@@ -120,7 +120,7 @@ static void after_call(ThreadId thread, UInt number, UWord *arguments, UInt coun
         log_line("start\n"); /* it failed */
     limits_after(call);
     kernel_costs_after(call);
-    if (!repeats)
+    if (suite_sets_clock(call) || !repeats)
         return;
     turns_after(call);
     waits_after(call);
@@ -148,7 +148,7 @@ void calls_resume(ThreadId thread)
     if (!calls[thread].has_new_signal)
         return;
     calls[thread].has_new_signal = False;
-    signal = writable(get_register(thread, GUEST_REGISTER(RSI)), sizeof *signal);
+    signal = writable(thread_register(thread, GUEST_REGISTER(RSI)), sizeof *signal);
     if (signal)
         ids_relabel(signal);
 }

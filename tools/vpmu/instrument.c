@@ -3,6 +3,7 @@
  * Adds the counting to each block of Valgrind's IR, and runs rdpmc, which Valgrind does not know.
  */
 #include "block.h"
+#include "nest.h"
 #include "system.h"
 
 #include <pub_tool_libcassert.h>
@@ -323,8 +324,10 @@ static void end_at_unknown_instruction(struct block *block)
 
 static void begin_block(struct block *block, Addr code)
 {
-    if (profiled_events)
+    if (profiled_events || nests)
         check_watch(block);
+    if (nests)
+        intercept_entry(block, code);
     if (chosen_events & NEEDS_ALLOCATORS)
         intercept_allocator_start(block, code);
     intercept_routine_start(block, code);
@@ -344,6 +347,8 @@ static void add_statement(struct block *block, IRStmt *statement)
         settle(block, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
     else if (chosen_events & NEEDS_DATA && !block->instruction.has_false_accesses)
         trace_accesses(block, statement);
+    if (nests && statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring)
+        intercept_jump(block, statement->Ist.Exit.dst->Ico.U64, statement->Ist.Exit.guard);
     if (chosen_events & NEEDS_TIMING)
         timing_add_statement(statement);
     intercept_statement(block, statement);
@@ -357,12 +362,16 @@ static void end_block(struct block *block, const IRSB *in, Addr code)
     settle(block, in->next->tag == Iex_Const ? in->next->Iex.Const.con : NULL, NULL);
     if (chosen_events & NEEDS_TIMING)
         timing_end_block(in);
-    if ((profiles_calls || profiled_events & FOR_CALLERS) && (is_call || is_return))
+    if (!blames && (profiles_calls || profiled_events & FOR_CALLERS) && (is_call || is_return))
         mark_stack(block, is_call);
     if (chosen_events & NEEDS_ALLOCATORS && (is_call || is_return))
         intercept_allocator_end(block, is_call);
     if (is_return)
         intercept_routine_end(block, code);
+    if (blames)
+        blame_end_block(block, in);
+    if (nests)
+        intercept_departure(block, in);
     if (in->jumpkind == Ijk_NoDecode && block->is_unknown)
         end_at_unknown_instruction(block);
 }

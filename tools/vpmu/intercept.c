@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
- * The places in a block at which the tool steps in: string routines, and instructions that tell the
- * time, give random numbers or describe the CPU. */
+ * The places in a block at which the tool steps in: string routines, functions that are to be
+ * regions, and instructions that tell the time, give random numbers or describe the CPU. */
 #include "block.h"
+#include "nest.h"
 #include "system.h"
 
 void intercept_routine_start(struct block *block, Addr start)
@@ -31,13 +32,44 @@ void intercept_routine_end(struct block *block, Addr start)
 
     if (!may_end_routine(start))
         return;
-    awaited = load(block, apply(block, Iop_Add64, load(block, address_of(&running_core)),
-                                number(offsetof(struct core, string_call.stack_after))));
+    awaited = load(block, field_of_core(block, offsetof(struct core, string_call.stack_after)));
     is_due = apply(block, Iop_CmpEQ64, awaited, get_register(block, GUEST_REGISTER(RSP)));
     result = get_register(block, GUEST_REGISTER(RAX));
     second_result = get_register(block, GUEST_REGISTER(RDX));
     call(block, "routine_returns", routine_returns, mkIRExprVec_2(result, second_result))->guard =
         is_due;
+}
+
+void intercept_entry(struct block *block, Addr start)
+{
+    struct entry *entry = entry_at(start);
+    IRExpr *stack = entry ? get_register(block, GUEST_REGISTER(RSP)) : NULL;
+
+    if (entry)
+        call(block, "nest_enter", nest_enter,
+             mkIRExprVec_3(address_of(entry), number(start), stack));
+}
+
+/* A loop may start at a function's first instruction, and is no call. */
+void intercept_jump(struct block *block, Addr target, IRExpr *guard)
+{
+    const struct entry *entry = target <= block->address ? entry_at(target) : NULL;
+    IRExpr *nest;
+
+    if (!entry || block->address - target >= entry->size)
+        return;
+    nest = load(block, field_of_core(block, offsetof(struct core, nest)));
+    store(block, apply(block, Iop_Add64, nest, number(offsetof(struct nest, loop))),
+          guard ? named(block, IRExpr_ITE(guard, number(target), number(0))) : number(target));
+}
+
+/* longjmp() and exceptions leave by an indirect jump. */
+void intercept_departure(struct block *block, const IRSB *in)
+{
+    if (in->next->tag != Iex_Const && in->jumpkind != Ijk_Call)
+        call_if_above(block, offsetof(struct core, nest), "nest_unwind", nest_unwind);
+    else if (in->jumpkind == Ijk_Boring)
+        intercept_jump(block, in->next->Iex.Const.con->Ico.U64, NULL);
 }
 
 /* pmc reads the ticks on its slow path, as often as the figures make it. That must not move them.

@@ -9,6 +9,7 @@
  *     no-allocator          it has no function that is known to allocate
  *     unreported            it has regions, and does not know where to report them
  *     unknown, avx512       an instruction could not be run
+ *     suite PROBLEM NAME    a benchmark was skipped, or is unreadable
  *     limit NAME DETAIL     Valgrind made it take another path; see tools/pmc/measure/limits.c
  */
 #include "vpmu.h"

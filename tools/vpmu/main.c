@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
  * The tool's options and life. */
-#include "profile.h"
+#include "nest.h"
 #include "system.h"
 
 #include <pub_tool_libcprint.h>
@@ -26,6 +26,8 @@ void program_ends(void)
     ULong totals[PMCI_SIM_EVENTS];
 
     threads_take_totals(totals);
+    for (struct core *core = all_cores; core; core = core->next)
+        nest_end(core);
     if (chosen_events & NEEDS_ALLOCATORS && !allocations_are_known(0))
         log_line("no-allocator\n");
     clock_leave();
@@ -91,6 +93,7 @@ static Bool take_option(const HChar *argument)
            take_number(argument, "--profile=", &profiled_events) ||
            take_number(argument, "--model=", &model) ||
            take_flag(argument, "--calls=", &profiles_calls) ||
+           take_flag(argument, "--blames=", &blames) || take_flag(argument, "--nests=", &nests) ||
            take_flag(argument, "--mends=", &mends) ||
            take_flag(argument, "--shared=", &shares_llc) ||
            take_flag(argument, "--muted=", &is_muted);
@@ -117,6 +120,8 @@ static void in_forked_child(ThreadId survivor)
             thread_ends(thread);
     }
     threads_take_totals(parents);
+    if (nests)
+        nest_in_child();
     profile_flush(0);
     if (repeats) {
         family_in_child();
@@ -149,6 +154,8 @@ static void start(void)
         VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
         VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
     }
+    if (nests)
+        tallies_start(chosen_events);
     threads_start();
     calls_start();
     if (repeats) {

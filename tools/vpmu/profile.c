@@ -5,10 +5,16 @@
  *     begin                       earlier numbers no longer hold
  *     file MTIME PATH             files are numbered from 1, in order; text is in hexadecimal
  *     region PARENT UNSELECTED NAME   regions and calls are numbered together from 1; 0 is the root
+ *     nested PARENT ORIGIN IS_DROPPED NAME      a region of a nest
  *     call PARENT FILE OFFSET
- *     cost REGION CALL FILE OFFSET COUNT...     a count for each profiled event
+ *     out FILE OFFSET FILE OFFSET               a call out of the program's code, and its target
+ *     cost REGION CALL FILE OFFSET CALLS COUNT...   a count for each profiled event
+ *     threads COUNT                             that had a region in their nest
+ *     calls REGION CALLS OPERATIONS             one thread's, in a region of a nest
+ *     sum REGION EVENT TOTAL SELF MIN MAX       the same
+ *     sample REGION EVENT COUNT CALLS           so many of its calls had about that count
  */
-#include "profile.h"
+#include "nest.h"
 
 #include <pub_tool_aspacemgr.h>
 #include <pub_tool_libcbase.h>
@@ -120,12 +126,13 @@ static Word contexts_differ(const void *first, const void *second)
     const struct context *a = first;
     const struct context *b = second;
 
-    return a->parent != b->parent || a->call != b->call ||
-           (!a->call && VG_(strcmp)(a->name, b->name) != 0);
+    return a->parent != b->parent || a->call != b->call || a->callee != b->callee ||
+           a->origin != b->origin || a->is_dropped != b->is_dropped ||
+           a->is_nested != b->is_nested || (!a->call && VG_(strcmp)(a->name, b->name) != 0);
 }
 
 /* A call that is twice on its chain is not added again, so that recursion has few chains. */
-static const struct context *context_like(struct context wanted)
+const struct context *context_like(struct context wanted)
 {
     struct context *context;
     UInt occurrences = 0;
@@ -149,13 +156,6 @@ static const struct context *context_like(struct context wanted)
         context->id = (UInt)VG_(addToXA)(contexts_in_order, &context) + 1;
     VG_(HT_add_node)(contexts, context);
     return context->same_as;
-}
-
-const struct context *region_named(const struct context *parent, const HChar *name,
-                                   Bool is_unselected)
-{
-    return context_like(
-        (struct context){.parent = parent, .name = name, .is_unselected = is_unselected});
 }
 
 static Word cells_differ(const void *first, const void *second)
@@ -195,6 +195,11 @@ void profile_add(const struct context *region, const struct context *chain, stru
         ->counts[__builtin_popcount(profiled_events & ((1U << event) - 1))] += amount;
 }
 
+void profile_count_call(const struct context *region, const struct context *chain)
+{
+    cell_in(region, chain, (struct place *)chain->callee)->calls++;
+}
+
 static Bool is_in_runtime(const struct place *place)
 {
     return place->file && ((const struct file *)VG_(indexXA)(files, place->file - 1))->is_runtime;
@@ -210,7 +215,7 @@ void count_for_caller(UInt event, ULong amount, Addr instruction)
     if (!(profiled_events >> event & 1))
         return;
     trace_drain();
-    depth = follower->depth;
+    depth = blames ? 0 : follower->depth;
     if (event == PMCI_SIM_SYSCALLS && !is_in_runtime(place_of(&instruction, 1)))
         depth = 0;
     while (depth > 0 && is_in_runtime(follower->frames[depth - 1].call))
@@ -256,7 +261,7 @@ static void charge_cause(struct core *core, const ULong *entry, const ULong *end
 }
 
 /* Going by the stack pointer also unwinds what longjmp and exceptions leave behind. */
-static void unwind_to(struct follower *follower, Addr stack_pointer)
+void unwind_to(struct follower *follower, Addr stack_pointer)
 {
     while (follower->depth && follower->frames[follower->depth - 1].stack_pointer < stack_pointer)
         follower->depth--;
@@ -342,6 +347,23 @@ static void end_line_with(VgFile *out, const HChar *text)
     VG_(fprintf)(out, "\n");
 }
 
+static void write_context(VgFile *out, const struct context *context)
+{
+    const struct place *call = context->call;
+    UInt parent = id_of(context->parent);
+
+    if (context->callee)
+        VG_(fprintf)
+    (out, "out %u %llu %u %llu", call->file, call->offset, context->callee->file,
+     context->callee->offset);
+    else if (call) VG_(fprintf)(out, "call %u %u %llu", parent, call->file, call->offset);
+    else if (context->is_nested)
+        VG_(fprintf)(out, "nested %u %u %d ", parent, id_of(context->origin),
+                     context->is_dropped && *context->is_dropped);
+    else VG_(fprintf)(out, "region %u %d ", parent, context->is_unselected);
+    end_line_with(out, call ? "" : context->name);
+}
+
 static void write_names(VgFile *out)
 {
     VG_(fprintf)(out, "begin\n");
@@ -351,28 +373,21 @@ static void write_names(VgFile *out)
         VG_(fprintf)(out, "file %llu ", file->modified);
         end_line_with(out, file->path);
     }
-    for (Word i = 0; i < VG_(sizeXA)(contexts_in_order); i++) {
-        const struct context *context = *(void **)VG_(indexXA)(contexts_in_order, i);
-
-        VG_(fprintf)(out, "%s %u ", context->call ? "call" : "region", id_of(context->parent));
-        if (context->call)
-            VG_(fprintf)(out, "%u %llu", context->call->file, context->call->offset);
-        else
-            VG_(fprintf)(out, "%d ", context->is_unselected);
-        end_line_with(out, context->call ? "" : context->name);
-    }
+    for (Word i = 0; i < VG_(sizeXA)(contexts_in_order); i++)
+        write_context(out, *(void **)VG_(indexXA)(contexts_in_order, i));
 }
 
 static void write_cell(VgFile *out, const struct cell *cell)
 {
     const struct place *place = cell->place;
-    ULong any = 0;
+    ULong any = cell->calls;
 
     for (UInt i = 0; i < event_count; i++)
         any |= cell->counts[i];
     for (UInt at = 0; any && at < place->length; at++) {
         VG_(fprintf)(out, "cost %u %u ", id_of(cell->region), id_of(cell->chain));
-        VG_(fprintf)(out, "%u %llu", place->file, place->offset + place->starts[at]);
+        VG_(fprintf)
+        (out, "%u %llu %llu", place->file, place->offset + place->starts[at], cell->calls);
         for (UInt i = 0; i < event_count; i++)
             VG_(fprintf)(out, " %llu", cell->counts[i]);
         VG_(fprintf)(out, "\n");
@@ -397,8 +412,11 @@ void profile_flush(Int process)
     for (struct cell *cell; (cell = VG_(HT_Next)(cells));) {
         if (out)
             write_cell(out, cell);
+        cell->calls = 0;
         VG_(memset)(cell->counts, 0, event_count * sizeof(ULong));
     }
+    if (nests)
+        tallies_flush(out);
     if (out)
         VG_(fclose)(out);
 }

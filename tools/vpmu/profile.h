@@ -16,6 +16,8 @@ enum marker {
     MARK_CALL     /* the address is the place of that call */
 };
 
+#define NO_FRAME (~(Addr)0)
+
 enum {
     LONGEST_RUN = 128,
     DEEPEST_CHAIN = 127
@@ -26,10 +28,14 @@ struct context {
     struct context *next; /* the first two fields are the hash table's */
     UWord key;
     const struct context *parent;
-    const HChar *name;        /* of a region */
-    const struct place *call; /* or else */
+    const HChar *name;            /* of a region */
+    const struct place *call;     /* or else */
+    const struct place *callee;   /* if the call leaves the program's own code; see blame.c */
+    const struct context *origin; /* in a nest, the program's region that it stands for */
+    const Bool *is_dropped;       /* in a nest, of a benchmark's round */
     const struct context *same_as;
     UInt id;
+    Bool is_nested;
     Bool is_unselected; /* a region that PMC_REGIONS leaves out */
 };
 
@@ -49,11 +55,13 @@ struct cell {
     UWord key;
     const struct place *place;
     const struct context *region, *chain;
+    ULong calls;    /* only at a chain's callee */
     ULong counts[]; /* one for each profiled event */
 };
 
 /* What the profile follows of one thread. */
 struct follower {
+    Addr limit;              /* for blame.c, the top frame's stack pointer; it must come first */
     struct pmci_watch watch; /* all zero until the thread has regions */
     UWord was_busy;
     VgHashTable *regions_by_node;
@@ -74,8 +82,8 @@ extern Bool profiles_calls;
 
 struct place *place_of(const Addr *instructions, UInt length);
 struct place *place_in_run(const struct place *run, UInt index);
-const struct context *region_named(const struct context *parent, const HChar *name,
-                                   Bool is_unselected);
+const struct context *context_like(struct context wanted);
+void unwind_to(struct follower *follower, Addr stack_pointer);
 void profile_work_off(struct core *core, ULong *entry, const ULong *end);
 
 static inline const struct context *chain_of(const struct follower *follower)
@@ -86,6 +94,8 @@ static inline const struct context *chain_of(const struct follower *follower)
 void profile_add(const struct context *region, const struct context *chain, struct place *place,
                  UInt event, ULong amount);
 
+void profile_count_call(const struct context *region, const struct context *chain);
+
 /* Adds to the running thread's count. The profile gives it to the nearest call from outside the
  * runtime's libraries, unless `instruction` is there itself. */
 void count_for_caller(UInt event, ULong amount, Addr instruction);
@@ -95,6 +105,10 @@ void profile_charge(const struct follower *follower, Addr address, ULong instruc
 
 /* Appends all that was gathered since the last call to that process's file; 0 discards it. */
 void profile_flush(Int process);
+
+/* ---- blame.c ---- */
+
+extern Bool blames;
 
 /* ---- watch.c ---- */
 

@@ -15,7 +15,7 @@ enum {
     MOST_ENTRIES = 64
 };
 
-static struct entry {
+static struct routine_entry {
     Addr address;
     enum routine routine;
     Addr start, end; /* of its mapping */
@@ -53,7 +53,7 @@ Word strings_add(UWord routine, Addr address, Addr neighbour)
     else
         VG_(discard_translations_safely)(segment->start, segment->end + 1 - segment->start, "vpmu");
     entries[entry_count++] =
-        (struct entry){address, (enum routine)routine, segment->start, segment->end};
+        (struct routine_entry){address, (enum routine)routine, segment->start, segment->end};
     return 0;
 }
 

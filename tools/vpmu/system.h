@@ -59,6 +59,9 @@ void call_swap(struct call *call, UInt argument, UWord value);
 void call_return(struct call *call, Word result);
 void calls_resume(ThreadId thread);
 
+UWord thread_register(ThreadId thread, PtrdiffT offset);
+void set_register(ThreadId thread, PtrdiffT offset, UWord value);
+
 /* A system call of the tool's own. Returns a negative errno on failure. */
 Word ask_kernel(UWord number, UWord a, UWord b, UWord c);
 
@@ -153,6 +156,11 @@ ULong entropy_draw(void);
 void turns_start(void);
 void turns_before(const struct call *call);
 void turns_after(const struct call *call);
+
+/* ---- suite.c ---- */
+
+/* Returns whether it was a read of the clock for a benchmark's timer. */
+Bool suite_sets_clock(const struct call *call);
 
 /* ---- kernel_costs.c ---- */
 

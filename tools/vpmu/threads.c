@@ -2,7 +2,7 @@
  *
  * Each thread's core. Valgrind runs one thread at a time, so translated code always adds to the
  * one array `counts`, which is swapped when another thread's turn comes. */
-#include "profile.h"
+#include "nest.h"
 
 #include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
@@ -46,6 +46,8 @@ void thread_runs(ThreadId thread)
     if (!cores[thread]) {
         cores[thread] = VG_(calloc)("vpmu.core", 1, sizeof(struct core));
         cores[thread]->follower = VG_(calloc)("vpmu.follower", 1, sizeof(struct follower));
+        cores[thread]->follower->limit = NO_FRAME;
+        cores[thread]->nest = nests ? nest_new() : NULL;
         cores[thread]->next = all_cores;
         all_cores = cores[thread];
         core_build_models(cores[thread]);
@@ -70,6 +72,8 @@ void thread_ends(ThreadId thread)
     if (!cores[thread])
         return;
     handles_freeze(thread);
+    nest_end(cores[thread]);
+    nest_free(cores[thread]->nest);
     for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
         settled[event] += thread_count(thread, event);
     if (running_core == cores[thread]) {

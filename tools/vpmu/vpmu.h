@@ -158,6 +158,7 @@ struct core {
     struct streams *streams;
     struct timing *timing;
     struct follower *follower;
+    struct nest *nest;    /* NULL unless the tool makes regions */
     Addr allocator_stack; /* at the start of the allocator that is running, or 0 */
     struct core *next;
     struct string_call string_call;

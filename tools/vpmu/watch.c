@@ -3,7 +3,7 @@
  * Learns the running thread's region, at no cost to the program. The region changes only while the
  * thread is inside pmc, so each block checks the word that says so, and the rest is read from the
  * client's memory when it changes. No pointer in there is trusted. */
-#include "profile.h"
+#include "nest.h"
 #include "system.h"
 
 #include <pub_tool_libcbase.h>
@@ -59,9 +59,11 @@ static const struct context *region_of(struct follower *follower, Addr node, UIn
     outer = region_of(follower, parent, depth + 1);
     known = VG_(malloc)("vpmu.node", sizeof *known);
     known->key = node;
-    known->region = region_named(outer, name_at(word_at(node + follower->watch.name_in_node)),
-                                 word_at(node + follower->watch.state_in_node) ==
-                                     follower->watch.unselected_state);
+    known->region = context_like(
+        (struct context){.parent = outer,
+                         .name = name_at(word_at(node + follower->watch.name_in_node)),
+                         .is_unselected = word_at(node + follower->watch.state_in_node) ==
+                                          follower->watch.unselected_state});
     VG_(HT_add_node)(follower->regions_by_node, known);
     return known->region;
 }
@@ -77,12 +79,17 @@ void watch_notice(void)
 {
     struct follower *follower = running_core->follower;
     const struct pmci_watch *watch = &follower->watch;
+    Bool is_stopped = *watched || word_at(watch->pauses);
+    const struct context *region = NULL;
 
     trace_drain();
     follower->was_busy = watched_value = *watched;
-    follower->region = NULL;
-    if (watch->busy && !watched_value && !word_at(watch->pauses))
-        follower->region = region_of(follower, word_at(watch->node), 0);
+    if (watch->busy && !is_stopped)
+        region = region_of(follower, word_at(watch->node), 0);
+    if (nests)
+        nest_follow(region, is_stopped);
+    else
+        follower->region = region;
 }
 
 Word watch_start(Addr address)
@@ -97,7 +104,7 @@ Word watch_start(Addr address)
     follower->regions_by_node = VG_(HT_construct)("vpmu.nodes");
     follower->watch = *watch;
     watch_resume(follower);
-    if (profiled_events)
+    if (profiled_events || nests)
         watch_notice();
     return 0;
 }
@@ -107,7 +114,8 @@ void watch_forget(struct follower *follower, Addr start, SizeT size)
     if (follower->watch.busy - start >= size)
         return;
     follower->watch.busy = follower->was_busy = 0;
-    follower->region = NULL;
+    if (!nests)
+        follower->region = NULL;
     if (running_core)
         watch_resume(running_core->follower);
 }

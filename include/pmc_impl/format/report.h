@@ -97,6 +97,7 @@ struct pmci_report {
     size_t section_count;
     struct pmci_report_problem *problems;
     size_t problem_count;
+    int is_of_suite;     /* its benchmarks are those of another library */
     int follows_notices; /* the reader has seen stderr, so announced problems are left out */
     /* The command's own JSON keys: a row's, or with NULL the report's. Each starts with a comma. */
     void (*put_more)(struct pmci_sink *sink, const struct pmci_report *report,

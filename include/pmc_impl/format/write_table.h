@@ -266,6 +266,8 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
         pmci_put_text(sink, section->thread_name, table->escape);
         pmci_put(sink, ", tid ");
         pmci_put_number(sink, (uint64_t)section->thread_id);
+    } else if (PMCI_REPEATS_WORK && table->report->is_of_suite) {
+        pmci_put(sink, "pmc: benchmarks: means of one iteration, with the suite's loop");
     } else if (pmci_has_benchmarks(table->report)) {
         pmci_put(sink, "pmc: benchmarks: medians, minus an empty loop, of the loop's own thread");
         pmci_put_how_read(sink, table->report);

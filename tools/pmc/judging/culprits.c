@@ -1,68 +1,183 @@
-/* The functions inside a region whose counts changed most. */
+/* The functions inside a region whose counts changed most, with their lines and callees. */
 #include "internal.h"
 
 #include <math.h>
 
-/* Adds the places of a region and all below it to `sums`, by function, as count number `side`. */
-static void sum_places(struct region *sums, const struct region *region, int column, int side)
+/* Of a function's rise, the least that is worth naming. */
+#define CALLEES_SHARE 0.1
+#define SECOND_LINES_SHARE 0.25
+
+/* A place of one run, in the unit of the finding's figures. */
+struct share {
+    const struct place *place;
+    bool is_new;
+    double count, calls;
+};
+
+struct shares {
+    struct share *list;
+    size_t count;
+};
+
+struct suspect {
+    struct culprit culprit;
+    struct shares shares; /* its own */
+};
+
+static void add_places(struct shares *shares, const struct region *region, int column, double parts,
+                       bool is_new)
 {
     for (size_t i = 0; column >= 0 && i < region->place_count; i++) {
         const struct place *place = region->places[i];
 
-        if (place->counts[column])
-            region_place(sums, (struct place){.function = place->function}, 2)[side] +=
-                place->counts[column];
+        if (place->counts[column] || place->calls)
+            *APPEND(shares->list, shares->count) = (struct share){
+                place, is_new, (double)place->counts[column] / parts, (double)place->calls / parts};
     }
     if (region_is_process(region))
         region = region->parent;
     for (size_t i = 0; i < region->child_count; i++) {
         if (!region_is_process(region->children[i]))
-            sum_places(sums, region->children[i], column, side);
+            add_places(shares, region->children[i], column, parts, is_new);
     }
+}
+
+static void add_run(struct shares *shares, const struct finding *finding, bool is_new)
+{
+    const struct region *region = is_new ? finding->region : finding->old_region;
+    uint64_t parts = finding->per_call ? region->calls : region->operations;
+
+    add_places(shares, region, is_new ? finding->column : finding->old_column,
+               (double)(parts ? parts : 1), is_new);
+}
+
+static int by_function_and_callee(const void *first, const void *second)
+{
+    const struct place *a = ((const struct share *)first)->place;
+    const struct place *b = ((const struct share *)second)->place;
+    int order = strcmp(a->function, b->function);
+
+    return order ? order : text_order(a->callee, b->callee);
 }
 
 static int greatest_rise_first(const void *first, const void *second)
 {
-    const struct culprit *a = first;
-    const struct culprit *b = second;
+    const struct culprit *a = &((const struct suspect *)first)->culprit;
+    const struct culprit *b = &((const struct suspect *)second)->culprit;
 
     if (a->new - a->old != b->new - b->old)
         return a->new - a->old > b->new - b->old ? -1 : 1;
     return strcmp(a->function, b->function);
 }
 
-/* In the unit of the finding's figures. */
-static double share_of(uint64_t count, const struct region *region, const struct finding *finding)
+/* Returns their number. */
+static size_t find_suspects(struct shares shares, struct suspect *suspects)
 {
-    uint64_t parts = !region ? 0 : finding->per_call ? region->calls : region->operations;
+    size_t count = 0;
 
-    return (double)count / (double)(parts ? parts : 1);
+    qsort(shares.list, shares.count, sizeof *shares.list, by_function_and_callee);
+    for (struct share *share = shares.list; share < shares.list + shares.count; share++) {
+        struct suspect *last;
+
+        if (count == 0 || strcmp(suspects[count - 1].culprit.function, share->place->function) != 0)
+            suspects[count++] = (struct suspect){{.function = share->place->function}, {share, 0}};
+        last = &suspects[count - 1];
+        last->shares.count++;
+        *(share->is_new ? &last->culprit.new : &last->culprit.old) += share->count;
+    }
+    qsort(suspects, count, sizeof *suspects, greatest_rise_first);
+    return count;
 }
 
-/* Over a budget with nothing to compare, they are the costliest. The last may be a fall. */
+static void name_lines(struct culprit *culprit, struct shares shares)
+{
+    struct lines old = {0};
+    struct lines new = {0};
+
+    for (const struct share *share = shares.list; share < shares.list + shares.count; share++) {
+        struct lines *lines = share->is_new ? &new : &old;
+
+        if (share->place->line && strchr(share->place->line, ':'))
+            *APPEND(lines->list, lines->count) =
+                (struct line_cost){share->place->line, share->place->callee, share->count, 0};
+    }
+    find_rises(old, &new);
+    /* If only the new build has lines, its dearest need not be the one that rose. */
+    if (new.count > 0 && (old.count > 0 || culprit->old == 0))
+        culprit->line = new.list[0].line;
+    if (culprit->line && new.count > 1 &&
+        new.list[1].rise >= SECOND_LINES_SHARE *(culprit->new - culprit->old))
+        culprit->second_line = new.list[1].line;
+    free(old.list);
+    free(new.list);
+}
+
+/* Keeps those that rose most, in order. */
+static void consider(struct culprit *culprit, struct callee callee)
+{
+    unsigned at = culprit->callee_count;
+
+    if (!callee.function || callee.rise < CALLEES_SHARE * (culprit->new - culprit->old))
+        return;
+    for (; at > 0 && culprit->callees[at - 1].rise < callee.rise; at--) {
+        if (at < MOST_CALLEES)
+            culprit->callees[at] = culprit->callees[at - 1];
+    }
+    if (at < MOST_CALLEES)
+        culprit->callees[at] = callee;
+    culprit->callee_count += culprit->callee_count < MOST_CALLEES;
+}
+
+static void name_callees(struct culprit *culprit, struct shares shares)
+{
+    struct callee callee = {0};
+
+    for (const struct share *share = shares.list; share < shares.list + shares.count; share++) {
+        if (text_order(callee.function, share->place->callee) != 0) {
+            consider(culprit, callee);
+            callee = (struct callee){.function = share->place->callee};
+        }
+        callee.rise += share->is_new ? share->count : -share->count;
+        callee.more_calls += share->is_new ? share->calls : -share->calls;
+    }
+    consider(culprit, callee);
+}
+
+/* The last may be a fall. */
+static void choose(struct finding *finding, struct suspect *suspects, size_t count)
+{
+    double greatest = suspects[0].culprit.new - suspects[0].culprit.old;
+
+    for (size_t i = 0; i < count && greatest > 0; i++) {
+        struct culprit *culprit = &suspects[i].culprit;
+        double rise = culprit->new - culprit->old;
+
+        if (fabs(rise) < greatest / 100 || (rise > 0 ? i >= MOST_CULPRITS - 1 : i < count - 1))
+            continue;
+        if (rise > 0) {
+            name_lines(culprit, suspects[i].shares);
+            name_callees(culprit, suspects[i].shares);
+        }
+        finding->culprits[finding->culprit_count++] = *culprit;
+    }
+}
+
+/* Over a budget with nothing to compare, they are the costliest. */
 void find_culprits(struct finding *finding)
 {
-    struct region sums = {0};
-    struct culprit *all;
-    size_t count;
+    bool compares = finding->rule->kind == GROWTH;
+    struct shares shares = {0};
+    struct suspect *suspects;
 
-    if (finding->old_region && finding->rule->kind == GROWTH)
-        sum_places(&sums, finding->old_region, finding->old_column, 0);
-    if (sums.place_count == 0 && finding->rule->kind == GROWTH && finding->old.value > 0)
+    if (finding->old_region && compares)
+        add_run(&shares, finding, false);
+    if (shares.count == 0 && compares && finding->old.value > 0)
         return;
-    sum_places(&sums, finding->region, finding->column, 1);
-    count = sums.place_count;
-    all = NEW(struct culprit, count);
-    for (size_t i = 0; i < count; i++)
-        all[i] = (struct culprit){sums.places[i]->function,
-                                  share_of(sums.places[i]->counts[0], finding->old_region, finding),
-                                  share_of(sums.places[i]->counts[1], finding->region, finding)};
-    qsort(all, count, sizeof *all, greatest_rise_first);
-    for (size_t i = 0; i < count && all[0].new > all[0].old; i++) {
-        bool stands_out = fabs(all[i].new - all[i].old) >= (all[0].new - all[0].old) / 100;
-
-        if (stands_out && (i < MOST_CULPRITS - 1 || (i == count - 1 && all[i].new < all[i].old)))
-            finding->culprits[finding->culprit_count++] = all[i];
-    }
-    free(all);
+    add_run(&shares, finding, true);
+    if (shares.count == 0)
+        return;
+    suspects = NEW(struct suspect, shares.count);
+    choose(finding, suspects, find_suspects(shares, suspects));
+    free(suspects);
+    free(shares.list);
 }

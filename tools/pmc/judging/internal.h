@@ -70,6 +70,29 @@ void remark_on_regions(struct verdict *verdict, const struct results *old);
 
 void find_culprits(struct finding *finding);
 
+/* ---- lines.c ---- */
+
+/* What one line of a function cost in one run, by itself or in one callee. */
+struct line_cost {
+    const char *line; /* FILE:NUMBER */
+    const char *callee;
+    double cost, rise;
+};
+
+struct lines {
+    struct line_cost *list;
+    size_t count;
+};
+
+/* Leaves one entry for each new line, with its rise. The greatest comes first. */
+void find_rises(struct lines old, struct lines *new);
+
+/* ---- verdict_table.c ---- */
+
+/* Whether it stands among the failures, and so needs no row. */
+bool is_explained(const struct verdict *verdict, const struct finding *finding);
+void put_figures(struct pmci_sink *sink, const struct verdict *verdict, bool is_markdown);
+
 /* ---- verdict_text.c, verdict_data.c ---- */
 
 /* With thousands apart, and decimals only for a fraction. */
@@ -77,6 +100,7 @@ const char *figure_text(double value);
 const char *change_text(double change);
 const char *verdict_summary(const struct verdict *verdict);
 const char *outcome_word(enum outcome outcome);
+const char *event_text(const struct finding *finding);
 
 /* A sentence on a finding that did not pass. */
 const char *finding_text(const struct finding *finding);

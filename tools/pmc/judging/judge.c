@@ -226,7 +226,8 @@ static void conclude(struct judging *judging)
     if (judging->is_comparable && !has_regions(judging->new->root) && verdict->outcome != PASSED &&
         verdict->outcome != REGRESSED && !gates_process(judging->rules)) {
         texts_add(&verdict->obstacles,
-                  "no regions were recorded; build without PMC_DISABLE and end by exit(), or gate "
+                  "no regions were recorded; build without PMC_DISABLE and end by exit(), choose "
+                  "some by --functions, or gate "
                   "the whole process with --limit 'instructions=1%@" PROCESS_REGION "'");
         judging->is_comparable = false;
     }

@@ -91,7 +91,20 @@ struct figure {
 };
 
 enum {
-    MOST_CULPRITS = 5
+    MOST_CULPRITS = 5,
+    MOST_CALLEES = 3
+};
+
+/* A function of the program's own, with what libraries did for it. */
+struct culprit {
+    const char *function;
+    double old, new;
+    const char *line, *second_line; /* that rose most, as FILE:NUMBER; each may be NULL */
+    struct callee {
+        const char *function;
+        double rise, more_calls;
+    } callees[MOST_CALLEES];
+    unsigned callee_count;
 };
 
 struct finding {
@@ -104,10 +117,7 @@ struct finding {
     const struct rule *rule; /* NULL if it is only shown */
     enum outcome outcome;
     const char *reason; /* why it is unjudged */
-    struct culprit {
-        const char *function;
-        double old, new;
-    } culprits[MOST_CULPRITS];
+    struct culprit culprits[MOST_CULPRITS];
     unsigned culprit_count;
 };
 

@@ -30,6 +30,11 @@ static const char *pmu_of(const struct results *results)
     return uses(results, "simulated") ? "the simulator" : "the machine itself";
 }
 
+static const char *functions_by(const struct results *results)
+{
+    return results->conditions[FUNCTIONS_BY] ? "the simulator" : "the program's hooks";
+}
+
 static const char *why_models_differ(const struct results *old, const struct results *new)
 {
     if (!old->report.cache_model || !new->report.cache_model)
@@ -50,6 +55,9 @@ static bool remark_on_mismatch(struct verdict *verdict, const struct results *ol
         uses(old, "simulated") && uses(new, "simulated") ? why_models_differ(old, new) : NULL,
         difference("the choice of string routines", old->conditions[STRING_ROUTINES],
                    new->conditions[STRING_ROUTINES]),
+        old->conditions[FUNCTION_GLOBS] && new->conditions[FUNCTION_GLOBS]
+            ? difference("what counts --functions", functions_by(old), functions_by(new))
+            : NULL,
     };
     bool is_alike = true;
 

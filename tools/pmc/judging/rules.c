@@ -250,7 +250,9 @@ bool rule_covers(const struct rule *rule, const struct region *region)
 {
     if (is_of_process(region))
         return text_order(rule->glob, region->name) == 0;
-    return !rule->glob || pmci_glob_match(rule->glob, region_glob_path(region));
+    return !rule->glob || pmci_glob_match(rule->glob, region_glob_path(region)) ||
+           (region->operations && /* a suite's names have slashes of their own */
+            pmci_glob_match_name(rule->glob, strchr(rule->glob, '\0'), region->name));
 }
 
 const struct rule *rules_find(struct rules *rules, enum limit_kind kind,

@@ -130,6 +130,27 @@ static json_t *texts_json(const struct texts *texts)
     return list;
 }
 
+static json_t *culprit_json(const struct culprit *culprit)
+{
+    const char *colon = culprit->line ? strrchr(culprit->line, ':') : NULL;
+    json_t *callees = json_array();
+    json_t *json = json_pack("{sososososo}", "function", text_json(culprit->function), "old",
+                             number_json(culprit->old), "new", number_json(culprit->new), "text",
+                             text_json(culprit_text(culprit)), "callees", callees);
+
+    for (const struct callee *each = culprit->callees;
+         each < culprit->callees + culprit->callee_count; each++)
+        json_array_append_new(callees, json_pack("{sososo}", "function", text_json(each->function),
+                                                 "rise", number_json(each->rise), "more_calls",
+                                                 number_json(each->more_calls)));
+    if (colon) {
+        json_object_set_new(
+            json, "file", text_json(text_of("%.*s", (int)(colon - culprit->line), culprit->line)));
+        json_object_set_new(json, "line", json_integer(strtol(colon + 1, NULL, 10)));
+    }
+    return json;
+}
+
 static json_t *finding_json(const struct finding *finding)
 {
     json_t *path = json_array();
@@ -138,11 +159,8 @@ static json_t *finding_json(const struct finding *finding)
     for (const struct region *step = finding->region ? finding->region : finding->old_region;
          step->parent; step = step->parent)
         json_array_insert_new(path, 0, text_json(step->name));
-    for (const struct culprit *each = finding->culprits;
-         each < finding->culprits + finding->culprit_count; each++)
-        json_array_append_new(functions,
-                              json_pack("{sososo}", "function", text_json(each->function), "old",
-                                        number_json(each->old), "new", number_json(each->new)));
+    for (unsigned i = 0; i < finding->culprit_count; i++)
+        json_array_append_new(functions, culprit_json(&finding->culprits[i]));
     return json_pack("{sososbsbsbsosssososososo}", "path", path, "event", text_json(finding->event),
                      "simulated", finding->is_simulated, "per_operation", finding->per_operation,
                      "per_call", finding->per_call, "rule",

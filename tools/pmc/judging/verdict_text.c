@@ -2,12 +2,6 @@
 #include "internal.h"
 
 #include <math.h>
-#include <pmc_impl/format/grid.h>
-
-enum {
-    TABLE_COLUMNS = 8,
-    MOST_EXPLAINED = 20 /* the rest are only in the table */
-};
 
 const char *figure_text(double value)
 {
@@ -57,7 +51,7 @@ const char *verdict_summary(const struct verdict *verdict)
                             : "CANNOT JUDGE";
 }
 
-static const char *event_text(const struct finding *finding)
+const char *event_text(const struct finding *finding)
 {
     return text_of("%s%s%s", finding->event,
                    finding->per_operation ? "/op"
@@ -80,80 +74,49 @@ const char *finding_text(const struct finding *finding)
                    change_text(finding_change(finding)), finding->rule->text);
 }
 
+static const char *calls_text(const char *before, double more_calls, const char *after)
+{
+    if (more_calls < 0.005)
+        return "";
+    if (more_calls == 1)
+        return text_of("%scalled once more%s", before, after);
+    return text_of("%scalled %s more times%s", before, figure_text(more_calls), after);
+}
+
+/* Such as ", in malloc and free, called 2,000 more times". */
+static const char *callees_text(const struct culprit *culprit)
+{
+    const struct callee *callees = culprit->callees;
+    unsigned count = culprit->callee_count;
+    const char *list = "";
+    bool are_alike = true;
+    double rise = 0;
+
+    for (unsigned i = 0; i < count; i++) {
+        are_alike &= callees[i].more_calls == callees[0].more_calls;
+        rise += callees[i].rise;
+    }
+    for (unsigned i = 0; i < count; i++)
+        list = text_of("%s%s%s%s", list,
+                       i == 0          ? ""
+                       : i + 1 < count ? ", "
+                                       : " and ",
+                       callees[i].function,
+                       calls_text(" (", are_alike ? 0 : callees[i].more_calls, ")"));
+    if (count == 0)
+        return "";
+    return text_of(", %sin %s%s", 2 * rise < culprit->new - culprit->old ? "partly " : "", list,
+                   calls_text(", ", are_alike ? callees[0].more_calls : 0, ""));
+}
+
 const char *culprit_text(const struct culprit *culprit)
 {
-    return text_of("%s in %s (%s -> %s)", signed_text(culprit->new - culprit->old),
-                   culprit->function, figure_text(culprit->old), figure_text(culprit->new));
-}
+    const char *lines = culprit->line ? text_of(", %s", basename(culprit->line)) : "";
 
-static const char *noise_text(const struct finding *finding)
-{
-    double noise = finding_noise(finding);
-
-    if (!finding->new.exists || noise == 0)
-        return finding->new.exists ? "0%" : "-";
-    return change_text(noise / fmax(finding->new.value, noise)) + strlen("+");
-}
-
-static const char *about(bool is_estimate, const char *text)
-{
-    return is_estimate ? text_of("about %s", text) : text;
-}
-
-static const char *figure_cell(const struct figure *figure)
-{
-    return figure->exists ? about(figure->why_estimated, figure_text(figure->value)) : "-";
-}
-
-static const char *change_cell(const struct finding *finding)
-{
-    double change = finding_change(&(struct finding){.old = finding->old, .new = finding->new});
-
-    return about(!isnan(change) && (finding->old.why_estimated || finding->new.why_estimated),
-                 change_text(change));
-}
-
-static void fill_cells(const struct finding *finding, bool is_alone, const char **row)
-{
-    const char *const cells[TABLE_COLUMNS] = {
-        finding->path,
-        event_text(finding),
-        is_alone ? "" : figure_cell(&finding->old),
-        figure_cell(&finding->new),
-        is_alone ? "" : change_cell(finding),
-        noise_text(finding),
-        finding->rule ? finding->rule->limit : "",
-        finding->rule ? outcome_word(finding->outcome) : "",
-    };
-
-    memcpy(row, cells, sizeof cells);
-}
-
-static void put_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
-                     unsigned column)
-{
-    static const char *const headings[] = {"region", "event", "old",   "new",
-                                           "change", "noise", "limit", "result"};
-    const char *const *cells = grid->content;
-
-    pmci_put_text(sink, line ? cells[(line - 1) * grid->columns + column] : headings[column],
-                  grid->markdown ? PMCI_FOR_MARKDOWN : PMCI_FOR_TERMINAL);
-}
-
-static void put_table(struct pmci_sink *sink, const struct verdict *verdict, bool is_markdown)
-{
-    struct pmci_grid grid = {verdict->count + 1, TABLE_COLUMNS, 0,  is_markdown, 0,
-                             put_cell,           NULL,          {0}};
-    const char **cells = NEW(const char *, verdict->count *TABLE_COLUMNS);
-
-    for (size_t i = 0; i < verdict->count; i++)
-        fill_cells(&verdict->findings[i], verdict->is_of_one_run, &cells[i * TABLE_COLUMNS]);
-    grid.content = cells;
-    grid.bold_headings = sink->descriptor == STDOUT_FILENO && !is_markdown && wants_colour(stdout);
-    pmci_grid_measure(&grid);
-    pmci_put(sink, "\n");
-    pmci_grid_put(sink, &grid);
-    free(cells);
+    if (culprit->second_line)
+        lines = text_of("%s and %s", lines, basename(culprit->second_line));
+    return text_of("%s%s: %s%s", culprit->function, lines, signed_text(culprit->new - culprit->old),
+                   callees_text(culprit));
 }
 
 static void put_item(struct pmci_sink *sink, const char *bullet, const char *text,
@@ -170,10 +133,10 @@ static void put_failures(struct pmci_sink *sink, const struct verdict *verdict,
     pmci_put(sink, verdict->outcome == PASSED ? "" : "\n");
     for (size_t i = 0; i < verdict->obstacles.count; i++)
         put_item(sink, "- ", verdict->obstacles.list[i], escape);
-    for (size_t i = 0; i < verdict->count && i < MOST_EXPLAINED; i++) {
+    for (size_t i = 0; i < verdict->count; i++) {
         const struct finding *finding = &verdict->findings[i];
 
-        if (finding->outcome <= PASSED || finding->runs_differ)
+        if (!is_explained(verdict, finding))
             continue;
         put_item(sink, "- ", finding_text(finding), escape);
         for (unsigned j = 0; j < finding->culprit_count; j++)
@@ -210,8 +173,7 @@ static void write_for(struct pmci_sink *sink, const struct verdict *verdict,
     pmci_put(sink, verdict->cautions.count ? "\nCautions\n" : "");
     for (size_t i = 0; i < verdict->cautions.count; i++)
         put_item(sink, "- ", verdict->cautions.list[i], escape);
-    if (verdict->count > 0)
-        put_table(sink, verdict, escape == PMCI_FOR_MARKDOWN);
+    put_figures(sink, verdict, escape == PMCI_FOR_MARKDOWN);
     put_estimates(sink, verdict, escape);
     pmci_put(sink, verdict->notes.count ? "\nNotes\n" : "");
     for (size_t i = 0; i < verdict->notes.count; i++)

@@ -3,6 +3,7 @@
 #define MEASURE_INTERNAL_H
 
 #include "../sampling/sampling.h"
+#include "../symbols/answer.h"
 #include "measure.h"
 
 #include <pmc_impl/tree/board.h>
@@ -170,19 +171,81 @@ struct results *results_of_plan(const struct plan *plan);
 void steady_environment(const struct plan *plan, const char *folder,
                         struct environment *environment);
 
+/* ---- libraries.c ---- */
+
+/* Their real paths, by ldd. */
+struct texts libraries_of(const char *program, bool ignores_variables);
+
+/* ---- function_globs.c ---- */
+
+#define BUILD_FLAGS "-finstrument-functions -DPMC_FUNCTIONS"
+
+/* Dies if there are too many. */
+struct pmci_globs *function_globs(const char *list);
+
+/* These note each glob that matches. The first takes a readable name. The others return the
+ * symbol's, or NULL; the last is for the simulator. */
+bool is_wanted(struct pmci_globs *globs, const char *name);
+const char *name_if_wanted(struct pmci_globs *globs, const char *symbol, bool is_runtimes);
+const char *name_if_traced(struct pmci_globs *globs, struct symbol symbol, bool is_runtimes);
+
+/* ---- hooks.c ---- */
+
+/* Whether the program has hooks, and a function of its own for each glob. */
+bool hooks_suffice(const char *program, const char *globs);
+
+/* These two die, with the cure, unless they do. The names are in order. */
+struct texts hooked_names(const struct plan *plan);
+void hooks_hand_over(const struct plan *plan, const char *folder);
+
 /* ---- functions.c ---- */
 
 /* These die, with the cure, unless the plan's program has functions that can be regions. */
 void functions_print(const struct plan *plan);
 void functions_announce(const struct plan *plan);
-void functions_hand_over(const struct plan *plan, const char *folder);
 
 void functions_check_results(const struct plan *plan, struct results *results);
 
+/* ---- suite.c ---- */
+
+/* Dies if the program is a suite that cannot be read. */
+void suite_announce(const struct plan *plan);
+
+/* ENTRY_FUNCTION for a symbol that is none of the library's entries. */
+enum entry_kind suite_entry(const char *symbol);
+
+/* Takes "PROBLEM NAME" from a line of the simulator's log. */
+void note_suite_problem(struct results *results, char *text);
+void suite_check_results(struct results *results);
+
+/* ---- answers.c ---- */
+
+/* Makes the pipe for the simulator's questions in `folder`. */
+struct watcher answers_watcher(const struct plan *plan, const char *folder);
+void answers_end(struct watcher watcher);
+
+/* ---- nests.c ---- */
+
+/* The figures of the regions that the simulator has made, over all processes. */
+struct nests *nests_new(const struct plan *plan, struct results *results);
+
+void nests_add_threads(struct nests *nests, uint64_t count);
+
+/* `origin` is the program's own region that `at` stands for, or NULL. */
+struct nested *nested_at(struct nests *nests, struct region *at, struct region *origin);
+
+/* Each takes the numbers of that line of the simulator's profile, after the region's. */
+void nested_add_calls(struct nested *nested, const uint64_t *numbers);
+void nested_add_sum(struct nested *nested, const uint64_t *numbers);
+void nested_add_sample(struct nested *nested, const uint64_t *numbers);
+
+/* Puts them into the results, and frees them. */
+void nests_settle(struct nests *nests);
+
 /* ---- profile.c ---- */
 
-/* Gives regions their places from the simulator's file. */
-void profile_load(const struct plan *plan, const char *path, struct results *results);
+/* Gives regions their places, and makes the simulator's own, from its files in the run's folder. */
+void profiles_load(const struct plan *plan, struct results *results);
 
 /* ---- launch.c ---- */
 

@@ -19,7 +19,7 @@ static void add_file(struct texts *files, const char *path)
 }
 
 /* ldd's lines are like "libz.so.1 => /lib/libz.so.1 (0x7f...)". */
-static struct texts libraries_of(const char *program, bool ignores_variables)
+struct texts libraries_of(const char *program, bool ignores_variables)
 {
     char *quoted = NEW(char, 4 * strlen(program));
     struct texts files = {0};

@@ -41,6 +41,9 @@ static const struct {
      "the program made more mappings than the simulator can hold, which is about 30,000; make "
      "fewer, "
      "or use --pmu hardware"},
+    {"stacks", "",
+     "the program switched stacks inside a function of --functions, as a coroutine does; such a "
+     "call counts only up to the switch, so choose functions that do not yield, or use tasks"},
     {"turns", "",
      "a process had over 64 threads, and only so many take their turns in the same order in every "
      "run; if counts vary, start fewer"},

@@ -21,6 +21,7 @@ struct results *results_of_plan(const struct plan *plan)
     pmci_describe_machine(report);
     pmci_describe_rank(report);
     results->is_profile = plan->records;
+    results->conditions[SUITE] = plan->reads_suite ? "google" : NULL;
     results->has_callers = plan->detail == BY_CALLERS;
     report->cache_model = plan->simulates ? cache_model_text(&plan->caches) : NULL;
     report->event_count = plan->event_count;
@@ -73,6 +74,8 @@ static struct environment environment_for(const struct plan *plan, const char *f
                     text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder));
     environment_set(&environment, PMCI_MISSING_VARIABLE, folder_semaphore_key());
     environment_set(&environment, PMCI_TRAIL_VARIABLE, is_sampled ? "1" : NULL);
+    if (plan->reads_suite) /* so that its description of the machine is dropped with its stdout */
+        environment_set(&environment, "BENCHMARK_FORMAT", "json");
     return environment;
 }
 
@@ -172,8 +175,7 @@ static void gather(const struct run *run)
         boards_add(run->boards, run->results, false);
     note_missing_processes(run);
     results_settle_ranks(run->results);
-    for (char **path = folder_files("counts.profile."); *path; path++)
-        profile_load(run->plan, *path, run->results);
+    profiles_load(run->plan, run->results);
 }
 
 static void show_valgrind_logs(void)
@@ -191,9 +193,10 @@ static void show_valgrind_logs(void)
 static int run_simulated(struct run *run)
 {
     const struct plan *plan = run->plan;
-    int status = run_command(run, simulator_command(plan, run->folder, &run->environment),
-                             (struct watcher){0});
+    struct watcher answers = answers_watcher(plan, run->folder);
+    int status = run_command(run, simulator_command(plan, run->folder, &run->environment), answers);
 
+    answers_end(answers);
     if (status < 0)
         return status;
     if (plan->shows_valgrind_log)
@@ -264,8 +267,8 @@ struct results *measure(const struct plan *plan, int *wait_status)
     if (plan->shares_figures && plan->command[0])
         run.boards = boards_new(run.folder, empty_results(&run),
                                 plan->interval > 0 ? empty_results(&run) : NULL);
-    if (plan->functions)
-        functions_hand_over(plan, run.folder);
+    if (plan->functions && !plan->simulates_functions)
+        hooks_hand_over(plan, run.folder);
     *wait_status = plan->simulates ? run_simulated(&run)
                    : plan->records ? run_sampled(&run)
                                    : run_counted(&run);
@@ -282,5 +285,7 @@ struct results *measure(const struct plan *plan, int *wait_status)
         note_regions_without_calls(results, results->root);
     if (plan->functions && *wait_status == 0)
         functions_check_results(plan, results);
+    if (plan->reads_suite && *wait_status == 0)
+        suite_check_results(results);
     return results;
 }

@@ -57,9 +57,12 @@ struct plan {
     unsigned long period, frequency; /* of the kernel's samples; 0 for the default */
     const char *functions;           /* globs of those that are to be regions, or NULL */
     unsigned long most_functions;
-    const char *regions; /* the command's PMC_REGIONS, or NULL */
-    const char *inherit; /* and its PMC_INHERIT */
-    bool shares_figures; /* so processes that write no report are in the results too */
+    bool simulates_functions; /* the simulator makes those regions, and not the program's hooks */
+    bool reads_suite;         /* and one of each benchmark of Google Benchmark */
+    bool blames;              /* places are the lines of the program's own source */
+    const char *regions;      /* the command's PMC_REGIONS, or NULL */
+    const char *inherit;      /* and its PMC_INHERIT */
+    bool shares_figures;      /* so processes that write no report are in the results too */
     struct cache_model caches;
     unsigned model; /* the version of the simulator's; see tools/vpmu/vpmu.h */
     bool is_muted;  /* the simulator counts only instructions, and 0 for the rest */
@@ -83,7 +86,7 @@ struct plan_options {
     unsigned long runs; /* 0 if not given */
     const char *functions;
     unsigned long most_functions;
-    bool passes, is_dry_run, shows_valgrind_log;
+    bool passes, is_dry_run, shows_valgrind_log, reads_suite;
     struct attachment attachment;
     bool follows_simulator;   /* it is for the events that a simulated run cannot have */
     bool tolerates_no_events; /* the caller reports on that itself */
@@ -108,6 +111,7 @@ enum {
     OPTION_FUNCTIONS,
     OPTION_MAX_FUNCTIONS,
     OPTION_DRY_RUN,
+    OPTION_BENCHMARKS,
     OPTION_VALGRIND_LOG,
     OPTION_DURATION,
     FIRST_OWN_OPTION
@@ -124,6 +128,7 @@ enum {
     {"functions", required_argument, NULL, OPTION_FUNCTIONS},         \
     {"max-functions", required_argument, NULL, OPTION_MAX_FUNCTIONS}, \
     {"dry-run", no_argument, NULL, OPTION_DRY_RUN},                   \
+    {"benchmarks", no_argument, NULL, OPTION_BENCHMARKS},             \
     {"valgrind-log", no_argument, NULL, OPTION_VALGRIND_LOG},         \
     {"help", no_argument, NULL, 'h'}
 
@@ -149,6 +154,15 @@ const char *take_native_events(const char **list);
 
 /* Gives each event that cannot be counted in the plan's way its error and reason. */
 void plan_check_events(struct plan *plan);
+
+/* NULL unless the options ask for regions that only the simulator can make of this program. */
+const char *why_only_simulator(const struct plan_options *options, const char *program);
+
+/* ---- suite.c ---- */
+
+/* Whether it is a Google Benchmark suite with no regions of its own. If it is one that cannot be
+ * read, this says so. */
+bool is_plain_suite(const char *program);
 
 /* ---- series.c ---- */
 

@@ -37,6 +37,9 @@ bool take_plan_option(struct plan_options *options, int option)
     case OPTION_DRY_RUN:
         options->is_dry_run = true;
         return true;
+    case OPTION_BENCHMARKS:
+        options->reads_suite = true;
+        return true;
     case OPTION_VALGRIND_LOG:
         options->shows_valgrind_log = true;
         return true;
@@ -217,13 +220,32 @@ static void refuse_both_kinds(const struct plan *plan)
             simulators, kernels);
 }
 
+static bool simulates_functions(const struct plan_options *options, const char *program)
+{
+    const struct results *baseline = options->baseline;
+
+    if (!options->functions || !program || options->pmu == PMU_HARDWARE || simulator_missing())
+        return false;
+    if (baseline && baseline->conditions[FUNCTION_GLOBS])
+        return baseline->conditions[FUNCTIONS_BY] != NULL;
+    return !hooks_suffice(program, options->functions);
+}
+
+const char *why_only_simulator(const struct plan_options *options, const char *program)
+{
+    if (options->reads_suite)
+        return "only it can read a suite of benchmarks";
+    return simulates_functions(options, program) ? "those functions have no hooks" : NULL;
+}
+
 static void choose_pmu(struct plan *plan, const struct plan_options *options)
 {
     bool may_simulate = options->pmu == PMU_AUTO && !is_attached(&plan->attachment);
-    const char *why = may_simulate ? why_simulate(plan, options->events) : NULL;
+    const char *why = may_simulate ? why_only_simulator(options, plan->command[0]) : NULL;
     const char *missing = simulator_missing();
 
-    if (options->pmu == PMU_SIMULATOR && missing)
+    why = may_simulate && !why ? why_simulate(plan, options->events) : why;
+    if ((options->pmu == PMU_SIMULATOR || options->reads_suite) && missing)
         die("%s", missing);
     plan->simulates = options->pmu == PMU_SIMULATOR || (why && !missing);
     if (plan->simulates && plan->records)
@@ -237,6 +259,8 @@ static void choose_pmu(struct plan *plan, const struct plan_options *options)
         say("using the simulated PMU%s%s", why ? ", as " : "", why ? why : "");
     else if (options->cache)
         die("--cache sets the simulator's caches; %s", missing ? missing : "add --pmu sim");
+    else if (options->reads_suite)
+        die("--benchmarks needs the simulator; give a command, and --pmu sim");
     else if (options->shows_valgrind_log)
         die("--valgrind-log is about the simulator; %s", missing ? missing : "add --pmu sim");
 }
@@ -323,6 +347,7 @@ static void announce_events(const struct plan *plan, const struct plan_options *
 static void take_functions(struct plan *plan, const struct plan_options *options)
 {
     plan->functions = options->functions;
+    plan->simulates_functions = simulates_functions(options, plan->command[0]);
     plan->most_functions = options->most_functions ? options->most_functions : USUAL_FUNCTIONS;
     if (!options->functions && (options->is_dry_run || options->most_functions))
         die("--dry-run and --max-functions go with --functions GLOBS");
@@ -379,5 +404,8 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     more_runs = share_counters(plan, options);
     announce_events(plan, options);
     announce_runs(plan, more_runs);
+    plan->reads_suite = options->reads_suite;
+    if (plan->reads_suite)
+        suite_announce(plan);
     return 0;
 }

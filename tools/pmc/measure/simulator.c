@@ -103,6 +103,8 @@ char **simulator_command(const struct plan *plan, const char *folder,
         text_of("--events=%u", simulator_mask(plan, UINT32_MAX)),
         text_of("--profile=%u", simulator_mask(plan, plan->profiled)),
         text_of("--calls=%d", plan->detail == BY_CALLERS),
+        text_of("--blames=%d", plan->blames && plan->profiled),
+        text_of("--nests=%d", plan->simulates_functions || plan->reads_suite),
         text_of("--repeats-since=%lld", plan->repeats ? time_of_first_run() : 0),
         text_of("--mends=%d", !plan->is_unmended),
         text_of("--model=%u", plan->model),
@@ -165,6 +167,8 @@ static bool read_counts(FILE *log, uint64_t totals[PMCI_SIM_EVENTS], struct resu
                                 "the regions of a process are missing, as it was started without "
                                 "PMC_RUN; pass the environment on to it",
                                 1);
+        } else if (pmci_after_name(line, "suite ")) {
+            note_suite_problem(results, line + strlen("suite "));
         } else if (pmci_after_name(line, "limit ")) {
             note_limit(results, line + strlen("limit "));
         } else {

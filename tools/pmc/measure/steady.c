@@ -170,6 +170,8 @@ void steady_describe(const struct plan *plan, struct results *results)
 
     results->conditions[REGION_GLOBS] = plan->regions;
     results->conditions[FUNCTION_GLOBS] = plan->functions;
+    results->conditions[FUNCTIONS_BY] = plan->simulates_functions ? BY_SIMULATOR : NULL;
+    results->conditions[PLACES] = plan->blames ? "by-line" : NULL;
     results->conditions[INHERIT] = plan->inherit;
     results->conditions[SHARED_FIGURES] = plan->shares_figures ? "yes" : NULL;
     results->conditions[PASSES] = plan->passes ? "yes" : NULL;

@@ -191,9 +191,11 @@ static void load_places(struct loader *loader, struct region *region, json_t *pl
     size_t i;
 
     json_array_foreach(places, i, from) {
-        struct place key = {text_at(loader, from, "function"), optional_text(from, "object"),
-                            optional_text(from, "line"), NULL, NULL};
-        uint64_t *counts;
+        struct place key = {.function = text_at(loader, from, "function"),
+                            .object = optional_text(from, "object"),
+                            .line = optional_text(from, "line"),
+                            .callee = optional_text(from, "callee")};
+        struct place *place;
         json_t *caller;
         size_t depth;
 
@@ -202,9 +204,10 @@ static void load_places(struct loader *loader, struct region *region, json_t *pl
             key.callers =
                 interned(text_of("%s%s\n", depth ? key.callers : "", json_string_value(caller)));
         }
-        counts = region_place(region, key, report->event_count);
+        place = place_like(region, key, report->event_count);
+        place->calls += number_or(loader, from, "calls", 0);
         for (unsigned event = 0; event < report->event_count; event++)
-            counts[event] +=
+            place->counts[event] +=
                 number_or(loader, json_object_get(from, "counts"), report->events[event].name, 0);
     }
 }

@@ -7,6 +7,9 @@ const char *const condition_keys[CONDITIONS] = {
     [EVENT_LIST] = "events",
     [REGION_GLOBS] = "regions",
     [FUNCTION_GLOBS] = "functions",
+    [FUNCTIONS_BY] = "functions_by",
+    [SUITE] = "benchmarks",
+    [PLACES] = "places",
     [PASSES] = "passes",
     [STRING_ROUTINES] = "string_routines",
     [TUNABLES] = "glibc_tunables",
@@ -259,20 +262,27 @@ int place_order(const void *first, const void *second)
 
     order = order ? order : text_order(a->object, b->object);
     order = order ? order : text_order(a->line, b->line);
+    order = order ? order : text_order(a->callee, b->callee);
     return order ? order : text_order(a->callers, b->callers);
 }
 
-uint64_t *region_place(struct region *region, struct place key, unsigned events)
+struct place *place_like(struct region *region, struct place key, unsigned events)
 {
     struct place *place;
 
     key.counts = NULL;
+    key.calls = 0;
     place = kept_like(&key, sizeof key, &region->places_by_key, place_order);
     if (!place->counts) {
         place->counts = NEW(uint64_t, events);
         *APPEND(region->places, region->place_count) = place;
     }
-    return place->counts;
+    return place;
+}
+
+uint64_t *region_place(struct region *region, struct place key, unsigned events)
+{
+    return place_like(region, key, events)->counts;
 }
 
 void value_add_samples(struct results *owner, struct value *value, uint64_t bucket, uint64_t calls)

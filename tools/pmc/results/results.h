@@ -21,12 +21,15 @@ struct value {
     bool gave_way;          /* of (process): there is no count, as the regions needed the counter */
 };
 
-/* Where in the code a region's own events happened. A gate knows only the function. */
+/* Where in the code a region's own events happened. A gate knows only the program's own function
+ * and line, and for what a library did, the function that was called there. */
 struct place {
     const char *function, *object;
     const char *line;    /* FILE:NUMBER, or the offset in stripped code */
     const char *callers; /* outermost first, each followed by a newline */
-    uint64_t *counts;    /* by event */
+    const char *callee;
+    uint64_t calls;   /* of that */
+    uint64_t *counts; /* by event */
 };
 
 struct region {
@@ -56,6 +59,9 @@ enum condition {
     EVENT_LIST,
     REGION_GLOBS,
     FUNCTION_GLOBS,
+    FUNCTIONS_BY, /* the simulator; unset for hooks */
+    SUITE,
+    PLACES, /* by line; an older baseline has them by function */
     PASSES,
     STRING_ROUTINES,
     TUNABLES,
@@ -146,6 +152,7 @@ uint64_t region_count_below(const struct region *region, unsigned event); /* and
 
 /* The counts of the place that is like `key`, which is made if need be. */
 uint64_t *region_place(struct region *region, struct place key, unsigned events);
+struct place *place_like(struct region *region, struct place key, unsigned events);
 int place_order(const void *first, const void *second);
 int text_order(const char *a, const char *b); /* NULL is like "" */
 void value_add_samples(struct results *owner, struct value *value, uint64_t bucket, uint64_t calls);

@@ -65,6 +65,10 @@ static void put_place(struct pmci_sink *sink, const struct pmci_report *report,
         pmci_json_text(sink, ", ", "object", place->object);
     if (place->line)
         pmci_json_text(sink, ", ", "line", place->line);
+    if (place->callee) {
+        pmci_json_text(sink, ", ", "callee", place->callee);
+        pmci_json_number(sink, "calls", place->calls);
+    }
     if (place->callers)
         put_callers(sink, place->callers);
     pmci_put(sink, ", \"counts\": {");

@@ -1,5 +1,5 @@
 /* Turns an instruction into a region's place, in as much detail as is wanted. */
-#include "symbols.h"
+#include "internal.h"
 
 #include <inttypes.h>
 
@@ -64,4 +64,25 @@ uint64_t *counts_at(struct results *results, struct region *region, struct code 
             place.callers = interned(text_of("%s%s", callers, location.hosts));
     }
     return region_place(region, place, results->report.event_count);
+}
+
+struct place place_of_call(struct code call, struct code target)
+{
+    struct own_place own = location_of(call).own;
+    const char *callee = target.object ? object_callee(target.object, target.offset) : NULL;
+
+    return (struct place){.function = own.function,
+                          .line = own.line,
+                          .callee = callee ? callee : function_of(target, (struct location){0})};
+}
+
+uint64_t *counts_to_blame(struct results *results, struct region *region, struct code code,
+                          struct place call)
+{
+    struct location location = location_of(code);
+    struct place own = {.function = location.own.function, .line = location.own.line};
+
+    if (location.is_pmcs || (!own.function && !call.function))
+        return counts_at(results, region, code, "", BY_FUNCTION);
+    return region_place(region, own.function ? own : call, results->report.event_count);
 }

@@ -1,35 +1,11 @@
 /* elfutils looks an address up by walking every symbol, or every entry of a unit. A profile has too
  * many addresses for that, so each file gets sorted lists of both. */
-#include "symbols.h"
+#include "internal.h"
 
-#include <dlfcn.h>
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
-struct extent {
-    Dwarf_Addr start, end;
-    const char *symbol;
-    Dwarf_Die function;
-};
-
-struct extents {
-    struct extent *list;
-    size_t count;
-};
-
-struct object {
-    const char *path;
-    Dwfl_Module *module;
-    Elf *elf;
-    Dwarf_Addr elf_bias, dwarf_bias;
-    struct extents symbols, functions;
-    void *answers; /* for tsearch() */
-};
 
 struct answer {
     uint64_t offset;
@@ -49,7 +25,7 @@ static int by_start(const void *first, const void *second)
     return strcmp(a->symbol, b->symbol);
 }
 
-static struct extent *extent_at(const struct extents *extents, Dwarf_Addr address)
+struct extent *extent_at(const struct extents *extents, Dwarf_Addr address)
 {
     size_t low = count_up_to(extents->list, extents->count, sizeof *extents->list, address);
 
@@ -93,8 +69,8 @@ static void index_linkage_tables(struct object *object)
         Dwarf_Addr start = header.sh_addr + object->elf_bias;
 
         if (strncmp(name, ".plt", strlen(".plt")) == 0)
-            *APPEND(object->symbols.list, object->symbols.count) =
-                (struct extent){.start = start, .end = start + header.sh_size, .symbol = "(PLT)"};
+            *APPEND(object->symbols.list, object->symbols.count) = (struct extent){
+                .start = start, .end = start + header.sh_size, .symbol = LINKAGE_TABLE};
     }
 }
 
@@ -127,14 +103,19 @@ static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwar
     return -1;
 }
 
+bool is_in_system_folder(const char *path)
+{
+    return strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0 ||
+           strncmp(path, "/lib", strlen("/lib")) == 0;
+}
+
 /* A baseline's names must not depend on which machine has the system's debug packages. */
 static void object_open(struct object *object, enum detail detail)
 {
     static const Dwfl_Callbacks callbacks[] = {
         {.find_elf = dwfl_build_id_find_elf, .find_debuginfo = dwfl_standard_find_debuginfo},
         {.find_elf = dwfl_build_id_find_elf, .find_debuginfo = find_nothing}};
-    bool is_systems =
-        strncmp(object->path, "/usr/lib", 8) == 0 || strncmp(object->path, "/lib", 4) == 0;
+    bool is_systems = is_in_system_folder(object->path);
     Dwfl *session = checked(dwfl_begin(&callbacks[is_systems && detail == BY_FUNCTION]));
 
     object->module = dwfl_report_elf(session, object->path, object->path, -1, 0, true);
@@ -156,14 +137,20 @@ struct object *object_of(const char *path, enum detail detail)
     static struct object **objects;
     static size_t count;
     const char *servers = getenv("DEBUGINFOD_URLS");
+    struct stat status = {0};
     struct object *object;
 
+    stat(path, &status);
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(objects[i]->path, path) == 0)
+        if (strcmp(objects[i]->path, path) == 0 &&
+            objects[i]->modified.tv_sec == status.st_mtim.tv_sec &&
+            objects[i]->modified.tv_nsec == status.st_mtim.tv_nsec)
             return objects[i];
     }
     object = *APPEND(objects, count) = NEW(struct object, 0);
     object->path = checked(strdup(path));
+    object->modified = status.st_mtim;
+    object->detail = detail;
     if (servers) /* nothing must wait for the network; unset, it would lose its place */
         setenv("DEBUGINFOD_URLS", "", 1);
     object_open(object, detail);
@@ -172,66 +159,17 @@ struct object *object_of(const char *path, enum detail detail)
     return object;
 }
 
-const char *readable_name(const char *symbol)
-{
-    static char *(*demangle)(const char *, char *, size_t *, int *);
-    char *name = checked(strndup(symbol, strcspn(symbol, symbol[0] == '.' ? "@" : ".@")));
-    char *demangled;
-
-    if (strncmp(name, "_Z", 2) != 0)
-        return name;
-    if (!demangle) {
-        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-
-        *(void **)&demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
-    }
-    demangled = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
-    return demangled ? demangled : name;
-}
-
-static const char *name_of(Dwarf_Die *function)
-{
-    Dwarf_Attribute attribute;
-    const char *name =
-        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
-
-    name = name && strncmp(name, "_Z", 2) == 0 ? name : dwarf_diename(function);
-    return name ? readable_name(name) : NULL;
-}
-
-static bool is_pmcs_name(const char *name)
-{
-    return strncmp(name, "pmci_", strlen("pmci_")) == 0;
-}
-
-/* Goes down through the scopes that hold the address. What the header inlines is its host's. */
+/* What the header inlines is its host's. */
 static void follow_inlining(Dwarf_Die scope, Dwarf_Addr address, struct location *location)
 {
-    for (int more = dwarf_child(&scope, &scope); more == 0;) {
-        const char *name;
+    while (step_into_inlined(&scope, address)) {
+        const char *name = name_of(&scope);
 
-        if (dwarf_haspc(&scope, address) <= 0) {
-            more = dwarf_siblingof(&scope, &scope);
-            continue;
-        }
-        name = dwarf_tag(&scope) == DW_TAG_inlined_subroutine ? name_of(&scope) : NULL;
         if (name && !is_pmcs_name(name)) {
             location->hosts = text_of("%s%s\n", location->hosts, location->function);
             location->function = name;
         }
-        more = dwarf_child(&scope, &scope);
     }
-}
-
-static const char *line_at(Dwarf_Die *function, Dwarf_Addr address)
-{
-    Dwarf_Die unit;
-    Dwarf_Line *line =
-        dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_getsrc_die(&unit, address) : NULL;
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    int number;
-
-    return file && dwarf_lineno(line, &number) == 0 ? text_of("%s:%d", file, number) : NULL;
 }
 
 uint64_t address_in_file(Elf *elf, uint64_t offset)
@@ -253,8 +191,7 @@ static struct location locate(const struct object *object, uint64_t offset)
     struct location location = {.hosts = ""};
 
     location.function = symbol ? readable_name(symbol->symbol) : NULL;
-    if (function && (!symbol || strncmp(symbol->symbol, "_Z", 2) != 0) &&
-        name_of(&function->function))
+    if (function && (!symbol || !is_mangled(symbol->symbol)) && name_of(&function->function))
         location.function = name_of(&function->function);
     location.is_pmcs = location.function && is_pmcs_name(location.function);
     if (function && location.function) {
@@ -278,6 +215,8 @@ const struct location *object_locate(struct object *object, uint64_t offset)
     if (found)
         return &(*found)->location;
     key.location = locate(object, offset);
+    if (object->detail == BY_FUNCTION)
+        key.location.own = own_place_at(object, offset);
     answer = kept_like(&key, sizeof key, &object->answers, by_offset);
     return &answer->location;
 }

@@ -17,11 +17,17 @@ enum detail {
 
 PMCI_STATIC_ASSERT(BY_FUNCTION < BY_LINE && BY_LINE < BY_CALLERS, "details are compared");
 
+struct own_place {
+    const char *function; /* its short name; NULL if the instruction is not the program's own */
+    const char *line;     /* may be NULL */
+};
+
 struct location {
     const char *function; /* the innermost, if it is inlined; NULL if there is no symbol */
     const char *hosts;    /* those that it is inlined in, as a place's callers; or "" */
     const char *line;     /* NULL if there is no debug information */
     bool is_pmcs;         /* in one of the header's own functions */
+    struct own_place own; /* only with BY_FUNCTION */
 };
 
 struct object;
@@ -38,9 +44,6 @@ uint64_t address_in_file(Elf *elf, uint64_t offset);
 /* Steps to the next section. Returns its name, or NULL after the last. */
 const char *next_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header);
 
-/* Without what gcc adds to a clone (.isra.0, .cold), and demangled if libstdc++ is there. */
-const char *readable_name(const char *symbol);
-
 /* What a program's file says of itself. */
 struct program_facts {
     bool is_static;
@@ -48,6 +51,55 @@ struct program_facts {
 };
 
 struct program_facts program_facts(const char *path);
+
+/* ---- names.c ---- */
+
+/* Demangled, and without what gcc adds to a clone (.isra.0, .cold). */
+const char *readable_name(const char *symbol);
+
+/* ---- contents.c ---- */
+
+struct symbols {
+    struct symbol {
+        const char *name;
+        uint64_t start, end; /* offsets in the file */
+        enum {
+            DEFINED,
+            CHOSEN_AT_LOAD, /* among several routines, as an IFUNC */
+            IMPORTED
+        } kind;
+    } * list;
+    size_t count;
+};
+
+/* Its functions. The caller frees the list. */
+struct symbols object_symbols(const struct object *object);
+bool object_is_elf(const struct object *object);
+bool object_is_stripped(const struct object *object);
+
+/* Once for each place where a function is inlined. */
+void object_visit_inlined(struct object *object, void (*visit)(const char *symbol, void *context),
+                          void *context);
+
+bool file_holds(const char *path, const char *text);
+
+/* ---- own_code.c ---- */
+
+struct ranges {
+    struct range {
+        uint64_t start, end; /* offsets in the file */
+    } * list;
+    size_t count;
+};
+
+/* Those that come from the program's own source, in order and apart. The caller frees the list. */
+struct ranges object_own_code(struct object *object);
+
+/* By its name alone. */
+bool is_own_symbol(const char *symbol);
+
+/* Of C or C++, an allocator, or what a program is measured with. */
+bool is_runtime_library(const char *path);
 
 /* ---- places.c ---- */
 
@@ -66,6 +118,13 @@ const char *callers_with(const char *callers, struct code call);
 uint64_t *counts_at(struct results *results, struct region *region, struct code code,
                     const char *callers, enum detail detail);
 uint64_t *counts_inside_pmc(struct results *results);
+
+/* The place of a call out of the program's own code. It has no function if that is not known. */
+struct place place_of_call(struct code call, struct code target);
+
+/* For a gate: the instruction's line if it is the program's own, or else the call's. */
+uint64_t *counts_to_blame(struct results *results, struct region *region, struct code code,
+                          struct place call);
 
 /* ---- kernel.c ---- */
 

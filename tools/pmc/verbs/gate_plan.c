@@ -31,6 +31,7 @@ static void measure_like(struct gate *gate, const struct results *old)
             options->most_functions ? options->most_functions : MOST_FUNCTIONS;
     }
     options->baseline = old;
+    options->reads_suite |= old->conditions[SUITE] != NULL;
     options->passes |= old->conditions[PASSES] != NULL;
     gate->keeps_libc_strings |= text_order(old->conditions[STRING_ROUTINES], STRINGS_OF_LIBC) == 0;
     gate->keeps_real_clock |= text_order(old->conditions[CLOCK], "real") == 0;
@@ -135,6 +136,7 @@ static void make_plan(struct gate *gate, struct plan *plan, struct plan_options 
     if (plan_make(plan, &options, command) != 0)
         give_up("the command cannot be run", &gate->judging);
     plan->is_steady = true;
+    plan->blames = plan->simulates && (!options.baseline || options.baseline->conditions[PLACES]);
     for (unsigned i = 0; plan->simulates && i < plan->event_count; i++)
         plan->profiled |= (uint32_t)!is_off_everywhere(&gate->judging.rules, plan->events[i].name)
                           << i;
@@ -153,6 +155,9 @@ static void make_both_plans(struct gate *gate, char **command)
         return;
     second.pmu = PMU_HARDWARE;
     second.cache = NULL;
+    second.functions = gate->plan.simulates_functions ? NULL : second.functions;
+    second.most_functions = 0;
+    second.reads_suite = false;
     second.shows_valgrind_log = false;
     second.follows_simulator = true;
     make_plan(gate, &gate->native, second, command);
@@ -166,6 +171,10 @@ void gate_make_plans(struct gate *gate, const struct results *old, char **comman
         measure_like(gate, old);
     else if (!options->events)
         options->events = pmci_sys_variable("PMC_EVENTS");
+    if (!old && options->pmu != PMU_HARDWARE && !simulator_missing())
+        options->reads_suite = options->reads_suite || is_plain_suite(command[0]);
+    if (options->pmu == PMU_AUTO && why_only_simulator(options, command[0]))
+        options->pmu = PMU_SIMULATOR;
     choose_events(gate);
     if (options->cache)
         cache_model_parse(options->cache);

@@ -64,11 +64,11 @@ static void parse_options(struct recording *recording, int argc, char **argv)
     attachment_check(&recording->options, "record", argv + optind);
 }
 
-static const char *default_event(const struct plan_options *options)
+static const char *default_event(const struct plan_options *options, const char *program)
 {
     bool has_no_pmu = options->pmu == PMU_AUTO && probe_counters().reason;
 
-    if (options->pmu == PMU_SIMULATOR)
+    if (options->pmu == PMU_SIMULATOR || why_only_simulator(options, program))
         return "instructions";
     if (options->attachment.all_cpus)
         return has_no_pmu ? "cpu-clock:uk" : "cycles:uk";
@@ -100,7 +100,7 @@ int record_verb(int argc, char **argv)
     parse_options(&recording, argc, argv);
     plan->detail = recording.view.shows_callers ? BY_CALLERS : BY_LINE;
     if (!recording.options.events)
-        recording.options.events = default_event(&recording.options);
+        recording.options.events = default_event(&recording.options, argv[optind]);
     check_events(plan, recording.options.events);
     check_output(recording.output);
     status = plan_make(plan, &recording.options, argv + optind);

@@ -396,7 +396,7 @@ static struct time decided_at(struct time time)
 
 static void end_plan(enum ending ending, const IRExpr *decider, IRExpr *outcome)
 {
-    Bool blames = (profiled_events & EVENT_BIT(ESTIMATED_CYCLES)) != 0;
+    Bool is_profiled = (profiled_events & EVENT_BIT(ESTIMATED_CYCLES)) != 0;
     UShort finals[REGISTERS] = {0};
     struct plan *plan;
 
@@ -416,7 +416,8 @@ static void end_plan(enum ending ending, const IRExpr *decider, IRExpr *outcome)
     now.plan.waiting = now.first_load ? now.plan.instructions - now.first_load : 0;
     plan = plan_finish(now.plan, steps, finals);
     plan_keep(plan, now.block->start, now.addresses);
-    call(now.block, "pipeline_run", blames ? (void *)pipeline_run_and_blame : (void *)pipeline_run,
+    call(now.block, "pipeline_run",
+         is_profiled ? (void *)pipeline_run_and_blame : (void *)pipeline_run,
          mkIRExprVec_2(address_of(plan), outcome ? outcome : number(0)));
 }
 

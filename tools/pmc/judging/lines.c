@@ -1,0 +1,117 @@
+/* Which lines of a function got dearer.
+ *
+ * An edit moves the lines after it, and the old source may be gone. So the two builds' lines are
+ * paired as a diff would pair them: in order, and so that their costs differ least. Differences count
+ * by their square roots, which prefers one large change to several that add up to as much. */
+#include "internal.h"
+
+#include <math.h>
+
+#define MOST_PAIRS 25e6 /* beyond that, lines are paired by their rank */
+
+static long number_of(const struct line_cost *line)
+{
+    const char *colon = strrchr(line->line, ':');
+
+    return colon ? strtol(colon + 1, NULL, 10) : 0;
+}
+
+static int in_source_order(const void *first, const void *second)
+{
+    const struct line_cost *a = first;
+    const struct line_cost *b = second;
+    int order = strverscmp(basename(a->line), basename(b->line));
+
+    return order ? order : text_order(a->callee, b->callee);
+}
+
+static int greatest_rise_first(const void *first, const void *second)
+{
+    const struct line_cost *a = first;
+    const struct line_cost *b = second;
+
+    return a->rise != b->rise ? ORDER(b->rise, a->rise) : in_source_order(a, b);
+}
+
+static void add_up(struct lines *lines)
+{
+    size_t count = 0;
+
+    if (lines->count > 1)
+        qsort(lines->list, lines->count, sizeof *lines->list, in_source_order);
+    for (size_t i = 0; i < lines->count; i++) {
+        if (count == 0 || in_source_order(&lines->list[count - 1], &lines->list[i]) != 0) {
+            lines->list[count++] = lines->list[i];
+        } else {
+            lines->list[count - 1].cost += lines->list[i].cost;
+            lines->list[count - 1].rise += lines->list[i].rise;
+        }
+    }
+    lines->count = count;
+}
+
+/* Between equal costs, a line that has kept its distance from the function's start is preferred. */
+static double difference(struct lines old, size_t i, struct lines new, size_t j)
+{
+    bool has_moved = number_of(&old.list[i]) - number_of(old.list) !=
+                     number_of(&new.list[j]) - number_of(new.list);
+
+    if (text_order(old.list[i].callee, new.list[j].callee) != 0)
+        return INFINITY;
+    return sqrt(fabs(old.list[i].cost - new.list[j].cost)) + (has_moved ? 1e-6 : 0);
+}
+
+enum step {
+    PAIRED,
+    ADDED,
+    REMOVED
+};
+
+/* For the first i old lines and j new ones, the last step of their best pairing. */
+static char *best_steps(struct lines old, struct lines new)
+{
+    size_t width = new.count + 1;
+    char *steps = NEW(char, (old.count + 1) * width);
+    double *rows = NEW(double, 2 * width);
+
+    for (size_t at = 1; at < (old.count + 1) * width; at++) {
+        size_t i = at / width;
+        size_t j = at % width;
+        double *row = rows + i % 2 * width;
+        const double *above = rows + (i + 1) % 2 * width;
+        const double sums[] = {[PAIRED] = i && j ? above[j - 1] + difference(old, i - 1, new, j - 1)
+                                                 : INFINITY,
+                               [ADDED] = j ? row[j - 1] + sqrt(new.list[j - 1].cost) : INFINITY,
+                               [REMOVED] = i ? above[j] + sqrt(old.list[i - 1].cost) : INFINITY};
+        enum step best = sums[ADDED] < sums[PAIRED] ? ADDED : PAIRED;
+
+        best = sums[REMOVED] < sums[best] ? REMOVED : best;
+        steps[at] = (char)best;
+        row[j] = sums[best];
+    }
+    free(rows);
+    return steps;
+}
+
+void find_rises(struct lines old, struct lines *new)
+{
+    char *steps;
+
+    add_up(&old);
+    add_up(new);
+    steps = (double)old.count * (double)new->count <= MOST_PAIRS ? best_steps(old, *new) : NULL;
+    for (size_t i = old.count, j = new->count; j > 0;) {
+        enum step step = steps ? (enum step)steps[i * (new->count + 1) + j] : i ? PAIRED : ADDED;
+
+        i -= step != ADDED;
+        j -= step != REMOVED;
+        if (step != REMOVED)
+            new->list[j].rise = new->list[j].cost - (step == PAIRED ? old.list[i].cost : 0);
+    }
+    free(steps);
+    for (size_t j = 0; j < new->count; j++)
+        new->list[j].callee = NULL;
+    add_up(new);
+    if (new->count > 1)
+        qsort(new->list, new->count, sizeof *new->list, greatest_rise_first);
+}
