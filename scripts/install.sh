@@ -1,17 +1,19 @@
 #!/bin/bash
-# Installs, on Debian or Ubuntu, those packages for the demo or the tests that are missing.
+# Installs, on Debian or Ubuntu, those packages for the demo, a gate in CI or the tests that are missing.
 set -euo pipefail
 
 packages=(gcc libc6-dev make cmake pkg-config zlib1g-dev libjansson-dev libhwloc-dev libpfm4-dev
     libdw-dev libiberty-dev valgrind)
 case ${1:-} in
 demo) ;;
+ci) packages+=(git jq) ;;
 quick) packages+=(libcriterion-dev) ;;
 tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
         libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user
         libbenchmark-dev catch2 libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         mpich libmpich-dev procps git dpkg-dev file mandoc patch python3-jsonschema python3-flake8
+        jq python3-yaml
         meson ninja-build xz-utils zstd libfdt-dev libglib2.0-dev libpixman-1-dev
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
         gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)
@@ -19,7 +21,7 @@ tests)
     { clippy-driver --version && rustfmt --version; } &>/dev/null || packages+=(rustc rust-clippy rustfmt)
     ;;
 *)
-    echo "usage: install.sh demo|quick|tests" >&2
+    echo "usage: install.sh demo|ci|quick|tests" >&2
     exit 2
     ;;
 esac

@@ -186,6 +186,11 @@ else()
 endif()
 add_test(NAME recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gate/recipes.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(recipes PROPERTIES SKIP_RETURN_CODE 77)
+foreach(name trees trailers history)
+    add_test(NAME revisions-${name}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/revisions/${name}.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(revisions-${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
 
 # pmc's own gate. The simulator fetches once for each instruction, and nothing is subtracted from
 # that count. The baseline holds for one compiler; `make fast-path-baseline` saves it anew.

@@ -124,6 +124,15 @@ bool texts_hold(const struct texts *texts, const char *text)
     return false;
 }
 
+size_t word_count(char *const *words)
+{
+    size_t count = 0;
+
+    while (words[count])
+        count++;
+    return count;
+}
+
 struct ids ids_in(const char *folder)
 {
     DIR *listing = opendir(folder);

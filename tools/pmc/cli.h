@@ -59,6 +59,9 @@ struct texts {
 void texts_add(struct texts *texts, const char *text);
 bool texts_hold(const struct texts *texts, const char *text);
 
+/* Of a list that ends with NULL. */
+size_t word_count(char *const *words);
+
 /* Of processes or threads. */
 struct ids {
     pid_t *list;

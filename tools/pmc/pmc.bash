@@ -7,7 +7,7 @@ _pmc_words() {
 
 _pmc_options() {
     local verbs=("$verb")
-    [[ $verb = gate || $verb = record ]] && verbs+=(run)
+    [[ $verb = gate || $verb = history || $verb = record ]] && verbs+=(run)
     for verb in "${verbs[@]}"; do
         "$command" "$verb" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p'
     done
@@ -39,6 +39,7 @@ _pmc() {
     *:--by) _pmc_words "line function object" ;;
     *:-e | *:--events | report:-s | report:--sort) _pmc_events ;;
     report:-f | report:--format) _pmc_words "table json csv markdown folded google" ;;
+    history:-f | history:--format) _pmc_words "text markdown json" ;;
     *:-f | *:--format) _pmc_words "text markdown junit json bencher" ;;
     *) [[ $word != -* ]] || _pmc_words "$(_pmc_options)" ;;
     esac

@@ -69,6 +69,10 @@ const char *why_vanished(const struct finding *finding, const struct results *ol
         return "the new run has no " PROCESS_REGION "; measure it with `pmc run` or `pmc gate`";
     if (is_baseline(old))
         return "the region has vanished; if that is meant, accept it into the baseline";
+    if (old->is_of_revision)
+        return text_of("the region has vanished; if that is meant, add the line `Pmc-Rename: %s -> "
+                       "NEW` or `Pmc-Accept: %s` to a commit message",
+                       finding->path, finding->path);
     return text_of("the region has vanished; if that is meant, add --limit '%s=off@%s'",
                    finding->event, finding->path);
 }

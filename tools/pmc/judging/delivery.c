@@ -1,4 +1,5 @@
-/* The options that `gate` and `compare` share, and the writing of their verdict. */
+/* The options that `gate`, `compare` and `history` share, and the writing of their verdict. */
+#include "commits.h"
 #include "internal.h"
 
 #include <pmc_impl/format/output.h>
@@ -7,24 +8,32 @@ static const char *const format_names[] = {"text", "markdown", "junit", "bencher
 
 static const char *const aim_names[] = {"instructions", "speed", NULL};
 
-/* In the order of the formats' names. */
-static const struct {
-    const char *ending;
-    pmci_writer *write;
-} formats[] = {
-    {".txt", write_verdict_text},  {".md", write_verdict_markdown},
-    {".xml", write_verdict_junit}, {".bmf.json", write_verdict_bencher},
-    {".json", write_verdict_json},
+enum document {
+    VERDICT,
+    HISTORY,
+    DOCUMENTS
 };
 
-static pmci_writer *writer_for(const char *path)
+/* In the order of the formats' names. */
+static const struct format {
+    const char *ending;
+    pmci_writer *write[DOCUMENTS];
+} formats[] = {
+    {".txt", {write_verdict_text, write_history_text}},
+    {".md", {write_verdict_markdown, write_history_markdown}},
+    {".xml", {write_verdict_junit, NULL}},
+    {".bmf.json", {write_verdict_bencher, NULL}},
+    {".json", {write_verdict_json, write_history_json}},
+};
+
+static const struct format *format_for(const char *path)
 {
     for (size_t i = 0; i < PMCI_LENGTH(formats); i++) {
         size_t length = strlen(formats[i].ending);
 
         if (strlen(path) >= length &&
             pmci_equal_ignoring_case(path + strlen(path) - length, formats[i].ending))
-            return formats[i].write;
+            return &formats[i];
     }
     die("-o takes a name that ends in .txt, .md, .xml, .json or .bmf.json, not \"%s\"", path);
 }
@@ -46,7 +55,7 @@ bool take_judging_option(struct judging_options *options, int option)
         options->format = word_option("--format", optarg, format_names);
         return true;
     case 'o':
-        writer_for(optarg);
+        format_for(optarg);
         check_output(optarg);
         texts_add(&options->outputs, optarg);
         return true;
@@ -68,10 +77,10 @@ void protect_from_outputs(const char *path, const struct judging_options *option
 }
 
 /* A verdict that cannot be written is no pass. */
-int deliver(const struct verdict *verdict, const struct judging_options *options)
+static int write_everywhere(enum document document, const void *content, int status,
+                            const struct judging_options *options)
 {
-    int status = verdict_status(verdict);
-    int error = pmci_output(formats[options->format].write, verdict, NULL, STDOUT_FILENO);
+    int error = pmci_output(formats[options->format].write[document], content, NULL, STDOUT_FILENO);
 
     if (error && error != -EPIPE)
         say("cannot write the verdict: %s", strerror(-error));
@@ -80,14 +89,36 @@ int deliver(const struct verdict *verdict, const struct judging_options *options
         char path[PMCI_PATH_SIZE] = "";
 
         pmci_path_append(path, options->outputs.list[i]);
-        error = pmci_output_to_path(writer_for(path), verdict, path);
+        error = pmci_output_to_path(format_for(path)->write[document], content, path);
         if (error)
             say("cannot write %s: %s", options->outputs.list[i], strerror(-error));
         status = error && !status ? EXIT_CANNOT_JUDGE : status;
     }
+    return status;
+}
+
+int deliver(const struct verdict *verdict, const struct judging_options *options)
+{
+    int status = write_everywhere(VERDICT, verdict, verdict_status(verdict), options);
+
     if (status != 0 && options->format != 0)
         say("%s", verdict_summary(verdict));
     return status;
+}
+
+void check_history_formats(const struct judging_options *options)
+{
+    bool can_be_written = formats[options->format].write[HISTORY];
+
+    for (size_t i = 0; i < options->outputs.count; i++)
+        can_be_written &= format_for(options->outputs.list[i])->write[HISTORY] != NULL;
+    if (!can_be_written)
+        die("a history cannot be written as junit or bencher; choose text, markdown or json");
+}
+
+int deliver_history(const struct history *history, const struct judging_options *options)
+{
+    return write_everywhere(HISTORY, history, history_status(history), options);
 }
 
 void give_up(const char *obstacle, const struct judging_options *options)

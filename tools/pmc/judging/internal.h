@@ -4,6 +4,15 @@
 
 #include "judging.h"
 
+/* ---- rules.c ---- */
+
+/* Returns NULL, or a sentence on the mistake. */
+const char *parse_rule(struct rule *rule, const char *text);
+
+/* ---- judge.c ---- */
+
+void sort_findings(struct verdict *verdict); /* the worst first */
+
 /* ---- verdict.c ---- */
 
 /* Its address tells outside_regions() from a user's region of that name. */
@@ -98,6 +107,8 @@ void put_figures(struct pmci_sink *sink, const struct verdict *verdict, bool is_
 /* With thousands apart, and decimals only for a fraction. */
 const char *figure_text(double value);
 const char *change_text(double change);
+const char *figure_cell(const struct figure *figure);
+const char *event_text(const struct finding *finding);
 const char *verdict_summary(const struct verdict *verdict);
 const char *outcome_word(enum outcome outcome);
 const char *event_text(const struct finding *finding);

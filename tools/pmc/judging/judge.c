@@ -189,6 +189,12 @@ static int worst_first(const void *first, const void *second)
     return order ? order : text_order(a->rule ? a->rule->text : "", b->rule ? b->rule->text : "");
 }
 
+void sort_findings(struct verdict *verdict)
+{
+    if (verdict->count > 1)
+        qsort(verdict->findings, verdict->count, sizeof *verdict->findings, worst_first);
+}
+
 static bool has_regions(const struct region *region)
 {
     for (size_t i = 0; i < region->child_count; i++) {
@@ -207,6 +213,11 @@ static bool gates_process(const struct rules *rules)
     return false;
 }
 
+bool has_nothing_to_gate(const struct results *results, const struct rules *rules)
+{
+    return !has_regions(results->root) && !gates_process(rules);
+}
+
 static const char *why_nothing_is_gated(const struct judging *judging)
 {
     if (judging->rules->list[0].has_matched || judging->new->report.event_count == 0)
@@ -220,8 +231,7 @@ static void conclude(struct judging *judging)
 {
     struct verdict *verdict = &judging->verdict;
 
-    if (verdict->count > 1)
-        qsort(verdict->findings, verdict->count, sizeof *verdict->findings, worst_first);
+    sort_findings(verdict);
     verdict->outcome = verdict->count ? verdict->findings[0].outcome : SHOWN;
     if (judging->is_comparable && !has_regions(judging->new->root) && verdict->outcome != PASSED &&
         verdict->outcome != REGRESSED && !gates_process(judging->rules)) {

@@ -138,6 +138,9 @@ enum {
 
 struct verdict judge(struct results *old, struct results *new, struct rules *rules);
 
+/* Whether they have no region, and no rule is on the whole process. */
+bool has_nothing_to_gate(const struct results *results, const struct rules *rules);
+
 /* For what the caller has found against the measurement. */
 void verdict_add_obstacle(struct verdict *verdict, const char *obstacle);
 

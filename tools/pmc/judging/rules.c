@@ -62,8 +62,7 @@ static bool take_per_call(char *event)
     return true;
 }
 
-/* Returns NULL, or a sentence on the mistake. */
-static const char *parse_rule(struct rule *rule, const char *text)
+const char *parse_rule(struct rule *rule, const char *text)
 {
     char *copy = checked(strdup(text));
     char *at = strchr(copy, '@');

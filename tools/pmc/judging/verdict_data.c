@@ -1,7 +1,6 @@
 /* A verdict for programs: JUnit XML, JSON, and Bencher's metric format. */
-#include "internal.h"
+#include "json.h"
 
-#include <jansson.h>
 #include <math.h>
 
 /* Jansson takes only UTF-8, and XML no control characters, so both get text as a terminal does. */
@@ -96,7 +95,7 @@ void write_verdict_junit(struct pmci_sink *sink, const void *content)
     pmci_put(sink, "</system-out>\n  </testsuite>\n</testsuites>\n");
 }
 
-static json_t *text_json(const char *text)
+json_t *text_json(const char *text)
 {
     json_t *string = text ? json_string(text) : json_null();
 
@@ -111,7 +110,7 @@ static json_t *number_json(double value)
                                                        : json_real(value);
 }
 
-static json_t *figure_json(const struct figure *figure)
+json_t *figure_json(const struct figure *figure)
 {
     if (!figure->exists)
         return json_null();
@@ -121,7 +120,7 @@ static json_t *figure_json(const struct figure *figure)
                      pmci_status_name(figure->why_estimated ? PMC_SCALED : PMC_EXACT));
 }
 
-static json_t *texts_json(const struct texts *texts)
+json_t *texts_json(const struct texts *texts)
 {
     json_t *list = json_array();
 
@@ -151,7 +150,7 @@ static json_t *culprit_json(const struct culprit *culprit)
     return json;
 }
 
-static json_t *finding_json(const struct finding *finding)
+json_t *finding_json(const struct finding *finding)
 {
     json_t *path = json_array();
     json_t *functions = json_array();
@@ -170,7 +169,7 @@ static json_t *finding_json(const struct finding *finding)
                      number_json(finding_change(finding)), "functions", functions);
 }
 
-static void put_json(struct pmci_sink *sink, json_t *document)
+void put_json(struct pmci_sink *sink, json_t *document)
 {
     char *text = checked(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12)));
 

@@ -28,7 +28,7 @@ static const char *about(bool is_estimate, const char *text)
     return is_estimate ? text_of("about %s", text) : text;
 }
 
-static const char *figure_cell(const struct figure *figure)
+const char *figure_cell(const struct figure *figure)
 {
     return figure->exists ? about(figure->why_estimated, figure_text(figure->value)) : "-";
 }

@@ -64,3 +64,14 @@ const char *environment_get(const struct environment *environment, const char *n
 
     return entry ? entry + strlen(name) + strlen("=") : NULL;
 }
+
+struct setting setting_enter(struct setting setting)
+{
+    struct setting former = {.environment.list = environ};
+
+    former.folder = setting.folder ? getcwd(NULL, 0) : NULL;
+    if (setting.folder && chdir(setting.folder) != 0)
+        die("cannot enter %s: %s", setting.folder, strerror(errno));
+    environ = setting.environment.list;
+    return former;
+}

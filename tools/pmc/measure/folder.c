@@ -119,11 +119,20 @@ void folder_remove(void)
     folder = NULL;
 }
 
+/* LD_PRELOAD takes no space or colon, and nor do many builds. */
+const char *temporary_folder(void)
+{
+    const char *chosen = pmci_sys_variable("TMPDIR");
+
+    if (!chosen || chosen[0] != '/' || (strpbrk(chosen, " :") && access("/tmp", W_OK) == 0))
+        return "/tmp";
+    return chosen;
+}
+
 /* Its name has the same length in every run, as the environment's size moves cache counts. */
 static char *new_folder(void)
 {
-    const char *temporary = pmci_sys_variable("TMPDIR");
-    char *name = path_in(temporary && temporary[0] == '/' ? temporary : "/tmp", "pmc-XXXXXX");
+    char *name = path_in(temporary_folder(), "pmc-XXXXXX");
 
     if (!mkdtemp(name))
         die("cannot make a folder like %s: %s; set TMPDIR to one that can be written", name,

@@ -16,24 +16,6 @@ char *plan_event_list(const struct plan *plan);
 
 struct sampling_plan plan_sampling(const struct plan *plan);
 
-/* ---- environment.c ---- */
-
-/* A command's environment. pmc never changes its own, so every run starts from the same one. */
-struct environment {
-    char **list; /* of NAME=VALUE; it ends with NULL */
-    size_t count;
-};
-
-/* A copy of pmc's own. */
-struct environment environment_new(void);
-void environment_free(struct environment *environment);
-
-/* A new variable goes last, and one that exists keeps its place. A `value` of NULL removes it. */
-void environment_set(struct environment *environment, const char *name, const char *value);
-
-/* NULL if it is not set. */
-const char *environment_get(const struct environment *environment, const char *name);
-
 /* ---- fitting.c; each mask has a bit for an event of the plan ---- */
 
 /* Those that take one of the core's counters. */
@@ -248,13 +230,6 @@ void nests_settle(struct nests *nests);
 void profiles_load(const struct plan *plan, struct results *results);
 
 /* ---- launch.c ---- */
-
-/* The file that a command's name stands for; NULL if there is none. */
-const char *command_file(const char *name);
-
-/* A file of pmc's own, in libexec/pmc beside the folder that the command is in; "" for that folder.
- */
-const char *helper_file(const char *name);
 
 /* What is done every so often while pmc waits. */
 struct ticker {

@@ -47,16 +47,17 @@ struct texts libraries_of(const char *program, bool ignores_variables)
     return files;
 }
 
-static struct build build_of(struct side side)
+const struct build *build_of(const char *program, const struct results *results)
 {
-    const char *file = command_file(side.program);
+    const char *file = command_file(program);
     const char *real = file ? realpath(file, NULL) : NULL;
-    struct build build = {.program = real ? real : side.program};
+    struct build *build = NEW(struct build, 0);
 
-    build.files = libraries_of(build.program, false);
-    build.own = libraries_of(build.program, true);
-    for (size_t i = 0; i < side.results->files.count; i++)
-        add_file(&build.files, side.results->files.list[i]);
+    build->program = real ? real : program;
+    build->files = libraries_of(build->program, false);
+    build->own = libraries_of(build->program, true);
+    for (size_t i = 0; i < results->files.count; i++)
+        add_file(&build->files, results->files.list[i]);
     return build;
 }
 
@@ -152,19 +153,17 @@ static bool is_the_systems(const char *path)
            pmci_after_name(path, helper_file("")) || strstr(path, "/vgpreload_");
 }
 
-struct sharing find_shared_libraries(struct side old_side, struct side new_side)
+struct sharing find_shared_libraries(const struct build *old, const struct build *new)
 {
-    struct build old = build_of(old_side);
-    struct build new = build_of(new_side);
-    struct sharing sharing = {.is_one_program = strcmp(old.program, new.program) == 0};
+    struct sharing sharing = {.is_one_program = strcmp(old->program, new->program) == 0};
 
-    for (size_t i = 0; i < old.files.count && !sharing.is_one_program; i++) {
-        const char *library = old.files.list[i];
+    for (size_t i = 0; i < old->files.count && !sharing.is_one_program; i++) {
+        const char *library = old->files.list[i];
         const char *why;
 
-        if (is_the_systems(library) || !texts_hold(&new.files, library))
+        if (is_the_systems(library) || !texts_hold(&new->files, library))
             continue;
-        why = why_not_to_share(library, &old, &new);
+        why = why_not_to_share(library, old, new);
         if (!why)
             texts_add(&sharing.others, library);
         else if (!sharing.obstacle)

@@ -185,13 +185,43 @@ void watch_inputs(char **command);
 /* The name of such a pipe, or NULL. */
 const char *spent_input(void);
 
+/* ---- environment.c ---- */
+
+/* A command's environment. No run changes pmc's own, so each starts from the same one. */
+struct environment {
+    char **list; /* of NAME=VALUE; it ends with NULL */
+    size_t count;
+};
+
+/* A copy of pmc's own. */
+struct environment environment_new(void);
+void environment_free(struct environment *environment);
+
+/* A new variable goes last, and one that exists keeps its place. A `value` of NULL removes it. */
+void environment_set(struct environment *environment, const char *name, const char *value);
+
+/* NULL if it is not set. */
+const char *environment_get(const struct environment *environment, const char *name);
+
+/* How a command is started, where one side of a gate differs from the other. */
+struct setting {
+    char **command;
+    struct environment environment;
+    const char *folder; /* NULL for the present one */
+};
+
+/* Makes its environment and its folder pmc's own. Returns the setting that leads back. */
+struct setting setting_enter(struct setting setting);
+
+/* ---- folder.c ---- */
+
+/* TMPDIR, or /tmp. */
+const char *temporary_folder(void);
+
 /* ---- libraries.c ---- */
 
-/* A program that was measured. */
-struct side {
-    const char *program; /* as it was typed */
-    const struct results *results;
-};
+/* A program that was measured, and what it loads. Call this in the program's setting. */
+const struct build *build_of(const char *program, const struct results *results);
 
 /* Of a library that both sides load. */
 struct sharing {
@@ -200,7 +230,7 @@ struct sharing {
     struct texts others;  /* but for the system's */
 };
 
-struct sharing find_shared_libraries(struct side old, struct side new);
+struct sharing find_shared_libraries(const struct build *old, const struct build *new);
 
 /* ---- measure.c ---- */
 
@@ -228,6 +258,13 @@ void drop_command_output(void);
 
 /* Returns 0, or after saying why, the status that env(1) would exit with. */
 int check_command(const char *name);
+
+/* The file that a command's name stands for; NULL if there is none. */
+const char *command_file(const char *name);
+
+/* A file of pmc's own, in libexec/pmc beside the folder that the command is in; "" for that folder.
+ */
+const char *helper_file(const char *name);
 
 /* Whether someone has asked pmc to stop while a command ran. */
 bool was_interrupted(void);

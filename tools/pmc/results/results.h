@@ -105,6 +105,7 @@ struct results {
     bool is_profile, has_callers;
     uint64_t clock_reads, clock_time; /* of the clock that repeats, and what they added to it */
     bool is_loaded;                   /* from a file */
+    bool is_of_revision;              /* so commit messages can speak of it */
     struct texts files;               /* whose code ran, as far as the simulator's profile tells */
     const char *first_rank;           /* of those that were added, as their `slowest` would be */
     bool ranks_differ;

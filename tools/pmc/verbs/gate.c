@@ -7,6 +7,7 @@
 static const char help[] =
     "Usage: pmc gate (--save FILE | --baseline FILE | --against PROGRAM) [OPTION]... -- "
     "COMMAND...\n"
+    "       pmc gate --against-rev REV --build COMMAND [OPTION]... -- COMMAND...\n"
     "Measures a command's regions with the noise held down, and fails if they cost more than "
     "before.\n"
     "Exits with 0 on a pass, 1 on a regression, 2 on a usage error, and 3 if it cannot judge.\n"
@@ -15,14 +16,21 @@ static const char help[] =
     "      --accept GLOB      with --save, update only these regions in the baseline\n"
     "      --baseline FILE    check against one, measuring as it was measured\n"
     "      --against PROGRAM  check against the same command with PROGRAM as its first "
-    "word\n" JUDGING_HELP
-    "      --libc-strings     count libc's string routines as they run, not by length\n"
-    "      --real-clock       do not make the clock, process ids and random numbers repeat\n"
+    "word\n"
+    "      --against-rev REV  check against a git revision, built in a private work tree\n"
+    "      --build COMMAND    the shell command that builds it, and the present state in place\n"
+    "      --old-args WORDS   the old side's arguments, if they differ\n"
+    "      --old-env NAME=VALUE  a variable for the old side\n" JUDGING_HELP STEADY_HELP
     "  It takes the options of `pmc run` too, but prefers the simulator.\n"
+    "  With --against-rev, the messages of the commits since REV may have these lines:\n"
+    "    Pmc-Accept: GLOB or RULE   a rise is meant, or a region's removal\n"
+    "    Pmc-Rename: OLD -> NEW     a region or the program has a new name\n"
+    "    Pmc-New: PROGRAM           REV has no such program yet\n"
     "\n"
     "Examples:\n"
     "  pmc gate --save perf.json -- ./program input.txt\n"
     "  pmc gate --baseline perf.json --limit 'instructions=0.1%@parse*' -- ./program input.txt\n"
+    "  pmc gate --against-rev main --build make -- ./program input.txt\n"
     "  pmc gate --judge speed --against old/program -o verdict.md -- new/program input.txt\n";
 
 static bool is_a_wrapper(const char *command)
@@ -37,99 +45,53 @@ static bool is_a_wrapper(const char *command)
     return false;
 }
 
+static void check_options(const struct gate *gate, int modes, const char *program)
+{
+    if (modes != 1)
+        die("gate takes just one of --save, --baseline, --against and --against-rev; to update a "
+            "baseline, check first and then save");
+    if (gate->accepted.count > 0 && gate->mode != OPTION_SAVE)
+        die("--accept changes a baseline, so it goes with --save");
+    if (gate->build && gate->mode != OPTION_AGAINST_REV)
+        die("--build builds two revisions, so it goes with --against-rev");
+    if ((gate->old_arguments || gate->old_variables.count > 0) && !has_two_sides(gate))
+        die("--old-args and --old-env are for an old program, so they go with --against or "
+            "--against-rev");
+    if (!program)
+        die("gate needs a command, as in `pmc gate --save perf.json -- ./program`");
+    if (gate->mode == OPTION_AGAINST && is_a_wrapper(program) && !is_a_wrapper(gate->subject))
+        die("--against would take the place of %s, and not of the program; put %s before `pmc`",
+            program, program);
+}
+
 static void parse_options(struct gate *gate, int argc, char **argv)
 {
     static const struct option known[] = {
-        PLAN_OPTIONS,
-        JUDGING_OPTIONS,
+        GATE_OPTIONS,
         {"save", required_argument, NULL, OPTION_SAVE},
         {"baseline", required_argument, NULL, OPTION_BASELINE},
         {"against", required_argument, NULL, OPTION_AGAINST},
+        {"against-rev", required_argument, NULL, OPTION_AGAINST_REV},
         {"accept", required_argument, NULL, OPTION_ACCEPT},
-        {"libc-strings", no_argument, NULL, OPTION_LIBC_STRINGS},
-        {"real-clock", no_argument, NULL, OPTION_REAL_CLOCK},
+        {"old-args", required_argument, NULL, OPTION_OLD_ARGS},
+        {"old-env", required_argument, NULL, OPTION_OLD_ENV},
         {0},
     };
     int modes = 0;
 
     gate->judging.rules = rules_new();
-    for (int option; (option = next_option(argc, argv, "+:e:r:l:f:o:h", known, help)) != -1;) {
-        if (take_plan_option(&gate->measuring, option) ||
-            take_judging_option(&gate->judging, option))
+    for (int option; (option = next_option(argc, argv, GATE_LETTERS, known, help)) != -1;) {
+        if (take_gate_option(gate, option) || take_old_side_option(gate, option))
             continue;
         if (option == OPTION_ACCEPT) {
             texts_add(&gate->accepted, optarg);
-        } else if (option == OPTION_LIBC_STRINGS) {
-            gate->keeps_libc_strings = true;
-        } else if (option == OPTION_REAL_CLOCK) {
-            gate->keeps_real_clock = true;
         } else {
             gate->mode = option;
             gate->subject = optarg;
             modes++;
         }
     }
-    if (modes != 1)
-        die("gate takes just one of --save, --baseline and --against; to update a baseline, check "
-            "first and then save");
-    if (gate->accepted.count > 0 && gate->mode != OPTION_SAVE)
-        die("--accept changes a baseline, so it goes with --save");
-    if (optind == argc)
-        die("gate needs a command, as in `pmc gate --save perf.json -- ./program`");
-    if (gate->mode == OPTION_AGAINST && is_a_wrapper(argv[optind]) && !is_a_wrapper(gate->subject))
-        die("--against would take the place of %s, and not of the program; put %s before `pmc`",
-            argv[optind], argv[optind]);
-}
-
-static _Noreturn void refuse_pipe(const struct gate *gate, const char *name)
-{
-    bool is_standard = strcmp(name, "standard input") == 0;
-
-    give_up(text_of("%s is a pipe or a socket, which only the first run would get; %s", name,
-                    is_standard ? "if the command reads it, use <FILE, and if not, </dev/null"
-                                : "put its contents into a file"),
-            &gate->judging);
-}
-
-static void guard_inputs(const struct gate *gate)
-{
-    if (gate->measuring.runs == 1 && gate->mode != OPTION_AGAINST && !gate->plan.passes &&
-        !gate->native.event_count)
-        return;
-    if (input_is_piped_in())
-        refuse_pipe(gate, "standard input");
-    watch_inputs(gate->plan.command);
-}
-
-/* A failure in any of the runs is among the problems of the results. */
-static struct results *measure_by(const struct gate *gate, struct plan *plan,
-                                  const struct results *old, int *status)
-{
-    struct results *results;
-
-    plan->old_root = old ? old->root : NULL;
-    results = measure_repeatedly(plan, gate->measuring.runs, status);
-    if (was_interrupted())
-        give_up("the measurement was interrupted", &gate->judging);
-    if (spent_input())
-        refuse_pipe(gate, spent_input());
-    return results;
-}
-
-/* `old` may be NULL. */
-static struct results *measure_steadily(struct gate *gate, char *program, const struct results *old)
-{
-    struct results *results;
-    int status;
-
-    gate->plan.command[0] = program;
-    results = measure_by(gate, &gate->plan, old, &status);
-    if (gate->native.event_count > 0 && status == 0)
-        results_append_events(results, measure_by(gate, &gate->native, results, &status));
-    steady_describe(&gate->plan, results);
-    trim_places(results->root, results->report.event_count);
-    results->conditions[EVENT_LIST] = gate->measuring.events;
-    return results;
+    check_options(gate, modes, argv[optind]);
 }
 
 static void accept_regions(const struct gate *gate, struct results *old, struct results *new)
@@ -213,51 +175,35 @@ static void keep_rules(struct gate *gate)
         say("keeping the baseline's rule %s", rules->list[i].text);
 }
 
-static int judge_against(struct gate *gate, char *program)
+static int gate_by_baseline(struct gate *gate, char **command)
 {
-    struct results *old = measure_steadily(gate, gate->subject, NULL);
-    struct results *new = measure_steadily(gate, program, old);
-    struct sharing sharing =
-        find_shared_libraries((struct side){gate->subject, old}, (struct side){program, new});
-    struct verdict verdict = judge(old, new, &gate->judging.rules);
+    struct results *old = NULL;
+    struct verdict verdict;
 
-    if (sharing.is_one_program && strcmp(gate->subject, program) != 0)
-        texts_add(&verdict.cautions, text_of("%s and %s are one file", gate->subject, program));
-    if (sharing.obstacle)
-        verdict_add_obstacle(&verdict, sharing.obstacle);
-    for (size_t i = 0; i < sharing.others.count; i++)
-        texts_add(&verdict.notes, text_of("both programs use %s, so a change in it is not measured",
-                                          sharing.others.list[i]));
+    if (gate->mode == OPTION_SAVE) {
+        check_output(gate->subject);
+        protect_from_outputs(gate->subject, &gate->judging);
+    }
+    if (gate->mode == OPTION_BASELINE || gate->accepted.count > 0)
+        old = load_with_rules(gate->subject, &gate->judging);
+    else
+        keep_rules(gate);
+    check_accepted(gate);
+    gate_prepare(gate, old, command);
+    if (gate->mode == OPTION_SAVE)
+        return save(gate, old, measure_steadily(gate, command, NULL));
+    verdict = judge(old, measure_steadily(gate, command, old), &gate->judging.rules);
     return deliver(&verdict, &gate->judging);
 }
 
 int gate_verb(int argc, char **argv)
 {
     static struct gate gate;
-    struct results *old = NULL;
-    struct verdict verdict;
-    char *program;
 
     parse_options(&gate, argc, argv);
-    program = argv[optind];
-    if (gate.mode == OPTION_SAVE) {
-        check_output(gate.subject);
-        protect_from_outputs(gate.subject, &gate.judging);
-    }
-    if (gate.mode == OPTION_BASELINE || gate.accepted.count > 0)
-        old = load_with_rules(gate.subject, &gate.judging);
-    else if (gate.mode == OPTION_SAVE)
-        keep_rules(&gate);
-    check_accepted(&gate);
-    gate_make_plans(&gate, old, argv + optind);
-    if (gate.mode == OPTION_AGAINST && check_command(gate.subject) != 0)
-        give_up("the command cannot be run", &gate.judging);
-    guard_inputs(&gate);
-    drop_command_output();
+    if (gate.mode == OPTION_AGAINST_REV)
+        return gate_against_revision(&gate, argv + optind);
     if (gate.mode == OPTION_AGAINST)
-        return judge_against(&gate, program);
-    if (gate.mode == OPTION_SAVE)
-        return save(&gate, old, measure_steadily(&gate, program, NULL));
-    verdict = judge(old, measure_steadily(&gate, program, old), &gate.judging.rules);
-    return deliver(&verdict, &gate.judging);
+        return gate_against_program(&gate, argv + optind);
+    return gate_by_baseline(&gate, argv + optind);
 }

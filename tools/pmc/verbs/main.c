@@ -11,6 +11,7 @@ static const char help[] =
     "  run      measure a command\n"
     "  record   find the lines where its events happen\n"
     "  gate     fail if a command's regions cost more than they did\n"
+    "  history  find the commits at which their costs changed\n"
     "  compare  judge two stored reports in the same way\n"
     "  report   show a stored report\n"
     "  list     show the events, and which of them work here\n"
@@ -27,9 +28,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*run)(int argc, char **argv);
-    } verbs[] = {{"run", run_verb},         {"record", record_verb}, {"gate", gate_verb},
-                 {"compare", compare_verb}, {"report", report_verb}, {"list", list_verb},
-                 {"doctor", doctor_verb}};
+    } verbs[] = {{"run", run_verb},         {"record", record_verb},  {"gate", gate_verb},
+                 {"compare", compare_verb}, {"report", report_verb},  {"list", list_verb},
+                 {"doctor", doctor_verb},   {"history", history_verb}};
 
     start_time = time(NULL);
     if (argc < 2) {

@@ -8,6 +8,7 @@ int run_verb(int argc, char **argv);
 int record_verb(int argc, char **argv);
 int report_verb(int argc, char **argv);
 int gate_verb(int argc, char **argv);
+int history_verb(int argc, char **argv);
 int compare_verb(int argc, char **argv);
 int list_verb(int argc, char **argv);
 int doctor_verb(int argc, char **argv);
