@@ -14,7 +14,7 @@ tidy() {
 }
 
 { sources '*.[ch]' && sources '*.cpp'; } | xargs clang-format --dry-run --Werror
-shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh tests/*/*.sh tools/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
+shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh scripts/*/*.sh tests/*/*.sh tools/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
 scripts/lint-layers.sh
 sources '*.py' | xargs /usr/bin/python3 -m flake8 --max-line-length 100
 sources '*.rs' | xargs rustfmt --check
