@@ -186,7 +186,7 @@ else()
 endif()
 add_test(NAME recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gate/recipes.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(recipes PROPERTIES SKIP_RETURN_CODE 77)
-foreach(name trees trailers history action)
+foreach(name suite trees trailers history action)
     add_test(NAME revisions-${name}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/revisions/${name}.sh ${PROJECT_BINARY_DIR})
     set_tests_properties(revisions-${name} PROPERTIES SKIP_RETURN_CODE 77)

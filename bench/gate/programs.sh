@@ -6,6 +6,7 @@
 # sqlite3. OPTIONS are given to the gate, as in OPTIONS=--real-clock.
 # shellcheck disable=SC2317 # the programs are called by name
 set -euo pipefail
+source "$(dirname "$0")/figures.sh"
 build=$(realpath "${1:?usage: programs.sh BUILD_FOLDER [CHECKS]}")
 checks=${2:-20}
 read -ra options <<<"${OPTIONS:-}"
@@ -57,8 +58,8 @@ gate() {
         variables+=("V$i=$RANDOM")
     done
     status=0
-    env "${variables[@]}" "$build/bin/pmc" gate -e instructions "${options[@]}" "$@" -- "${command[@]}" \
-        >verdict.txt 2>/dev/null </dev/null || status=$?
+    env "${variables[@]}" "$build/bin/pmc" gate -f markdown -e instructions "${options[@]}" "$@" -- "${command[@]}" \
+        2>/dev/null </dev/null | all_figures >verdict.txt || status=$?
     read -ra row <<<"$(grep '^(process)' verdict.txt | tr -d %+,)"
 }
 

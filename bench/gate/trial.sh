@@ -64,9 +64,9 @@ try_regressions() {
         for method in "${methods[@]}"; do
             check "$method"
             count "planted $method"
-            grep -q "^$region .*regression$" verdict.txt || continue
+            grep -q "^$region .*regression *$" verdict.txt || continue
             count "caught $method"
-            if grep -A1 "^- $region," verdict.txt | grep -q " in $function ("; then
+            if grep -A1 "^- $region," verdict.txt | grep -q "^  - ${function}[,:]"; then
                 count "named $method"
             fi
         done
@@ -84,10 +84,11 @@ try_moving_work() {
         check "$method"
         count "moved $method"
         awk -v what="$1, by $method:" '$1 == "lines" { print what, $(NF - 3) }' verdict.txt >&2
-        grep -q "^lines .*regression$" verdict.txt || continue
+        grep -q "^lines .*regression *$" verdict.txt || continue
         read -ra flags <<<"${options[$method]}"
-        "$pmc" gate "${flags[@]}" --against "$program" -- ./unchanged >verdict.txt 2>&1 </dev/null || true
-        ! grep -q "^lines .*pass$" verdict.txt || count "right $method"
+        "$pmc" gate -f markdown "${flags[@]}" --against "$program" -- ./unchanged 2>/dev/null </dev/null |
+            all_figures >verdict.txt || true
+        ! grep -q "^lines .*pass *$" verdict.txt || count "right $method"
     done
 }
 

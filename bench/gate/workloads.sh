@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Builds and runs the workloads with irrelevant changes. It is sourced with the build folder as its
 # argument, and goes into a temporary folder.
+source "$(dirname "${BASH_SOURCE[0]}")/figures.sh"
 here=$(realpath "$(dirname "$0")")
 pmc=$(realpath "$1/bin/pmc")
 work=$(mktemp -d)
@@ -31,7 +32,8 @@ gate_somehow() {
     for ((i = RANDOM % 40; i > 0; i--)); do
         variables+=("V$i=$(printf '%0*d' $((RANDOM % 500)) 0)")
     done
-    env -C "${program%/*}" "${variables[@]}" "$pmc" gate "${@:2}" -- "$program" 2>/dev/null </dev/null
+    env -C "${program%/*}" "${variables[@]}" "$pmc" gate -f markdown "${@:2}" -- "$program" \
+        2>/dev/null </dev/null | all_figures
 }
 
 for name in main zlib hash sort lines; do

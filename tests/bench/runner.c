@@ -163,7 +163,7 @@ Test(simulated, a_gate_judges_one_operation)
                        "--filter spin --iterations 7");
     expect_equal(run(PMC "gate --baseline r.json --" SLOWER "--filter spin"), 1);
     expect_contains(file_text("out"), "FAILED: 2 of 3");
-    expect_contains(file_text("out"), "in pmc_benchmark_spin");
+    expect_contains(file_text("out"), "  - pmc_benchmark_spin, program.c:");
     expect_equal(run(PMC "gate --baseline r.json --" BENCH "--filter spin,wrong"), 3);
 }
 
@@ -172,7 +172,7 @@ Test(simulated, a_gate_gives_both_builds_the_same_operations_and_sees_amortised_
     expect_equal(
         run(PMC "gate -e instructions -r 1 --against" BENCH SLOWER "--filter uneven,amortised"), 1);
     expect_contains(file_text("out"), "FAILED: 2 of 2");
-    expect_contains(file_text("out"), "+400 in pmc_benchmark_uneven");
+    expect_contains(file_text("out"), "  - pmc_benchmark_uneven, program.c:");
 }
 
 /* The three figures after the time, in the sweep's line for a size. */

@@ -84,6 +84,15 @@ Test(events, a_baseline_keeps_its_model)
     expect_contains(file_text("err"), "upgrade pmc");
 }
 
+Test(events, prefetches_do_nothing_in_the_first_model)
+{
+    expect_success(PMC "gate -r 1 -e instructions,llc-misses -l llc-misses=50%@prefetched "
+                       "--save r.json ./known memory");
+    expect_verdict(CHECK "./known memory", 0, "passed");
+    expect_success("sed -i '/\"model\"/d; s|\"simulator/model=2/\"|null|' r.json");
+    expect_verdict(CHECK "./known memory", 1, "- prefetched, llc-misses");
+}
+
 Test(events, a_shared_cache_shows_false_sharing_and_spares_a_new_thread)
 {
     expect_success(RUN("l1d-misses,llc-misses," CYCLES) "./known share");
@@ -154,7 +163,7 @@ Test(events, work_as_rules)
         PMC "gate -r 1 -l 'syscalls=max:0@hot*' -l allocations=0% --save r.json ./known system", 0,
         "passed");
     expect_verdict(CHECK "-l syscalls=max:0@inner ./known system", 1, "100 is 100 over the budget");
-    expect_contains(file_text("out"), "  - +100 in call_kernel");
+    expect_contains(file_text("out"), ": +100, in getppid, called 100 more times");
 }
 
 static uint64_t count_in_function(const char *region, const char *function, const char *event)

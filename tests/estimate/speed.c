@@ -26,7 +26,7 @@ Test(speed, fails_what_is_slower_in_as_many_instructions)
         snprintf(line, sizeof line, "\n- %s, estimated-cycles", regions[i]);
         expect_contains(file_text("out"), line);
     }
-    expect_contains(file_text("out"), " in divide (");
+    expect_contains(file_text("out"), "\n  - divide, changes.c:");
     expect_verdict(CHECK "--judge instructions ./new", 0, "passed: 8 of 8");
 }
 
@@ -34,7 +34,7 @@ Test(speed, is_pointed_out_by_default)
 {
     expect_success(CHANGES("-DSLOWER=1 -o new"));
     expect_verdict(PMC "gate --against ./old ./new", 0, "no rule gates it; --judge speed does\n");
-    expect_verdict(PMC "gate --against ./old ./old", 0, "estimated-cycles (simulated)");
+    expect_verdict(PMC "gate -f markdown --against ./old ./old", 0, "estimated-cycles (simulated)");
     expect_no_word("Cautions");
 }
 

@@ -21,9 +21,11 @@ Test(measuring, catches_a_small_regression_and_names_its_function_first)
     expect_verdict(CHECK "-l instructions:u=0.01% ./new", 1, "FAILED: 2 of 3");
     line = strstr(file_text("out"), "\n- ");
     cr_expect(line && line == strstr(line, "\n- main/parse, instructions (simulated): 100,0"));
-    expect_contains(line, "over the limit instructions:u=0.01%\n  - +200 in tokenise (100,00");
-    cr_expect_null(strstr(line, "in emit"), "a pause was charged to its region");
-    expect_verdict(GATE "--against ./old -l instructions=0.1% ./new", 1, "+200 in tokenise");
+    expect_contains(line,
+                    "over the limit instructions:u=0.01%\n  - tokenise, program.c:13: +200\n");
+    cr_expect_null(strstr(line, "  - emit"), "a pause was charged to its region");
+    expect_verdict(GATE "--against ./old -l instructions=0.1% ./new", 1,
+                   "tokenise, program.c:13: +200");
     expect_success("cmp r.json kept &&" GATE "--save r.json ./old && cmp r.json kept");
 }
 
@@ -80,7 +82,7 @@ Test(measuring, gives_no_advice_that_cannot_be_followed)
 Test(measuring, measures_an_old_baseline_in_its_own_way)
 {
     expect_success(GATE "--save r.json -r 1 ./old touchy");
-    expect_verdict(CHECK "./old touchy", 0, " 0% ");
+    expect_verdict(CHECK "-f markdown ./old touchy", 0, " 0% ");
     expect_no_word("anew");
     expect_success("sed -i 's/by-length/alignment-blind/; /\"clock\"/d' r.json");
     expect_verdict(CHECK "./old touchy", 1, "Save the baseline anew");

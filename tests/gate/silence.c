@@ -40,7 +40,7 @@ Test(silence, each_call_gets_dearer_as_calls_get_fewer)
     expect_caution("The rule instructions/call=1% gates that");
     expect_verdict(CHECK "-l instructions/call=1% ./new", 1,
                    "work, instructions/call (simulated): 4,");
-    expect_contains(file_text("out"), "  - +2,000 in work");
+    expect_contains(file_text("out"), "  - work, shapes.c:38: +2,000");
     expect_verdict(GATE "-r 1 --against ./new -l instructions/call=1% ./old", 0, "passed: 1 of 1");
     expect_verdict(CHECK "-l instructions/call=max:5000 ./old", 0, "passed: 2 of 2");
     expect_verdict(CHECK "-l instructions/call=max:5000 ./new", 1, "over the budget");
@@ -59,7 +59,7 @@ Test(silence, work_moves_out_of_a_region)
     expect_verdict(CHECK "-l 'instructions=1%@(outside regions)' ./new", 3, "save it again");
     expect_success(GATE "--save r.json -r 1 -l 'instructions=1%@(outside regions)' ./old");
     expect_verdict(CHECK "./old", 0, "passed: 2 of 2");
-    expect_verdict(CHECK "./new", 1, "  - +198,000 in helper");
+    expect_verdict(CHECK "./new", 1, "  - helper, shapes.c:28: +198,000");
     expect_equal(run(GATE "--save r.json --accept work ./new"), 2);
     expect_success(GATE "--save r.json --accept work --accept '(outside regions)' ./new");
     expect_verdict(CHECK "./new", 0, "passed: 2 of 2");
@@ -91,7 +91,7 @@ Test(silence, simulated_and_kernel_events_are_gated_together)
     expect_contains(file_text("err"), "also runs natively, for page-faults");
     expect_verdict(CHECK "./old", 0, "passed: 2 of 2");
     expect_verdict(CHECK "./faulting", 1, "- work, page-faults: ");
-    expect_verdict(CHECK "./longer", 1, "  - +20,000 in work");
+    expect_verdict(CHECK "./longer", 1, "  - work, shapes.c:38: +20,000");
 }
 
 Test(silence, only_the_first_run_gets_the_input)

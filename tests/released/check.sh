@@ -41,8 +41,8 @@ old_programs_run_under_todays_command() {
     expect_log '^parse +[0-9.]+% +2,36[0-9],'
 
     expect 0 cc "${old[@]}" -DPMC_BENCH_MAIN "$here/benchmark.c" -o old-benchmark
-    expect 0 "$pmc" gate -r 1 --against ./old-benchmark ./old-benchmark
-    expect_log 'spin +instructions/op .* 1,0[01][0-9.]* '
+    expect 0 "$pmc" gate -r 1 -f markdown --against ./old-benchmark ./old-benchmark
+    expect_log 'spin +. +instructions/op .* 1,0[01][0-9.]* '
     expect 3 "$pmc" gate -r 1 --judge speed --against ./old-benchmark ./old-benchmark
     expect_log 'spin, estimated-cycles.*older pmc.h'
 }
@@ -64,13 +64,13 @@ gate() {
     # What the string routines cost follows the compiler that built them.
     [[ $2 != program.json || $(cc -dumpfullversion) = 12.2.0 ]] || rules=(--limit instructions=off@copy)
     expect 0 cc "${new[@]}" -O2 "${@:3}" -o gated
-    expect "$1" "$pmc" gate --baseline "$release/$2" "${rules[@]}" ./gated
+    expect "$1" "$pmc" gate -f markdown --baseline "$release/$2" "${rules[@]}" ./gated
 }
 
 old_baselines_gate_as_they_did() {
     has_simulator "$build" || return 0
     gate 0 program.json "$here/program.c" "$build/lib/libpmc.a"
-    expect_log '^parse +instructions .* 100,00. +100,0.. '
+    expect_log '^. parse +. +instructions .* 100,00. . +100,0.. '
     ! grep 'fewer instructions' log || fail "the same program counts otherwise now"
     gate 1 program.json "$here/program.c" "$build/lib/libpmc.a" -DTURNS=50600
     gate 3 program.json "$here/program.c" "$build/lib/libpmc.a" -DMISSPELT='"other"'

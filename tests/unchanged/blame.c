@@ -50,6 +50,19 @@ Test(blame, is_by_function_for_a_baseline_that_has_no_lines)
     expect_verdict(CHECK "./new", 1, "\n  - malloc: +");
 }
 
+Test(blame, is_not_repeated_for_each_of_many_regions)
+{
+    expect_success(
+        "for i in $(seq 20); do echo \"void f$i(void){spin();spin();}\"; done >all.h &&"
+        "(echo '__attribute__((noinline)) void spin(void){for(volatile int i=0;i<N;i++);}';"
+        "cat all.h; echo 'int main(){'; seq -f 'f%g();' 20; echo '}') >many.c");
+    expect_success("cc -g -DN=1000 many.c -o old && cc -g -DN=1100 many.c -o new");
+    expect_success(GATE "-r 1 --functions 'f[0-9]*' --against ./old ./new | grep -c spin,");
+    cr_expect_str_eq(file_text("out"), "3\n");
+    expect_verdict(GATE "-r 1 --functions 'f[0-9]*' --against ./new ./old", 0,
+                   "\n10 more figures changed\n");
+}
+
 Test(blame, stands_above_a_count_of_what_is_unchanged)
 {
     expect_success(NUMBERS("-g -o old") "&&" NUMBERS("-g -DSORTS -o new"));

@@ -5,7 +5,7 @@
 
 static volatile long sink;
 
-APART static void release(char *buffer)
+APART __attribute__((used)) static void release(char *buffer)
 {
 #line 400
     free(buffer);
@@ -20,7 +20,7 @@ APART static void parse_number(const char *text, size_t length)
     release(buffer);
 #endif
     for (size_t i = 0; i < length; i++)
-        sink = text[i];
+        sink = (unsigned char)text[i];
 }
 
 static int by_value(const void *a, const void *b)

@@ -67,6 +67,23 @@ static void BM_warm(benchmark::State &state)
 }
 BENCHMARK(BM_warm);
 
+// Each round's buffer is fresh from the kernel.
+static void BM_fresh(benchmark::State &state)
+{
+    const size_t size = 64 << 20;
+    char *buffer = new char[size];
+
+    benchmark::DoNotOptimize(buffer);
+    for ([[maybe_unused]] auto _ : state) {
+        for (size_t i = 0; i < 1000; i++)
+            buffer[i * 4160] = 1;
+        benchmark::ClobberMemory();
+        spin(500000);
+    }
+    delete[] buffer;
+}
+BENCHMARK(BM_fresh);
+
 static void BM_changed(benchmark::State &state)
 {
     for ([[maybe_unused]] auto _ : state)

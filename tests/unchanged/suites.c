@@ -53,27 +53,30 @@ Test(suites, give_each_benchmark_its_own_work)
                  {"BM_batches", 200},
                  {"BM_manual/manual_time", 2000}};
 
-    expect_success(PMC "run --benchmarks -e instructions,l1d-misses -o r.json ./old");
+    expect_success(PMC
+                   "run --benchmarks -e instructions,l1d-misses,estimated-cycles -o r.json ./old");
     for (size_t i = 0; i < LENGTH(cases); i++)
         expect_within(per_iteration(cases[i].name, "instructions"), cases[i].instructions + 10, 10);
     expect_equal(number_at(benchmark("fixed/50/iterations:77"), "operations"), 77);
     expect_equal(number_at(benchmark("BM_spin/64"), "operations"), 4096);
-    expect_equal(number_at(benchmark("threaded/50/threads:3"), "operations"), 3 * 4096);
+    expect_equal(number_at(benchmark("threaded/50/threads:3"), "operations"), 3 * 65536);
     cr_expect_lt(per_iteration("BM_warm", "instructions"), 2500);
     expect_equal(per_iteration("BM_warm", "l1d-misses"), 0);
+    cr_expect_lt(per_iteration("BM_fresh", "estimated-cycles"), 1000000);
     expect_equal(problem_count(saved(), "broken-benchmark", "BM_skipped"), 1);
     cr_expect_str_empty(file_text("out"));
+    expect_verdict(PMC "report --regions BM_spin/64 r.json", 0, "means of one iteration");
 }
 
 Test(suites, are_gated_with_no_flag)
 {
     expect_success(SUITE("-DTURNS=2000 -o new"));
-    expect_verdict(PMC "gate --against ./old -- ./new", 1, "FAILED: 1 of 12");
+    expect_verdict(PMC "gate --against ./old -- ./new", 1, "FAILED: 1 of 13");
     expect_contains(file_text("out"), "\n- BM_changed/1, instructions/op");
     expect_contains(file_text("out"), "spin, suite.cpp:10: +3,800");
     expect_no_word("operations, and now has");
     expect_verdict(GATE "-r 1 -l instructions=off@BM_changed/1 --against ./old ./new", 0,
-                   "11 of 11");
+                   "12 of 12");
 }
 
 Test(suites, are_measured_as_their_baseline_was)
@@ -86,9 +89,9 @@ Test(suites, are_measured_as_their_baseline_was)
 
 Test(suites, are_recorded_on_request)
 {
-    expect_success(PMC "record --benchmarks -o r.json ./old --benchmark_filter=BM_paused");
-    expect_contains(file_text("err"), "\nBM_paused ");
-    expect_contains(file_text("err"), " 32,000  suite.cpp:10 ");
+    expect_success(PMC "record --benchmarks -o r.json ./old --benchmark_filter=BM_paused 2>shown");
+    expect_contains(file_text("shown"), "\nBM_paused ");
+    expect_success("grep -q ' 32,0..  suite.cpp:10 ' shown");
 }
 
 Test(suites, that_cannot_be_read_say_why)

@@ -17,7 +17,7 @@
 enum {
     GROWTH = 16,
     MOST_ITERATIONS = 1 << 16,
-    ENOUGH_WORK = 200000,      /* instructions in a thread's loop, with what is paused */
+    ENOUGH_WORK = 500000,      /* instructions in a thread's loop, with what is paused */
     TOO_MUCH_WORK = 100000000, /* to go on to the old build's count */
     LONG_ENOUGH = 1000000      /* seconds, for any minimum time */
 };
@@ -129,6 +129,8 @@ static void start_loop(struct attempt *attempt)
         log_problem("unreadable");
     if (!attempt->state)
         return;
+    if (chosen_events & NEEDS_TIMING) /* a long run would touch the set-up's pages only once */
+        pages_set_all_present();
     attempt->is_looping = True;
     attempt->instructions = counts[PMCI_SIM_INSTRUCTIONS];
     nest_begin_benchmark(current.name, &attempt->round->is_dropped);

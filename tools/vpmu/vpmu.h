@@ -225,6 +225,7 @@ void timing_rehearse(struct timing *core, Bool is_on); /* `core` may be NULL */
 void timing_hand_over_blame(void);
 void timing_forget_block(Addr translation, VexGuestExtents extents);
 void pages_set(Addr start, SizeT size, Bool are_present);
+void pages_set_all_present(void); /* of those that are mapped now */
 
 /* Called by translated code, before a reading. */
 void timing_fence(void);

@@ -33,7 +33,7 @@ void baseline_trim(struct results *results, const struct rules *rules)
 {
     struct pmci_report *report = &results->report;
     struct region *process = region_find(results->root, PROCESS_REGION);
-    bool is_gated = false;
+    bool is_gated = rules->take_lone_process && !has_regions(results->root);
     size_t kept = 0;
 
     results->conditions[JUDGE] = rules->aim == AIM_SPEED ? "speed" : NULL;

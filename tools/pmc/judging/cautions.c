@@ -198,9 +198,10 @@ static void caution_on_ungated(struct verdict *verdict, const struct results *ol
                               ? "; --judge speed does"
                               : ""));
     if (count > MOST_UNGATED)
-        texts_add(&verdict->cautions,
-                  text_of("%zu more figures that no rule gates rose as well; the table has them",
-                          count - MOST_UNGATED));
+        texts_add(
+            &verdict->cautions,
+            text_of("%zu more that no rule gates rose as well; Markdown and JSON have them all",
+                    count - MOST_UNGATED));
     free(risen);
 }
 

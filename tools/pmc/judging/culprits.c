@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#define FUNCTIONS_SHARE 0.05 /* of the greatest rise, the least that is worth naming */
+
 /* Of a function's rise, the least that is worth naming. */
 #define CALLEES_SHARE 0.1
 #define SECOND_LINES_SHARE 0.25
@@ -152,7 +154,8 @@ static void choose(struct finding *finding, struct suspect *suspects, size_t cou
         struct culprit *culprit = &suspects[i].culprit;
         double rise = culprit->new - culprit->old;
 
-        if (fabs(rise) < greatest / 100 || (rise > 0 ? i >= MOST_CULPRITS - 1 : i < count - 1))
+        if (fabs(rise) < greatest * FUNCTIONS_SHARE ||
+            (rise > 0 ? i >= MOST_CULPRITS - 1 : i < count - 1))
             continue;
         if (rise > 0) {
             name_lines(culprit, suspects[i].shares);

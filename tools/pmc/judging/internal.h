@@ -96,13 +96,7 @@ struct lines {
 /* Leaves one entry for each new line, with its rise. The greatest comes first. */
 void find_rises(struct lines old, struct lines *new);
 
-/* ---- verdict_table.c ---- */
-
-/* Whether it stands among the failures, and so needs no row. */
-bool is_explained(const struct verdict *verdict, const struct finding *finding);
-void put_figures(struct pmci_sink *sink, const struct verdict *verdict, bool is_markdown);
-
-/* ---- verdict_text.c, verdict_data.c ---- */
+/* ---- verdict_text.c, verdict_page.c, verdict_data.c ---- */
 
 /* With thousands apart, and decimals only for a fraction. */
 const char *figure_text(double value);
@@ -111,7 +105,6 @@ const char *figure_cell(const struct figure *figure);
 const char *event_text(const struct finding *finding);
 const char *verdict_summary(const struct verdict *verdict);
 const char *outcome_word(enum outcome outcome);
-const char *event_text(const struct finding *finding);
 
 /* A sentence on a finding that did not pass. */
 const char *finding_text(const struct finding *finding);

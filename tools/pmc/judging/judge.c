@@ -195,15 +195,6 @@ void sort_findings(struct verdict *verdict)
         qsort(verdict->findings, verdict->count, sizeof *verdict->findings, worst_first);
 }
 
-static bool has_regions(const struct region *region)
-{
-    for (size_t i = 0; i < region->child_count; i++) {
-        if (has_regions(region->children[i]))
-            return true;
-    }
-    return region->values && !region_is_process(region);
-}
-
 static bool gates_process(const struct rules *rules)
 {
     for (size_t i = 0; i < rules->count; i++) {
@@ -234,7 +225,8 @@ static void conclude(struct judging *judging)
     sort_findings(verdict);
     verdict->outcome = verdict->count ? verdict->findings[0].outcome : SHOWN;
     if (judging->is_comparable && !has_regions(judging->new->root) && verdict->outcome != PASSED &&
-        verdict->outcome != REGRESSED && !gates_process(judging->rules)) {
+        verdict->outcome != REGRESSED && !gates_process(judging->rules) &&
+        !judging->rules->take_lone_process) {
         texts_add(&verdict->obstacles,
                   "no regions were recorded; build without PMC_DISABLE and end by exit(), choose "
                   "some by --functions, or gate "
@@ -281,6 +273,9 @@ struct verdict judge(struct results *old, struct results *new, struct rules *rul
     conclude(&judging);
     if (!judging.is_comparable)
         return *verdict;
+    if (rules->take_lone_process && has_nothing_to_gate(new, rules))
+        texts_add(&verdict->notes, "the program has no regions, so the whole process is gated, "
+                                   "with its start-up; --functions can choose parts of it");
     add_cautions(verdict, old, new);
     remark_on_regions(verdict, old);
     for (size_t i = rules_default_count(rules); i < rules->count; i++)

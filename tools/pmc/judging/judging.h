@@ -36,6 +36,7 @@ struct rules {
     struct rule *list; /* the defaults first */
     size_t count;
     enum aim aim;
+    bool take_lone_process; /* a rule with no glob then covers a process that has no regions */
 };
 
 struct rules rules_new(void);

@@ -1,8 +1,8 @@
 /* Which lines of a function got dearer.
  *
  * An edit moves the lines after it, and the old source may be gone. So the two builds' lines are
- * paired as a diff would pair them: in order, and so that their costs differ least. Differences count
- * by their square roots, which prefers one large change to several that add up to as much. */
+ * paired as a diff would pair them: in order, and so that their costs differ least. Differences
+ * count by their square roots, which prefers one large change to several that add up to as much. */
 #include "internal.h"
 
 #include <math.h>

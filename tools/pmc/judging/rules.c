@@ -249,18 +249,18 @@ bool rule_covers(const struct rule *rule, const struct region *region)
 {
     if (is_of_process(region))
         return text_order(rule->glob, region->name) == 0;
-    return !rule->glob || pmci_glob_match(rule->glob, region_glob_path(region)) ||
-           (region->operations && /* a suite's names have slashes of their own */
-            pmci_glob_match_name(rule->glob, strchr(rule->glob, '\0'), region->name));
+    return !rule->glob || region_matches(region, rule->glob);
 }
 
 const struct rule *rules_find(struct rules *rules, enum limit_kind kind,
                               const struct region *region, const char *event)
 {
+    bool is_lone = rules->take_lone_process && region_is_lone_process(region);
     struct rule *found = NULL;
 
     for (struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
-        if ((rule->kind == kind || rule->kind == OFF) && rule_covers(rule, region) &&
+        if ((rule->kind == kind || rule->kind == OFF) &&
+            (rule_covers(rule, region) || (is_lone && !rule->glob)) &&
             same_event(rule->event, event)) {
             rule->has_matched = true;
             found = rule;

@@ -1,4 +1,4 @@
-/* A verdict for people: on a terminal, or in Markdown. */
+/* The words for a verdict's figures, findings and culprits. */
 #include "internal.h"
 
 #include <math.h>
@@ -117,75 +117,4 @@ const char *culprit_text(const struct culprit *culprit)
         lines = text_of("%s and %s", lines, basename(culprit->second_line));
     return text_of("%s%s: %s%s", culprit->function, lines, signed_text(culprit->new - culprit->old),
                    callees_text(culprit));
-}
-
-static void put_item(struct pmci_sink *sink, const char *bullet, const char *text,
-                     enum pmci_escape escape)
-{
-    pmci_put(sink, bullet);
-    pmci_put_text(sink, text, escape);
-    pmci_put(sink, "\n");
-}
-
-static void put_failures(struct pmci_sink *sink, const struct verdict *verdict,
-                         enum pmci_escape escape)
-{
-    pmci_put(sink, verdict->outcome == PASSED ? "" : "\n");
-    for (size_t i = 0; i < verdict->obstacles.count; i++)
-        put_item(sink, "- ", verdict->obstacles.list[i], escape);
-    for (size_t i = 0; i < verdict->count; i++) {
-        const struct finding *finding = &verdict->findings[i];
-
-        if (!is_explained(verdict, finding))
-            continue;
-        put_item(sink, "- ", finding_text(finding), escape);
-        for (unsigned j = 0; j < finding->culprit_count; j++)
-            put_item(sink, "  - ", culprit_text(&finding->culprits[j]), escape);
-    }
-}
-
-/* Once for each reason. */
-static void put_estimates(struct pmci_sink *sink, const struct verdict *verdict,
-                          enum pmci_escape escape)
-{
-    struct texts reasons = {0};
-
-    for (size_t i = 0; i < 2 * verdict->count; i++) {
-        const struct finding *finding = &verdict->findings[i / 2];
-        const char *why = (i % 2 ? &finding->new : &finding->old)->why_estimated;
-        size_t known = 0;
-
-        while (why && known < reasons.count && strcmp(reasons.list[known], why) != 0)
-            known++;
-        if (why && known == reasons.count)
-            put_item(sink, known ? "- " : "\nWhere a value is not exact\n- ",
-                     *APPEND(reasons.list, reasons.count) = why, escape);
-    }
-    free(reasons.list);
-}
-
-static void write_for(struct pmci_sink *sink, const struct verdict *verdict,
-                      enum pmci_escape escape)
-{
-    put_item(sink, escape == PMCI_FOR_MARKDOWN ? "### pmc " : "pmc ", verdict_summary(verdict),
-             escape);
-    put_failures(sink, verdict, escape);
-    pmci_put(sink, verdict->cautions.count ? "\nCautions\n" : "");
-    for (size_t i = 0; i < verdict->cautions.count; i++)
-        put_item(sink, "- ", verdict->cautions.list[i], escape);
-    put_figures(sink, verdict, escape == PMCI_FOR_MARKDOWN);
-    put_estimates(sink, verdict, escape);
-    pmci_put(sink, verdict->notes.count ? "\nNotes\n" : "");
-    for (size_t i = 0; i < verdict->notes.count; i++)
-        put_item(sink, "- ", verdict->notes.list[i], escape);
-}
-
-void write_verdict_text(struct pmci_sink *sink, const void *content)
-{
-    write_for(sink, content, PMCI_FOR_TERMINAL);
-}
-
-void write_verdict_markdown(struct pmci_sink *sink, const void *content)
-{
-    write_for(sink, content, PMCI_FOR_MARKDOWN);
 }

@@ -164,9 +164,9 @@ struct sharing find_shared_libraries(const struct build *old, const struct build
         if (is_the_systems(library) || !texts_hold(&new->files, library))
             continue;
         why = why_not_to_share(library, old, new);
-        if (!why)
+        if (!why && !is_runtime_library(library))
             texts_add(&sharing.others, library);
-        else if (!sharing.obstacle)
+        if (!sharing.obstacle)
             sharing.obstacle = why;
     }
     return sharing;

@@ -220,11 +220,25 @@ static void refuse_both_kinds(const struct plan *plan)
             simulators, kernels);
 }
 
+static bool has_simulated_event(const char *list)
+{
+    struct plan *plan = NEW(struct plan, 0);
+    bool has_one = false;
+
+    plan_take_events(plan, list);
+    for (unsigned i = 0; i < plan->event_count; i++)
+        has_one |= pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_NONE;
+    free(plan);
+    return has_one;
+}
+
 static bool simulates_functions(const struct plan_options *options, const char *program)
 {
     const struct results *baseline = options->baseline;
 
     if (!options->functions || !program || options->pmu == PMU_HARDWARE || simulator_missing())
+        return false;
+    if (options->pmu == PMU_AUTO && options->events && !has_simulated_event(options->events))
         return false;
     if (baseline && baseline->conditions[FUNCTION_GLOBS])
         return baseline->conditions[FUNCTIONS_BY] != NULL;

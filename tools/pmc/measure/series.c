@@ -80,7 +80,7 @@ static bool has_same_instructions(const struct region *a, const struct region *b
     if (!b || a->child_count != b->child_count || !a->values != !b->values || a->calls != b->calls)
         return false;
     if (a->values && a->values[event].stats.total != b->values[event].stats.total &&
-        (counts_process || !region_is_process(a)))
+        (counts_process || !region_is_process(a) || region_is_lone_process(a)))
         return false;
     for (size_t i = 0; i < a->child_count; i++) {
         if (!has_same_instructions(a->children[i], region_find(b, a->children[i]->name), event,

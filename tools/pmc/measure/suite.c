@@ -87,7 +87,7 @@ void note_suite_problem(struct results *results, char *text)
     else
         results_add_problem(results, PMCI_LOST_REPORT,
                             "benchmarks are missing, as the suite's Google Benchmark cannot be "
-                            "read; use version 1.5 or later, built without -flto and with "
+                            "read; use a version from 1.7 to 1.9, built without -flto and with "
                             "libstdc++'s C++11 strings or libc++",
                             1);
 }

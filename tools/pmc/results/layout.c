@@ -41,6 +41,20 @@ static void fill_row(struct pmci_row *row, const struct region *region, const st
     row->spreads = spreads;
 }
 
+/* Notes each glob that matches. */
+static bool is_selected(struct pmci_globs *globs, const struct region *region)
+{
+    bool is_matched = globs->size == 0;
+
+    for (unsigned i = 0; i < globs->size; i++) {
+        if (region_matches(region, globs->list[i])) {
+            globs->matched[i] = true;
+            is_matched = true;
+        }
+    }
+    return is_matched;
+}
+
 static void add_rows(struct layout *layout, struct region *parent,
                      const struct pmci_row *parent_row)
 {
@@ -54,7 +68,7 @@ static void add_rows(struct layout *layout, struct region *parent,
         *row = (struct pmci_row){.parent = parent_row,
                                  .name = region->name,
                                  .depth = parent_row ? parent_row->depth + 1 : 0};
-        if (region->values && pmci_globs_select(&layout->globs, region_glob_path(region)))
+        if (region->values && is_selected(&layout->globs, region))
             fill_row(row, region, layout);
         add_rows(layout, region, row);
         if (!row->stats && row == &section->rows[section->size - 1])

@@ -230,6 +230,20 @@ bool region_is_process(const struct region *region)
     return region->parent && !region->parent->parent && strcmp(region->name, PROCESS_REGION) == 0;
 }
 
+bool has_regions(const struct region *region)
+{
+    for (size_t i = 0; i < region->child_count; i++) {
+        if (has_regions(region->children[i]))
+            return true;
+    }
+    return region->values && !region_is_process(region);
+}
+
+bool region_is_lone_process(const struct region *region)
+{
+    return region_is_process(region) && !has_regions(region->parent);
+}
+
 const char *region_path(const struct region *region)
 {
     return region->parent->parent ? text_of("%s/%s", region_path(region->parent), region->name)
@@ -247,6 +261,13 @@ static const char *region_up(const void **parent)
 struct pmci_glob_path region_glob_path(const struct region *region)
 {
     return (struct pmci_glob_path){region->name, region->parent, region_up};
+}
+
+/* The names of a suite's benchmarks have slashes of their own. */
+bool region_matches(const struct region *region, const char *glob)
+{
+    return pmci_glob_match(glob, region_glob_path(region)) ||
+           (region->operations && pmci_glob_match_name(glob, strchr(glob, '\0'), region->name));
 }
 
 int text_order(const char *a, const char *b)

@@ -144,7 +144,9 @@ void sort_children(struct region *parent, int event);
 const char *reported_name(const struct region *parent, const char *name);
 void region_take_facts(struct region *to, const struct region *from); /* those five */
 bool region_is_process(const struct region *region);
-const char *region_path(const struct region *region); /* its names, joined by slashes */
+bool has_regions(const struct region *root);
+bool region_is_lone_process(const struct region *region); /* of a program with no regions */
+const char *region_path(const struct region *region);     /* its names, joined by slashes */
 
 /* Its total, or if it is only a step in paths, that of the regions below. */
 uint64_t region_total(const struct region *region, int event);
@@ -160,6 +162,7 @@ void value_add_samples(struct results *owner, struct value *value, uint64_t buck
 
 /* For the header's globs, so that the command matches them as PMC_REGIONS does. */
 struct pmci_glob_path region_glob_path(const struct region *region);
+bool region_matches(const struct region *region, const char *glob);
 
 /* ---- problems.c ---- */
 

@@ -39,7 +39,7 @@ struct object {
     Dwarf_Addr elf_bias, dwarf_bias;
     struct extents symbols, functions;
     enum ownership ownership;
-    void *answers; /* for tsearch() */
+    void *located; /* for tsearch() */
 };
 
 /* ---- symbols.c ---- */

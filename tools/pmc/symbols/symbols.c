@@ -3,14 +3,8 @@
 #include "internal.h"
 
 #include <fcntl.h>
-#include <search.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct answer {
-    uint64_t offset;
-    struct location location;
-};
 
 static int by_start(const void *first, const void *second)
 {
@@ -159,19 +153,6 @@ struct object *object_of(const char *path, enum detail detail)
     return object;
 }
 
-/* What the header inlines is its host's. */
-static void follow_inlining(Dwarf_Die scope, Dwarf_Addr address, struct location *location)
-{
-    while (step_into_inlined(&scope, address)) {
-        const char *name = name_of(&scope);
-
-        if (name && !is_pmcs_name(name)) {
-            location->hosts = text_of("%s%s\n", location->hosts, location->function);
-            location->function = name;
-        }
-    }
-}
-
 uint64_t address_in_file(Elf *elf, uint64_t offset)
 {
     GElf_Phdr segment;
@@ -181,44 +162,6 @@ uint64_t address_in_file(Elf *elf, uint64_t offset)
             return offset - segment.p_offset + segment.p_vaddr;
     }
     return 0;
-}
-
-static struct location locate(const struct object *object, uint64_t offset)
-{
-    Dwarf_Addr address = address_in_file(object->elf, offset) + object->elf_bias;
-    const struct extent *symbol = extent_at(&object->symbols, address);
-    struct extent *function = extent_at(&object->functions, address - object->dwarf_bias);
-    struct location location = {.hosts = ""};
-
-    location.function = symbol ? readable_name(symbol->symbol) : NULL;
-    if (function && (!symbol || !is_mangled(symbol->symbol)) && name_of(&function->function))
-        location.function = name_of(&function->function);
-    location.is_pmcs = location.function && is_pmcs_name(location.function);
-    if (function && location.function) {
-        follow_inlining(function->function, address - object->dwarf_bias, &location);
-        location.line = line_at(&function->function, address - object->dwarf_bias);
-    }
-    return location;
-}
-
-static int by_offset(const void *first, const void *second)
-{
-    return ORDER(((const struct answer *)first)->offset, ((const struct answer *)second)->offset);
-}
-
-const struct location *object_locate(struct object *object, uint64_t offset)
-{
-    struct answer key = {.offset = offset};
-    struct answer **found = tfind(&key, &object->answers, by_offset);
-    struct answer *answer;
-
-    if (found)
-        return &(*found)->location;
-    key.location = locate(object, offset);
-    if (object->detail == BY_FUNCTION)
-        key.location.own = own_place_at(object, offset);
-    answer = kept_like(&key, sizeof key, &object->answers, by_offset);
-    return &answer->location;
 }
 
 /* The start files put gcc's name in every program, so any other compiler's comes later. */

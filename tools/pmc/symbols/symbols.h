@@ -32,11 +32,8 @@ struct location {
 
 struct object;
 
-/* Each file is opened once. One that cannot be read has no symbols. */
+/* Each version of a file is opened once. One that cannot be read has no symbols. */
 struct object *object_of(const char *path, enum detail detail);
-
-/* The answer lasts, and is the same pointer each time. */
-const struct location *object_locate(struct object *object, uint64_t offset);
 
 /* The address that the file gives to one of its bytes; 0 if no segment holds it. */
 uint64_t address_in_file(Elf *elf, uint64_t offset);
@@ -51,6 +48,11 @@ struct program_facts {
 };
 
 struct program_facts program_facts(const char *path);
+
+/* ---- locations.c ---- */
+
+/* The answer lasts, and is the same pointer each time. */
+const struct location *object_locate(struct object *object, uint64_t offset);
 
 /* ---- names.c ---- */
 

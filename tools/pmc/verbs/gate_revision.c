@@ -169,6 +169,7 @@ int gate_against_revision(struct gate *gate, char **command)
     struct verdict verdict;
 
     change.command = portable_command(change.repository, command);
+    gate->judging.rules.take_lone_process = true;
     anchor_outputs(&gate->judging.outputs);
     find_base(&change);
     read_trailers(&change);

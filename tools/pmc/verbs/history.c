@@ -150,6 +150,7 @@ int history_verb(int argc, char **argv)
     survey.command = portable_command(survey.repository, argv + optind);
     list_points(&survey);
     gate->mode = OPTION_AGAINST_REV; /* each commit needs the same input */
+    gate->judging.rules.take_lone_process = true;
     if (survey.bisects)
         bisect(&survey);
     for (size_t i = 0; !survey.bisects && i < survey.history.count; i++)

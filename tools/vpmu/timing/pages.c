@@ -4,11 +4,14 @@
  * and follow the machine's huge pages and its load. */
 #include "timing.h"
 
+#include <pub_tool_aspacehl.h>
 #include <pub_tool_aspacemgr.h>
+#include <pub_tool_mallocfree.h>
 
 enum {
-    PAGES = 1 << 25,  /* Valgrind gives the program no address beyond those */
-    FAULT_AROUND = 16 /* pages of a file that the kernel maps at once */
+    PAGES = 1 << 25,        /* Valgrind gives the program no address beyond those */
+    MOST_AT_ONCE = 1 << 30, /* bytes; a larger mapping is mostly a reservation */
+    FAULT_AROUND = 16       /* pages of a file that the kernel maps at once */
 };
 
 static ULong present[PAGES / 64];
@@ -49,4 +52,19 @@ void pages_set(Addr start, SizeT size, Bool are_present)
 
     for (Addr page = (start + rest) >> PAGE_BITS; page < (start + size + rest) >> PAGE_BITS; page++)
         set_present(page, are_present);
+}
+
+void pages_set_all_present(void)
+{
+    Int count;
+    Addr *starts = VG_(get_segment_starts)(SkAnonC, &count);
+
+    for (Int i = 0; i < count; i++) {
+        const NSegment *segment = VG_(am_find_nsegment)(starts[i]);
+
+        if (segment && segment->hasW)
+            pages_set(segment->start, VG_MIN(segment->end + 1 - segment->start, MOST_AT_ONCE),
+                      True);
+    }
+    VG_(free)(starts);
 }

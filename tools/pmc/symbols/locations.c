@@ -1,0 +1,60 @@
+/* The function and the line of an instruction in a file. */
+#include "internal.h"
+
+#include <search.h>
+
+struct located {
+    uint64_t offset;
+    struct location location;
+};
+
+/* What the header inlines is its host's. */
+static void follow_inlining(Dwarf_Die scope, Dwarf_Addr address, struct location *location)
+{
+    while (step_into_inlined(&scope, address)) {
+        const char *name = name_of(&scope);
+
+        if (name && !is_pmcs_name(name)) {
+            location->hosts = text_of("%s%s\n", location->hosts, location->function);
+            location->function = name;
+        }
+    }
+}
+
+static struct location locate(const struct object *object, uint64_t offset)
+{
+    Dwarf_Addr address = address_in_file(object->elf, offset) + object->elf_bias;
+    const struct extent *symbol = extent_at(&object->symbols, address);
+    struct extent *function = extent_at(&object->functions, address - object->dwarf_bias);
+    struct location location = {.hosts = ""};
+
+    location.function = symbol ? readable_name(symbol->symbol) : NULL;
+    if (function && (!symbol || !is_mangled(symbol->symbol)) && name_of(&function->function))
+        location.function = name_of(&function->function);
+    location.is_pmcs = location.function && is_pmcs_name(location.function);
+    if (function && location.function) {
+        follow_inlining(function->function, address - object->dwarf_bias, &location);
+        location.line = line_at(&function->function, address - object->dwarf_bias);
+    }
+    return location;
+}
+
+static int by_offset(const void *first, const void *second)
+{
+    return ORDER(((const struct located *)first)->offset, ((const struct located *)second)->offset);
+}
+
+const struct location *object_locate(struct object *object, uint64_t offset)
+{
+    struct located key = {.offset = offset};
+    struct located **found = tfind(&key, &object->located, by_offset);
+    struct located *located;
+
+    if (found)
+        return &(*found)->location;
+    key.location = locate(object, offset);
+    if (object->detail == BY_FUNCTION)
+        key.location.own = own_place_at(object, offset);
+    located = kept_like(&key, sizeof key, &object->located, by_offset);
+    return &located->location;
+}
