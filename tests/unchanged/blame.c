@@ -14,11 +14,36 @@ Test(blame, falls_on_the_line_that_calls_the_library)
     expect_verdict(CHECK "-o v.json ./new", 1, "\n  - parse_number, numbers.c:352");
     expect_contains(file_text("out"), ", in malloc, called 2,000 more times\n");
     expect_contains(file_text("out"), "\n  - release, numbers.c:400: +");
-    expect_contains(file_text("out"), ", in free, called 2,000 more times\n");
+    expect_contains(file_text("out"), ", in free, called 2,000 more times; as release is ");
     expect_contains(file_text("v.json"), "\"file\": \"numbers.c\",\n          \"line\": 352");
     expect_success(NUMBERS("-g -DSORTS -o new"));
     expect_verdict(CHECK "./new", 1, "%\n  - by_value, numbers.c:500: +");
     expect_no_word("qsort");
+}
+
+Test(blame, follows_more_calls_up_to_their_cause)
+{
+    expect_success(NUMBERS("-g -o old") "&&" NUMBERS("-g -DTWICE -o new") "&&" SAVE "load ./old");
+    expect_verdict(CHECK "./new", 1, "; as parse is called once more by load, numbers.c:600\n");
+    expect_success(NUMBERS("-g -DBUFFERS -o new"));
+    expect_verdict(CHECK "./new", 1, "parse_number, numbers.c:352");
+    expect_contains(file_text("out"), "in malloc, called 2,000 more times\n");
+}
+
+Test(blame, passes_over_a_renamed_function)
+{
+    expect_success(NUMBERS("-g -o old") "&&" NUMBERS("-g -DSORTS -Dparse_number=scan -o new"));
+    expect_verdict(GATE "-r 1 --functions load --against ./old ./new", 1, "%\n  - by_value");
+    expect_no_word("scan");
+}
+
+Test(blame, holds_a_function_against_itself_with_other_parameters)
+{
+    expect_success("echo '#include <string>\n__attribute__((noipa)) int use(TYPE s){return s[0];}"
+                   "int main(){return !use(std::string(99, 1));}' >use.cpp");
+    expect_success("g++ -O2 -g '-DTYPE=const std::string&' use.cpp -o old &&"
+                   "g++ -O0 -g -DTYPE=std::string use.cpp -o new");
+    expect_verdict(GATE "-r 1 --functions use --against ./old ./new", 1, "FAILED: 1 of 1");
 }
 
 Test(blame, needs_no_debug_information_for_a_function)
@@ -39,6 +64,7 @@ Test(blame, names_a_copy_that_was_a_reference)
         expect_verdict(CHECK "./new", 1, "%\n  - total, copies.cpp:1010");
         expect_no_word("\n  - std::");
         expect_no_word("alloc:");
+        expect_no_word("\n  - Row");
     }
 }
 

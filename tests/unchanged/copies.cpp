@@ -3,7 +3,11 @@
 #include <string>
 #include <vector>
 
-using Table = std::map<std::string, std::vector<int>>;
+struct Row {
+    std::vector<int> cells;
+};
+
+using Table = std::map<std::string, Row>;
 
 extern "C" __attribute__((noinline)) size_t total(const Table &table)
 {
@@ -17,7 +21,7 @@ extern "C" __attribute__((noinline)) size_t total(const Table &table)
 #line 1000
     for (auto &entry : table)
 #endif
-        sum += entry.first.size() + static_cast<size_t>(entry.second.back());
+        sum += entry.first.size() + static_cast<size_t>(entry.second.cells.back());
     asm volatile("1: dec %0; jnz 1b" : "+r"(turns)); // dearer than the copies, and unchanged
     return sum;
 }
@@ -27,6 +31,6 @@ int main()
     Table table;
 
     for (int i = 0; i < 500; i++)
-        table[std::string(40, 'k') + std::to_string(i)] = std::vector<int>(20, i);
+        table[std::string(40, 'k') + std::to_string(i)].cells.assign(20, i);
     return total(table) == 0;
 }

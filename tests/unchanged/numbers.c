@@ -1,4 +1,5 @@
-/* With BUFFERS, each number is copied to the heap; with SORTS, libc calls back into the program. */
+/* With BUFFERS, each number is copied to the heap; with SORTS, libc calls back into the program.
+ * With TWICE, all is parsed again. */
 #include <stdlib.h>
 
 #define APART __attribute__((noinline))
@@ -41,7 +42,17 @@ APART static void parse(void)
     qsort(values, 100, sizeof *values, by_value);
 }
 
-int main(void)
+APART static void load(void)
 {
     parse();
+#ifdef TWICE
+#line 600
+    parse();
+#endif
+    sink = 0;
+}
+
+int main(void)
+{
+    load();
 }

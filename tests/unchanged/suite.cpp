@@ -90,6 +90,17 @@ static void BM_changed(benchmark::State &state)
         spin(TURNS);
 }
 BENCHMARK(BM_changed)->Arg(1);
+BENCHMARK(BM_spin)->Name("twice")->Arg(10);
+BENCHMARK(BM_spin)->Name("twice")->Arg(10);
+
+static const auto *const registered =
+    benchmark::RegisterBenchmark("lambda", [](benchmark::State &state) {
+        for ([[maybe_unused]] auto _ : state) {
+#line 900
+            for (int i = 0; i < TURNS; i++)
+                benchmark::DoNotOptimize(i);
+        }
+    });
 
 static void BM_skipped(benchmark::State &state)
 {

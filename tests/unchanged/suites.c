@@ -51,6 +51,7 @@ Test(suites, give_each_benchmark_its_own_work)
                  {"patient/50/min_time:60.000/repeats:2", 100},
                  {"BM_paused", 2000},
                  {"BM_batches", 200},
+                 {"twice/10 #2", 20},
                  {"BM_manual/manual_time", 2000}};
 
     expect_success(PMC
@@ -71,12 +72,15 @@ Test(suites, give_each_benchmark_its_own_work)
 Test(suites, are_gated_with_no_flag)
 {
     expect_success(SUITE("-DTURNS=2000 -o new"));
-    expect_verdict(PMC "gate --against ./old -- ./new", 1, "FAILED: 1 of 13");
+    expect_verdict(PMC "gate --against ./old -- ./new", 1, "FAILED: 2 of 16");
+    expect_contains(file_text("out"), ", suite.cpp:900: +");
     expect_contains(file_text("out"), "\n- BM_changed/1, instructions/op");
     expect_contains(file_text("out"), "spin, suite.cpp:10: +3,800");
     expect_no_word("operations, and now has");
-    expect_verdict(GATE "-r 1 -l instructions=off@BM_changed/1 --against ./old ./new", 0,
-                   "12 of 12");
+    expect_verdict(
+        GATE
+        "-r 1 -l instructions=off@BM_changed/1 -l instructions=off@lambda --against ./old ./new",
+        0, "14 of 14");
 }
 
 Test(suites, are_measured_as_their_baseline_was)
@@ -102,8 +106,7 @@ Test(suites, that_cannot_be_read_say_why)
                    "cc -include stdio.h -s -xc - -o stripped");
     expect_equal(run(PMC "run --benchmarks ./stripped"), 125);
     expect_contains(file_text("err"), "link it without -s");
-    expect_verdict(GATE "-r 1 --against ./stripped ./stripped", 3, "CANNOT JUDGE");
-    expect_contains(file_text("err"), "link it without -s");
+    expect_verdict(GATE "-r 1 --against ./stripped ./stripped", 3, "link it without -s");
 }
 
 Test(suites, of_catch2_follow_the_recipe)

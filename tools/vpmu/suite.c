@@ -67,6 +67,27 @@ static ULong old_iterations(const HChar *name)
     return 0;
 }
 
+/* The library allows a name twice. */
+static const HChar *unique_name(const HChar *name)
+{
+    static struct used {
+        struct used *next;
+        const HChar *name;
+    } * all_used;
+    struct used *used = VG_(malloc)("vpmu.used", sizeof *used);
+    HChar *numbered;
+    UInt uses = 0;
+
+    *used = (struct used){all_used, name};
+    for (all_used = used; used; used = used->next)
+        uses += VG_(strcmp)(used->name, name) == 0;
+    if (uses == 1)
+        return name;
+    numbered = VG_(malloc)("vpmu.name", VG_(strlen)(name) + sizeof " #4294967295");
+    VG_(sprintf)(numbered, "%s #%u", name, uses);
+    return numbered;
+}
+
 static void begin_benchmark(Addr arguments, UInt threads, ULong iterations)
 {
     VG_(memset)(&current, 0, sizeof current);
@@ -78,6 +99,7 @@ static void begin_benchmark(Addr arguments, UInt threads, ULong iterations)
         log_problem("unreadable");
         return;
     }
+    current.name = unique_name(current.name);
     current.wanted = old_iterations(current.name);
     current.is_fixed = iterations != 1 || VG_(strstr)(current.name, "/iterations:");
 }

@@ -11,7 +11,7 @@ static bool is_worth_keeping(const struct place *place, const struct region *reg
         if ((double)place->counts[i] > LEAST_SHARE * (double)region->values[i].stats.total)
             return true;
     }
-    return false;
+    return place->calls > 0; /* one more call may double the work */
 }
 
 void trim_places(struct region *region, unsigned events)

@@ -9,18 +9,6 @@
 #define CALLEES_SHARE 0.1
 #define SECOND_LINES_SHARE 0.25
 
-/* A place of one run, in the unit of the finding's figures. */
-struct share {
-    const struct place *place;
-    bool is_new;
-    double count, calls;
-};
-
-struct shares {
-    struct share *list;
-    size_t count;
-};
-
 struct suspect {
     struct culprit culprit;
     struct shares shares; /* its own */
@@ -146,7 +134,8 @@ static void name_callees(struct culprit *culprit, struct shares shares)
 }
 
 /* The last may be a fall. */
-static void choose(struct finding *finding, struct suspect *suspects, size_t count)
+static void choose(struct finding *finding, struct shares all, struct suspect *suspects,
+                   size_t count)
 {
     double greatest = suspects[0].culprit.new - suspects[0].culprit.old;
 
@@ -160,6 +149,7 @@ static void choose(struct finding *finding, struct suspect *suspects, size_t cou
         if (rise > 0) {
             name_lines(culprit, suspects[i].shares);
             name_callees(culprit, suspects[i].shares);
+            find_cause(culprit, all);
         }
         finding->culprits[finding->culprit_count++] = *culprit;
     }
@@ -179,8 +169,9 @@ void find_culprits(struct finding *finding)
     add_run(&shares, finding, true);
     if (shares.count == 0)
         return;
+    follow_moves(shares, finding->old.value);
     suspects = NEW(struct suspect, shares.count);
-    choose(finding, suspects, find_suspects(shares, suspects));
+    choose(finding, shares, suspects, find_suspects(shares, suspects));
     free(suspects);
     free(shares.list);
 }

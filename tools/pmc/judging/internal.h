@@ -13,6 +13,8 @@ const char *parse_rule(struct rule *rule, const char *text);
 
 void sort_findings(struct verdict *verdict); /* the worst first */
 
+#define LEAST_CALLS 0.005 /* for each operation; fewer would be shown as none */
+
 /* ---- verdict.c ---- */
 
 /* Its address tells outside_regions() from a user's region of that name. */
@@ -78,6 +80,29 @@ void remark_on_regions(struct verdict *verdict, const struct results *old);
 /* ---- culprits.c ---- */
 
 void find_culprits(struct finding *finding);
+
+/* ---- causes.c ---- */
+
+/* A place of one run, in the unit of the finding's figures. */
+struct share {
+    const struct place *place;
+    bool is_new;
+    double count, calls;
+};
+
+struct shares {
+    struct share *list;
+    size_t count;
+};
+
+/* `shares` are those of the whole region. */
+void find_cause(struct culprit *culprit, struct shares shares);
+
+/* ---- moves.c ---- */
+
+/* Gives an old share the place that its code has in the new build, if that is in another function.
+ */
+void follow_moves(struct shares shares, double total);
 
 /* ---- lines.c ---- */
 

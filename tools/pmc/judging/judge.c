@@ -139,14 +139,46 @@ static const struct region *if_measured(const struct region *region)
     return region && region->values ? region : NULL;
 }
 
+/* The only child of `parent` that has no namesake in `other`, and `name` but for its parameters. */
+static const struct region *only_overload(const struct region *parent, const struct region *other,
+                                          const char *name)
+{
+    const char *parameters = strrchr(name, '(');
+    const struct region *found = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; parameters && parent && i < parent->child_count; i++) {
+        const struct region *child = parent->children[i];
+
+        if (strncmp(child->name, name, (size_t)(parameters + 1 - name)) == 0 &&
+            !region_is_process(child) && !region_find(other, child->name)) {
+            found = child;
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
+/* Among the children of `other`. A C++ function whose parameters have changed is still the same. */
+static const struct region *counterpart(const struct judging *judging, const struct region *region,
+                                        const struct region *other)
+{
+    const struct region *namesake = region_find(other, region->name);
+
+    if (namesake || !judging->new->conditions[FUNCTIONS_BY] ||
+        only_overload(region->parent, other, region->name) != region)
+        return namesake;
+    return only_overload(other, region->parent, region->name);
+}
+
 static void judge_tree(struct judging *judging, const struct region *old, const struct region *new)
 {
     if (if_measured(old) || if_measured(new))
         judge_region(judging, if_measured(old), if_measured(new));
     for (size_t i = 0; new &&i < new->child_count; i++)
-        judge_tree(judging, region_find(old, new->children[i]->name), new->children[i]);
+        judge_tree(judging, counterpart(judging, new->children[i], old), new->children[i]);
     for (size_t i = 0; old && i < old->child_count; i++) {
-        if (!region_find(new, old->children[i]->name))
+        if (!counterpart(judging, old->children[i], new))
             judge_tree(judging, old->children[i], NULL);
     }
 }
@@ -193,15 +225,6 @@ void sort_findings(struct verdict *verdict)
 {
     if (verdict->count > 1)
         qsort(verdict->findings, verdict->count, sizeof *verdict->findings, worst_first);
-}
-
-static bool gates_process(const struct rules *rules)
-{
-    for (size_t i = 0; i < rules->count; i++) {
-        if (rules->list[i].kind != OFF && rule_needs_process(&rules->list[i]))
-            return true;
-    }
-    return false;
 }
 
 bool has_nothing_to_gate(const struct results *results, const struct rules *rules)

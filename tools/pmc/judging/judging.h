@@ -58,6 +58,7 @@ const char *rules_text(const struct rules *rules);
 
 /* Whether it is on the whole process, or on its work outside regions. */
 bool rule_needs_process(const struct rule *rule);
+bool gates_process(const struct rules *rules); /* by any such rule */
 
 /* Whether two names are the same event, as `instructions` and `instructions:u` are. */
 bool same_event(const char *a, const char *b);
@@ -106,6 +107,10 @@ struct culprit {
         double rise, more_calls;
     } callees[MOST_CALLEES];
     unsigned callee_count;
+    struct cause { /* the calls that make it run more often; `caller` is NULL if none do */
+        const char *caller, *line;
+        struct callee callee;
+    } cause;
 };
 
 struct finding {

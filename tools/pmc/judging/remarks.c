@@ -151,8 +151,9 @@ static void remark_on_drop(struct verdict *verdict, const struct finding *findin
 
 /* `finding` is of the region's instructions. */
 static void remark_on_region(struct verdict *verdict, const struct finding *finding,
-                             bool can_accept)
+                             const struct results *old_run)
 {
+    bool can_accept = is_baseline(old_run);
     const struct region *old = finding->old_region;
     const struct region *new = finding->region;
 
@@ -168,7 +169,8 @@ static void remark_on_region(struct verdict *verdict, const struct finding *find
                                            "; if they are not all alike, fix --iterations",
                                            finding->path, old->operations, new->operations));
     remark_on_drop(verdict, finding, can_accept);
-    if (finding->new.exists && !new->operations && for_each_call(*finding).new.value <= EMPTY_CALL)
+    if (finding->new.exists && !new->operations && !old_run->conditions[FUNCTIONS_BY] &&
+        for_each_call(*finding).new.value <= EMPTY_CALL)
         texts_add(&verdict->notes, text_of("%s costs next to nothing; if its work was optimised "
                                            "away, pass the result to PMC_KEEP",
                                            finding->path));
@@ -195,7 +197,7 @@ void remark_on_regions(struct verdict *verdict, const struct results *old)
             !same_event(each->event, "instructions") || tfind(each->region, &done, by_address))
             continue;
         checked(tsearch(each->region, &done, by_address));
-        remark_on_region(verdict, each, is_baseline(old));
+        remark_on_region(verdict, each, old);
     }
     tdestroy(done, keep);
 }

@@ -245,6 +245,15 @@ bool rule_needs_process(const struct rule *rule)
            text_order(rule->glob, OUTSIDE_REGIONS) == 0;
 }
 
+bool gates_process(const struct rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        if (rules->list[i].kind != OFF && rule_needs_process(&rules->list[i]))
+            return true;
+    }
+    return false;
+}
+
 bool rule_covers(const struct rule *rule, const struct region *region)
 {
     if (is_of_process(region))

@@ -95,7 +95,7 @@ static void put_table(struct pmci_sink *sink, const struct verdict *verdict, str
     free(cells);
 }
 
-/* Whether it stands among the failures, and so needs no row. */
+/* Whether it stands among the failures. */
 static bool is_explained(const struct verdict *verdict, const struct finding *finding)
 {
     return finding->outcome > PASSED && !finding->runs_differ &&
@@ -132,11 +132,13 @@ static bool is_cautioned(const struct verdict *verdict, const struct finding *fi
     return is_there;
 }
 
-/* A run by itself shows what will be gated. */
+/* The reason why a check is unjudged has no figures. A run by itself shows what will be gated. */
 static bool deserves_row(const struct verdict *verdict, const struct finding *finding)
 {
     if (finding->outcome > PASSED)
-        return finding->runs_differ ? has_changed(finding) : !is_explained(verdict, finding);
+        return finding->runs_differ
+                   ? has_changed(finding)
+                   : !is_explained(verdict, finding) || (finding->reason && finding->new.exists);
     if (verdict->is_of_one_run)
         return finding->rule != NULL;
     return has_changed(finding) && !is_cautioned(verdict, finding);

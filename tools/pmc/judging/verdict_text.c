@@ -76,7 +76,7 @@ const char *finding_text(const struct finding *finding)
 
 static const char *calls_text(const char *before, double more_calls, const char *after)
 {
-    if (more_calls < 0.005)
+    if (more_calls < LEAST_CALLS)
         return "";
     if (more_calls == 1)
         return text_of("%scalled once more%s", before, after);
@@ -109,12 +109,22 @@ static const char *callees_text(const struct culprit *culprit)
                    calls_text(", ", are_alike ? callees[0].more_calls : 0, ""));
 }
 
+static const char *cause_text(const struct cause *cause)
+{
+    if (!cause->caller)
+        return "";
+    return text_of("; as %s is %s by %s%s%s", cause->callee.function,
+                   calls_text("", cause->callee.more_calls, ""), cause->caller,
+                   cause->line ? ", " : "", cause->line ? basename(cause->line) : "");
+}
+
 const char *culprit_text(const struct culprit *culprit)
 {
     const char *lines = culprit->line ? text_of(", %s", basename(culprit->line)) : "";
 
     if (culprit->second_line)
         lines = text_of("%s and %s", lines, basename(culprit->second_line));
-    return text_of("%s%s: %s%s", culprit->function, lines, signed_text(culprit->new - culprit->old),
-                   callees_text(culprit));
+    return text_of("%s%s: %s%s%s", culprit->function, lines,
+                   signed_text(culprit->new - culprit->old), callees_text(culprit),
+                   cause_text(&culprit->cause));
 }

@@ -30,6 +30,9 @@ bool is_wanted(struct pmci_globs *globs, const char *name)
 
     if (cut_brackets(bare, '(', ')')) {
         matches |= name_matches(globs, bare);
+        if (strchr(bare, ' ') && strchr(bare, ' ') < strchrnul(bare, '<') &&
+            !strstr(bare, "operator "))
+            matches |= name_matches(globs, strchr(bare, ' ') + 1);
         if (bare[strlen(bare) - 1] == '>')
             cut_brackets(bare, '<', '>');
         if (strstr(bare, "[abi:") && bare[strlen(bare) - 1] == ']')
@@ -37,6 +40,9 @@ bool is_wanted(struct pmci_globs *globs, const char *name)
         matches |= name_matches(globs, bare);
         if (strchr(bare, ' ') && !strstr(bare, "operator "))
             matches |= name_matches(globs, strrchr(bare, ' ') + 1);
+    } else if (strstr(bare, "::<")) { /* a generic function of Rust's */
+        *strstr(bare, "::<") = '\0';
+        matches |= name_matches(globs, bare);
     }
     free(bare);
     return matches;

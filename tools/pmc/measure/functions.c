@@ -71,6 +71,21 @@ static struct texts in_order(struct texts texts)
     return distinct;
 }
 
+/* A function of the program that the glob would match in another namespace, or NULL. */
+static const char *near_match(const char *glob, const struct object *object)
+{
+    const char *part = strrchr(glob, ':') ? strrchr(glob, ':') + 1 : glob;
+    struct pmci_globs *globs = function_globs(text_of("*::%s", part));
+    struct symbols symbols = object_symbols(object);
+    const char *name = NULL;
+
+    for (size_t i = 0; !name && i < symbols.count; i++)
+        name = name_if_traced(globs, symbols.list[i], false);
+    free(symbols.list);
+    free(globs);
+    return name;
+}
+
 static void refuse_unmatched(const struct survey *survey, unsigned index, const char *program,
                              const struct object *object)
 {
@@ -84,13 +99,16 @@ static void refuse_unmatched(const struct survey *survey, unsigned index, const 
         die("\"%s\" stands for one of several routines, which the loader chooses; choose its "
             "caller",
             glob);
+    if (near_match(glob, object) && !survey->may_run_more)
+        die("\"%s\" matches no function, as a name includes its namespace; there is %s", glob,
+            near_match(glob, object));
     if (survey->may_run_more)
         say("\"%s\" matches no function yet; it may in what %s loads or starts", glob, program);
     else if (object_is_stripped(object))
         die("%s is stripped, so \"%s\" matches no function; link it without -s", program, glob);
     else
-        die("\"%s\" matches no function of %s or its libraries. It may have been inlined, which "
-            "-g would show; `--functions '*' --dry-run` lists what there is",
+        die("\"%s\" matches no function of %s or its libraries. Without -g, it may have been "
+            "inlined unseen; `--functions '*' --dry-run` lists what there is",
             glob, program);
 }
 

@@ -160,8 +160,10 @@ const char *why_only_simulator(const struct plan_options *options, const char *p
 
 /* ---- suite.c ---- */
 
-/* Whether it is a Google Benchmark suite with no regions of its own. If it is one that cannot be
- * read, this says so. */
+/* NULL unless it is a Google Benchmark suite that cannot be read. */
+const char *why_unreadable(const char *program);
+
+/* Whether it is one that can, and has no regions of its own. */
 bool is_plain_suite(const char *program);
 
 /* ---- series.c ---- */

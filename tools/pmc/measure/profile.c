@@ -144,14 +144,16 @@ static void add_cost(const struct profile *profile, char *rest)
     struct context chain = take_context(profile, &rest);
     struct code code = take_code(profile, &rest);
     uint64_t calls = take_number(&rest);
-    uint64_t *counts = plan->blames ? counts_to_blame(results, region, code, chain.call)
-                                    : counts_at(results, region, code, chain.callers, plan->detail);
+    uint64_t *counts;
     uint64_t by_role[PMCI_SIM_EVENTS] = {0};
 
     if (calls > 0 && chain.call.function)
         place_like(region, chain.call, plan->event_count)->calls += calls;
     for (unsigned mask = simulator_mask(plan, plan->profiled); mask; mask &= mask - 1)
         by_role[__builtin_ctz(mask)] = take_number(&rest);
+    counts = plan->blames ? counts_to_blame(results, region, code, chain.call,
+                                            by_role[PMCI_SIM_INSTRUCTIONS])
+                          : counts_at(results, region, code, chain.callers, plan->detail);
     for (unsigned i = 0; i < plan->event_count; i++) {
         if (plan->profiled >> i & 1 && !plan->events[i].error)
             counts[i] += by_role[plan->events[i].role];

@@ -38,7 +38,7 @@ static bool holds_the_library(const char *path)
     return file_holds(path, "[--benchmark_list_tests") && !file_holds(path, PMCI_RUN_VARIABLE);
 }
 
-static const char *why_unreadable(const char *program)
+const char *why_unreadable(const char *program)
 {
     const char *path = command_file(program);
 
@@ -53,10 +53,7 @@ static const char *why_unreadable(const char *program)
 bool is_plain_suite(const char *program)
 {
     const char *path = command_file(program);
-    const char *why = why_unreadable(program);
 
-    if (why)
-        say("%s", why);
     return file_holds(path, START) && !file_holds(path, PMCI_RUN_VARIABLE) &&
            !file_holds(path, "libpmc.so");
 }

@@ -145,6 +145,35 @@ const char *object_callee(const struct object *object, uint64_t offset)
     return symbol ? short_name(symbol) : NULL;
 }
 
+/* On x86-64. A jump to a function is a tail call, unless it leads to a cold part. */
+uint64_t target_of_call(const struct object *object, uint64_t offset)
+{
+    enum {
+        CALL = 0xe8,
+        JUMP = 0xe9,
+        SHORT_JUMP = 0xeb,
+        LONGEST = 5
+    };
+    size_t size;
+    const unsigned char *file = (const unsigned char *)elf_rawfile(object->elf, &size);
+    const struct extent *target;
+    int32_t distance;
+    uint64_t address;
+
+    if (!file || offset + LONGEST > size)
+        return 0;
+    memcpy(&distance, file + offset + 1, sizeof distance);
+    if (file[offset] == SHORT_JUMP)
+        offset += 2 + (uint64_t)(int8_t)file[offset + 1];
+    else if (file[offset] == CALL || file[offset] == JUMP)
+        offset += LONGEST + (uint64_t)distance;
+    else
+        return 0;
+    address = address_in_file(object->elf, offset) + object->elf_bias;
+    target = extent_at(&object->symbols, address);
+    return target && target->start == address && !strstr(target->symbol, ".cold") ? offset : 0;
+}
+
 bool file_holds(const char *path, const char *text)
 {
     int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;

@@ -76,6 +76,9 @@ const char *short_name(const char *symbol);
 /* The inverse of address_in_file(). */
 uint64_t offset_in_file(Elf *elf, uint64_t address);
 
+/* The offset of the function that the instruction calls directly, or 0. */
+uint64_t target_of_call(const struct object *object, uint64_t offset);
+
 /* The short name of what a call of that offset leads to, through the PLT too; or NULL. */
 const char *object_callee(const struct object *object, uint64_t offset);
 

@@ -14,6 +14,18 @@ bool is_pmcs_name(const char *name)
     return strncmp(name, "pmci_", strlen("pmci_")) == 0;
 }
 
+/* Rust's newer symbols write a method as <a::Type>::method, and its older ones without brackets. */
+static char *without_type_brackets(char *name)
+{
+    char *closing = strstr(name, ">::");
+
+    if (name[0] == '<' && closing && !strstr(name, " as ")) {
+        memmove(closing, closing + 1, strlen(closing));
+        memmove(name, name + 1, strlen(name));
+    }
+    return name;
+}
+
 /* Rust's symbols have dots of their own. */
 static char *demangled(const char *symbol, int options)
 {
@@ -21,7 +33,7 @@ static char *demangled(const char *symbol, int options)
     char *plain;
 
     if (name)
-        return name;
+        return without_type_brackets(name);
     plain = checked(strndup(symbol, strcspn(symbol, symbol[0] == '.' ? "@" : ".@")));
     name = is_mangled(plain) ? cplus_demangle_v3(plain, options) : NULL;
     if (!name)
@@ -48,6 +60,8 @@ const char *short_name(const char *symbol)
 
         if (strncmp(at, "::__cxx11::", strlen("::__cxx11::")) == 0)
             at += strlen("::__cxx11");
+        if (is_bracket && strncmp(at, "::<", strlen("::<")) == 0)
+            at += strlen("::");
         depth += is_bracket && *at == '<';
         if (depth == 0)
             *end++ = *at;

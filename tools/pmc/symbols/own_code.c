@@ -35,13 +35,23 @@ bool is_runtime_library(const char *path)
 static bool is_own_source(const char *path)
 {
     static const char *const folders[] = {
-        "/usr/include/", "/usr/local/include/", "/usr/lib", "/usr/bin/", "/rustc/", NULL};
-    static const char *const parts[] = {
-        "/include/c++/",  "/lib/gcc/",       "/lib/clang/",
-        "/library/core/", "/library/alloc/", "/library/std/",
-        "/.cargo/",       "/_deps/",         "benchmark/benchmark.h",
-        "pmc_impl/",      "pmc_inline/",     "pmc_arch/",
-        "/pmc.h",         "<built-in>",      NULL};
+        "/usr/include/", "/usr/local/include/", "/usr/lib", "/usr/bin/",
+        "/rustc/",       "/rust/deps/",         NULL};
+    static const char *const parts[] = {"/include/c++/",
+                                        "/lib/gcc/",
+                                        "/lib/clang/",
+                                        "library/core/src/",
+                                        "library/alloc/src/",
+                                        "library/std/src/",
+                                        "/.cargo/",
+                                        "/_deps/",
+                                        "benchmark/benchmark.h",
+                                        "pmc_impl/",
+                                        "pmc_inline/",
+                                        "pmc_arch/",
+                                        "/pmc.h",
+                                        "<built-in>",
+                                        NULL};
 
     return path && !starts_with_any(path, folders) && !holds_any(path, parts);
 }
@@ -55,17 +65,40 @@ bool is_own_symbol(const char *symbol)
     return !starts_with_any(short_name(symbol), starts);
 }
 
+/* Such as a copy constructor that nobody wrote. The bodies of lambdas, coroutines, OpenMP and
+ * static initialisers are marked alike, and are the program's. */
+static bool is_generated(Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_diename(function);
+
+    if (!dwarf_attr_integrate(function, DW_AT_artificial, &attribute) &&
+        !dwarf_attr_integrate(function, DW_AT_defaulted, &attribute))
+        return false;
+    return name && name[0] != '_' && !strstr(name, "operator()") &&
+           !strchr(symbol_of(function), '.');
+}
+
+static bool note_own_call(Dwarf_Die *inlined, void *has_one)
+{
+    *(bool *)has_one |= is_own_source(line_of_call(inlined));
+    return false;
+}
+
 /* libdw knows no file for a lambda, nor for a function in the first file of clang's DWARF 5. */
 static bool is_own_function(Dwarf_Die *function)
 {
     const char *file = dwarf_decl_file(function);
+    bool is_own = false;
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
 
-    if (!file && dwarf_ranges(function, 0, &base, &start, &end) > 0)
+    if (!file && dwarf_ranges(function, 0, &base, &start, &end) > 0) {
+        visit_inlined(function, note_own_call, &is_own);
         file = line_at(function, start);
-    return is_own_source(file);
+    }
+    return (is_own || is_own_source(file)) && !is_generated(function);
 }
 
 static enum ownership ownership_of(struct object *object)
@@ -203,12 +236,13 @@ static void take_if_own(struct own_place *place, const char *function, const cha
 static struct own_place own_place_in(Dwarf_Die scope, const char *function, Dwarf_Addr address)
 {
     const char *innermost_line = line_at(&scope, address);
-    struct own_place place = {NULL, NULL};
+    struct own_place place = {0};
 
-    while (step_into_inlined(&scope, address)) {
+    for (Dwarf_Die outer = scope; step_into_inlined(&scope, address); outer = scope) {
         const char *name = symbol_of(&scope);
 
-        take_if_own(&place, function, line_of_call(&scope));
+        if (!is_generated(&outer))
+            take_if_own(&place, function, line_of_call(&scope));
         if (name && !(place.function && strstr(short_name(name), "operator()")))
             function = name;
     }
@@ -221,7 +255,7 @@ static struct own_place own_place_in(Dwarf_Die scope, const char *function, Dwar
     return place;
 }
 
-struct own_place own_place_at(struct object *object, uint64_t offset)
+static struct own_place find_own_place(struct object *object, uint64_t offset)
 {
     enum ownership ownership = ownership_of(object);
     Dwarf_Addr address = address_in_file(object->elf, offset) + object->elf_bias;
@@ -230,9 +264,21 @@ struct own_place own_place_at(struct object *object, uint64_t offset)
     const char *name = symbol ? symbol->symbol : NULL;
 
     if (ownership == OWN_BY_NAME && symbol && is_own_symbol(symbol->symbol))
-        return (struct own_place){short_name(name), NULL};
+        return (struct own_place){.function = short_name(name)};
     if (ownership != OWN_BY_SOURCE || !function)
-        return (struct own_place){NULL, NULL};
+        return (struct own_place){0};
     return own_place_in(function->function, name ? name : symbol_of(&function->function),
                         address - object->dwarf_bias);
+}
+
+struct own_place own_place_at(struct object *object, uint64_t offset)
+{
+    struct own_place place = find_own_place(object, offset);
+    uint64_t target = place.function ? target_of_call(object, offset) : 0;
+
+    if (target && find_own_place(object, target).function)
+        place.callee = object_callee(object, target);
+    if (place.callee == place.function)
+        place.callee = NULL;
+    return place;
 }

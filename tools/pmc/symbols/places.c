@@ -77,12 +77,17 @@ struct place place_of_call(struct code call, struct code target)
 }
 
 uint64_t *counts_to_blame(struct results *results, struct region *region, struct code code,
-                          struct place call)
+                          struct place call, uint64_t times)
 {
     struct location location = location_of(code);
-    struct place own = {.function = location.own.function, .line = location.own.line};
+    struct place own = {.function = location.own.function,
+                        .line = location.own.line,
+                        .callee = location.own.callee};
+    struct place *place;
 
     if (location.is_pmcs || (!own.function && !call.function))
         return counts_at(results, region, code, "", BY_FUNCTION);
-    return region_place(region, own.function ? own : call, results->report.event_count);
+    place = place_like(region, own.function ? own : call, results->report.event_count);
+    place->calls += own.callee ? times : 0;
+    return place->counts;
 }

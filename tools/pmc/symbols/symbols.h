@@ -20,6 +20,7 @@ PMCI_STATIC_ASSERT(BY_FUNCTION < BY_LINE && BY_LINE < BY_CALLERS, "details are c
 struct own_place {
     const char *function; /* its short name; NULL if the instruction is not the program's own */
     const char *line;     /* may be NULL */
+    const char *callee;   /* if it calls another function of the program's own */
 };
 
 struct location {
@@ -124,9 +125,10 @@ uint64_t *counts_inside_pmc(struct results *results);
 /* The place of a call out of the program's own code. It has no function if that is not known. */
 struct place place_of_call(struct code call, struct code target);
 
-/* For a gate: the instruction's line if it is the program's own, or else the call's. */
+/* For a gate: the instruction's line if it is the program's own, or else the call's. It ran
+ * `times`. */
 uint64_t *counts_to_blame(struct results *results, struct region *region, struct code code,
-                          struct place call);
+                          struct place call, uint64_t times);
 
 /* ---- kernel.c ---- */
 

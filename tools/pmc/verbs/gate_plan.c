@@ -163,6 +163,16 @@ static void make_both_plans(struct gate *gate, char **command)
     make_plan(gate, &gate->native, second, command);
 }
 
+/* One that cannot be read would run by its clock, for minutes. */
+static void look_for_suite(struct gate *gate, const char *program)
+{
+    const char *why = why_unreadable(program);
+
+    if (why && !gate->measuring.functions && !gates_process(&gate->judging.rules))
+        give_up(why, &gate->judging);
+    gate->measuring.reads_suite |= is_plain_suite(program);
+}
+
 void gate_make_plans(struct gate *gate, const struct results *old, char **command)
 {
     struct plan_options *options = &gate->measuring;
@@ -172,7 +182,7 @@ void gate_make_plans(struct gate *gate, const struct results *old, char **comman
     else if (!options->events)
         options->events = pmci_sys_variable("PMC_EVENTS");
     if (!old && options->pmu != PMU_HARDWARE && !simulator_missing())
-        options->reads_suite = options->reads_suite || is_plain_suite(command[0]);
+        look_for_suite(gate, command[0]);
     if (options->pmu == PMU_AUTO && why_only_simulator(options, command[0]))
         options->pmu = PMU_SIMULATOR;
     choose_events(gate);
