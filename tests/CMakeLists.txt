@@ -94,9 +94,10 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(doctor "" pmc-command doctor)
     set_tests_properties(guest-doctor PROPERTIES
         PASS_REGULAR_EXPRESSION "counted as 1000[0-9][0-9][0-9].*read with no system call")
+    # The loops take 8 million instructions, and starting three processes about 2 million.
     add_guest_test(run "" pmc-command run -- $<TARGET_FILE:subject> family 1000000)
     set_tests_properties(guest-run PROPERTIES PASS_REGULAR_EXPRESSION
-        "using the hardware.*instructions.*process. +1 +[89],[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
+        "using the hardware.*instructions.*process. +1 +(9,[5-9]|10,[0-4])[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
     set(twelve r8,r08,r008,r0008,r00008,r000008,r11,r011,r0011,r00011,instructions,cycles)
     add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
     set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "scaled|not counted"

@@ -32,7 +32,7 @@ a_suite_has_its_commit_among_ten() {
     says "1 step up"
     says "At $planted Change 6"
     says "- BM_longest/100, instructions/op"
-    says "  - longest, words.cpp:$line"
+    says "  - longest, words.cpp:$line: +"
     check 1 pmc gate -r 1 -f json --against-rev HEAD~10 "${build[@]}" -- ./program
     holds ".findings[0].functions[0] | .file == \"src/words.cpp\" and .line == $line + 4"
     holds '[.findings[] | select(.result == "regression") | .path[0]] | sort == ["BM_longest/10", "BM_longest/100"]'

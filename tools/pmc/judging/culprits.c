@@ -9,6 +9,8 @@
 #define CALLEES_SHARE 0.1
 #define SECOND_LINES_SHARE 0.25
 
+#define WEIGHT_OF_FREEING 0.1
+
 struct suspect {
     struct culprit culprit;
     struct shares shares; /* its own */
@@ -79,6 +81,15 @@ static size_t find_suspects(struct shares shares, struct suspect *suspects)
     return count;
 }
 
+/* What a line makes is freed on another, and that can cost more. The first is the one to mend. */
+static double weight_of(const char *callee)
+{
+    bool frees = callee && (strcmp(callee, "free") == 0 || strstr(callee, "operator delete") ||
+                            strstr(callee, "::~") || strstr(callee, "drop_in_place"));
+
+    return frees ? WEIGHT_OF_FREEING : 1;
+}
+
 static void name_lines(struct culprit *culprit, struct shares shares)
 {
     struct lines old = {0};
@@ -89,7 +100,8 @@ static void name_lines(struct culprit *culprit, struct shares shares)
 
         if (share->place->line && strchr(share->place->line, ':'))
             *APPEND(lines->list, lines->count) =
-                (struct line_cost){share->place->line, share->place->callee, share->count, 0};
+                (struct line_cost){share->place->line, share->place->callee,
+                                   share->count * weight_of(share->place->callee), 0};
     }
     find_rises(old, &new);
     /* If only the new build has lines, its dearest need not be the one that rose. */
