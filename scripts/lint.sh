@@ -13,7 +13,7 @@ tidy() {
         { grep -v 'warnings\? generated' || true; }
 }
 
-{ sources '*.[ch]' && sources '*.cpp'; } | xargs clang-format --dry-run --Werror
+{ sources '*.[ch]' && sources '*.[ch]pp'; } | xargs clang-format --dry-run --Werror
 shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh scripts/*/*.sh tests/*/*.sh tools/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
 scripts/lint-layers.sh
 sources '*.py' | xargs /usr/bin/python3 -m flake8 --max-line-length 100

@@ -93,6 +93,7 @@ BENCHMARK(BM_changed)->Arg(1);
 BENCHMARK(BM_spin)->Name("twice")->Arg(10);
 BENCHMARK(BM_spin)->Name("twice")->Arg(10);
 
+#ifndef __clang_analyzer__ // which takes the library's list for a leak
 static const auto *const registered =
     benchmark::RegisterBenchmark("lambda", [](benchmark::State &state) {
         for ([[maybe_unused]] auto _ : state) {
@@ -101,6 +102,7 @@ static const auto *const registered =
                 benchmark::DoNotOptimize(i);
         }
     });
+#endif
 
 static void BM_skipped(benchmark::State &state)
 {

@@ -28,7 +28,7 @@ Bool predictor_learn(struct predictor *predictor, UInt place, Bool is_taken)
     struct bias *bias = &predictor->biases[place];
     Int sign = 2 * is_taken - 1;
     Char *votes[VOTERS];
-    Int sum = bias->vote;
+    Int sum = (Int)bias->vote; /* NOLINT(bugprone-signed-char-misuse): it is a number */
     Int change;
 
 #pragma GCC unroll 3

@@ -38,7 +38,7 @@ static void rename_slot(struct plan *plan, struct step *steps, UShort *finals, U
         step->to = step->to == from ? to : step->to;
         rename_inputs(&step->time, from, to);
     }
-    for (UInt slot = 0; slot < REGISTERS; slot++)
+    for (UInt slot = 0; slot < (UShort)REGISTERS; slot++)
         finals[slot] = finals[slot] == from ? to : finals[slot];
     rename_inputs(&plan->decider, from, to);
 }
@@ -48,12 +48,12 @@ struct plan *plan_finish(struct plan plan, struct step *steps, UShort finals[REG
 {
     struct plan *finished;
 
-    for (UShort slot = FIRST_INTEGER; slot < REGISTERS; slot++) {
+    for (UShort slot = FIRST_INTEGER; slot < (UShort)REGISTERS; slot++) {
         if (finals[slot] >= REGISTERS &&
             !is_read_after(slot, &steps[finals[slot] - REGISTERS], steps + plan.step_count))
             rename_slot(&plan, steps, finals, finals[slot], slot);
     }
-    for (UShort slot = FIRST_INTEGER; slot < REGISTERS; slot++) {
+    for (UShort slot = FIRST_INTEGER; slot < (UShort)REGISTERS; slot++) {
         if (finals[slot] && finals[slot] != slot)
             steps[plan.step_count++] =
                 (struct step){.time.inputs[0].slot = finals[slot], .to = slot};

@@ -18,7 +18,6 @@ struct value {
 static struct reduction {
     struct block *block;
     Bool has_ended;
-    struct plan plan;
     struct value *temporaries;
     struct time registers[REGISTERS];
     UInt writers[REGISTERS]; /* 0 if it is as the block found it */
@@ -26,6 +25,7 @@ static struct reduction {
     UInt dispatch, access_count, loads, stores, first_load, uses[UNITS];
     struct cost cost;    /* of the instruction in hand */
     struct value loaded; /* by it */
+    struct plan plan;
 } now;
 
 static struct step steps[MOST_STEPS];

@@ -123,8 +123,7 @@ enum ending {
 
 struct plan {
     UInt step_count, instructions;
-    UInt ticks[2]; /* for its dispatch or its busiest unit, if its branch is not taken and if it is
-                    */
+    UInt ticks[2]; /* for its dispatch or its busiest unit, by whether its branch is taken */
     UInt waiting;  /* instructions from its first load on */
     enum ending ending;
     Bool calls, returns;
