@@ -71,7 +71,7 @@ BENCHMARK(BM_warm);
 static void BM_fresh(benchmark::State &state)
 {
     const size_t size = 64 << 20;
-    char *buffer = new char[size];
+    char *const buffer = new char[size];
 
     benchmark::DoNotOptimize(buffer);
     for ([[maybe_unused]] auto _ : state) {
@@ -93,7 +93,6 @@ BENCHMARK(BM_changed)->Arg(1);
 BENCHMARK(BM_spin)->Name("twice")->Arg(10);
 BENCHMARK(BM_spin)->Name("twice")->Arg(10);
 
-#ifndef __clang_analyzer__ // which takes the library's list for a leak
 static const auto *const registered =
     benchmark::RegisterBenchmark("lambda", [](benchmark::State &state) {
         for ([[maybe_unused]] auto _ : state) {
@@ -102,7 +101,6 @@ static const auto *const registered =
                 benchmark::DoNotOptimize(i);
         }
     });
-#endif
 
 static void BM_skipped(benchmark::State &state)
 {
