@@ -54,6 +54,11 @@ void *grown(void *array, size_t count, size_t size)
     return count & (count - 1) ? array : checked(reallocarray(array, count ? 2 * count : 1, size));
 }
 
+int time_order(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? ORDER(a.tv_sec, b.tv_sec) : ORDER(a.tv_nsec, b.tv_nsec);
+}
+
 void *kept_like(const void *key, size_t size, void **tree, int (*order)(const void *, const void *))
 {
     void **kept = checked(tsearch(key, tree, order));

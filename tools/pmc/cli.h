@@ -43,6 +43,8 @@ void *grown(void *array, size_t count, size_t size);
 /* For the result of a comparison function. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+int time_order(struct timespec a, struct timespec b);
+
 /* What a tsearch() tree holds that is like `key`. If it has none, it gets a copy of that. */
 void *kept_like(const void *key, size_t size, void **tree,
                 int (*order)(const void *, const void *));

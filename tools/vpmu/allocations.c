@@ -64,12 +64,12 @@ static const struct allocator *allocator_named(const HChar *name)
     static const HChar *const prefixes[] = {"",    "__libc_", "je_", "_rjem_",
                                             "tc_", "mi_",     "rp",  "scalable_"};
 
-    for (UInt i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+    for (UInt i = 0; i < LENGTH(prefixes); i++) {
         SizeT length = VG_(strlen)(prefixes[i]);
 
         if (VG_(strncmp)(name, prefixes[i], length) != 0)
             continue;
-        for (UInt j = 0; j < sizeof allocators / sizeof *allocators; j++) {
+        for (UInt j = 0; j < LENGTH(allocators); j++) {
             if (name[length] == allocators[j].name[0] &&
                 VG_(strcmp)(name + length, allocators[j].name) == 0)
                 return &allocators[j];
@@ -136,19 +136,9 @@ static void allocator_starts(const struct allocator *allocator, const Addr *stac
 void intercept_allocator_start(struct block *block, Addr start)
 {
     const struct allocator *allocator = allocator_at(start);
-    IRExpr *stack;
-    IRExpr *first;
-    IRExpr *second;
-    IRExpr *third;
 
-    if (!allocator)
-        return;
-    stack = get_register(block, GUEST_REGISTER(RSP));
-    first = get_register(block, GUEST_REGISTER(RDI));
-    second = get_register(block, GUEST_REGISTER(RSI));
-    third = get_register(block, GUEST_REGISTER(RDX));
-    call(block, "allocator_starts", allocator_starts,
-         mkIRExprVec_5(address_of(allocator), stack, first, second, third));
+    if (allocator)
+        call_with_arguments(block, "allocator_starts", allocator_starts, address_of(allocator));
 }
 
 /* An exception leaves it with no return, so a call from further out ends it too. */

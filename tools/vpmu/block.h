@@ -83,6 +83,19 @@ static inline IRDirty *call(struct block *block, const HChar *name, void *functi
     return helper;
 }
 
+/* At a function's first instruction: calls `function` with `subject`, the stack pointer and the
+ * first three arguments. */
+static inline void call_with_arguments(struct block *block, const HChar *name, void *function,
+                                       IRExpr *subject)
+{
+    IRExpr *stack = get_register(block, GUEST_REGISTER(RSP));
+    IRExpr *first = get_register(block, GUEST_REGISTER(RDI));
+    IRExpr *second = get_register(block, GUEST_REGISTER(RSI));
+    IRExpr *third = get_register(block, GUEST_REGISTER(RDX));
+
+    call(block, name, function, mkIRExprVec_5(subject, stack, first, second, third));
+}
+
 static inline IRExpr *field_of_core(struct block *block, SizeT offset)
 {
     return apply(block, Iop_Add64, load(block, address_of(&running_core)), number(offset));

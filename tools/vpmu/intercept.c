@@ -8,19 +8,8 @@
 
 void intercept_routine_start(struct block *block, Addr start)
 {
-    IRExpr *stack;
-    IRExpr *first;
-    IRExpr *second;
-    IRExpr *third;
-
-    if (routine_at(start) == NO_ROUTINE)
-        return;
-    stack = get_register(block, GUEST_REGISTER(RSP));
-    first = get_register(block, GUEST_REGISTER(RDI));
-    second = get_register(block, GUEST_REGISTER(RSI));
-    third = get_register(block, GUEST_REGISTER(RDX));
-    call(block, "routine_starts", routine_starts,
-         mkIRExprVec_5(number(start), stack, first, second, third));
+    if (routine_at(start) != NO_ROUTINE)
+        call_with_arguments(block, "routine_starts", routine_starts, number(start));
 }
 
 void intercept_routine_end(struct block *block, Addr start)

@@ -58,7 +58,7 @@ static Bool is_runtime(const HChar *path)
                                          "/libstdc++",   "/libc++",     "/libgcc_s", "/libjemalloc",
                                          "/libtcmalloc", "/libmimalloc"};
 
-    for (UInt i = 0; i < sizeof names / sizeof *names; i++) {
+    for (UInt i = 0; i < LENGTH(names); i++) {
         if (VG_(strstr)(VG_(strrchr)(path, '/'), names[i]))
             return True;
     }

@@ -165,7 +165,7 @@ static Word cache_size(UWord depth)
 {
     static const enum level levels[] = {L1D, L2, LLC};
 
-    if (depth - 1 >= sizeof levels / sizeof levels[0])
+    if (depth - 1 >= LENGTH(levels))
         return -VKI_EINVAL;
     return (Word)(geometry[levels[depth - 1]].sets * geometry[levels[depth - 1]].ways << line_bits);
 }

@@ -10,7 +10,7 @@
 #include <pub_tool_libcbase.h>
 
 enum {
-    KNOTS = sizeof knots / sizeof knots[0],
+    KNOTS = LENGTH(knots),
     LONG_MOVE = 128, /* beyond that, memmove() notices that nothing has to move */
     NO_MOVE = 15
 };

@@ -12,7 +12,6 @@
 #include <pub_tool_vki.h>
 #include <pub_tool_vkiscnums.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define SECOND 1000000000LL
 
 /* Those that some versions of Valgrind do not name. */

@@ -86,7 +86,7 @@ static void prefetch(const struct core *core, ULong line)
 {
     static const enum level levels[] = {L1D, L2, LLC};
 
-    for (UInt i = 0; i < sizeof levels / sizeof *levels; i++) {
+    for (UInt i = 0; i < LENGTH(levels); i++) {
         if (!core->caches[levels[i]].tags || !cache_misses(&core->caches[levels[i]], line))
             return;
     }

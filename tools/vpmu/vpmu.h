@@ -14,6 +14,7 @@
 #include "cache.h"
 #include "core.h"
 
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define EVENT_BIT(event) (1U << PMCI_SIM_##event)
 
 /* The events that need each part of the simulation. */

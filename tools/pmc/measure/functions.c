@@ -90,6 +90,7 @@ static void refuse_unmatched(const struct survey *survey, unsigned index, const 
                              const struct object *object)
 {
     const char *glob = survey->globs->list[index];
+    const char *near = survey->may_run_more ? NULL : near_match(glob, object);
 
     if (survey->inlined_globs->matched[index])
         die("\"%s\" was inlined wherever it is called, so it has no calls to count; choose its "
@@ -99,9 +100,9 @@ static void refuse_unmatched(const struct survey *survey, unsigned index, const 
         die("\"%s\" stands for one of several routines, which the loader chooses; choose its "
             "caller",
             glob);
-    if (near_match(glob, object) && !survey->may_run_more)
+    if (near)
         die("\"%s\" matches no function, as a name includes its namespace; there is %s", glob,
-            near_match(glob, object));
+            near);
     if (survey->may_run_more)
         say("\"%s\" matches no function yet; it may in what %s loads or starts", glob, program);
     else if (object_is_stripped(object))

@@ -118,9 +118,7 @@ static bool is_newer(const char *path, const char *than)
     struct stat a;
     struct stat b;
 
-    return stat(path, &a) == 0 && stat(than, &b) == 0 &&
-           (a.st_mtim.tv_sec != b.st_mtim.tv_sec ? a.st_mtim.tv_sec > b.st_mtim.tv_sec
-                                                 : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec);
+    return stat(path, &a) == 0 && stat(than, &b) == 0 && time_order(a.st_mtim, b.st_mtim) > 0;
 }
 
 static const char *why_not_to_share(const char *library, const struct build *old,

@@ -25,7 +25,9 @@ enum entry_kind suite_entry(const char *symbol)
         {STATE "15SkipWithMessage", ENTRY_SKIP},
     };
 
-    for (size_t i = 0; !strstr(symbol, ".cold") && i < PMCI_LENGTH(entries); i++) {
+    if (strstr(symbol, ".cold"))
+        return ENTRY_FUNCTION;
+    for (size_t i = 0; i < PMCI_LENGTH(entries); i++) {
         if (pmci_after_name(symbol, entries[i].start))
             return entries[i].kind;
     }

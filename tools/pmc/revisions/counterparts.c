@@ -83,9 +83,7 @@ static bool has_changed_since(const char *path, struct timespec time)
 {
     struct stat status;
 
-    return stat(path, &status) == 0 &&
-           (status.st_mtim.tv_sec != time.tv_sec ? status.st_mtim.tv_sec > time.tv_sec
-                                                 : status.st_mtim.tv_nsec >= time.tv_nsec);
+    return stat(path, &status) == 0 && time_order(status.st_mtim, time) >= 0;
 }
 
 /* If the tree lacks it, PATH or a link may still lead to the user's build or to the system's. */

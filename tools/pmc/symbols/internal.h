@@ -39,7 +39,7 @@ struct object {
     Dwarf_Addr elf_bias, dwarf_bias;
     struct extents symbols, functions;
     enum ownership ownership;
-    void *located; /* for tsearch() */
+    void *located, *sources; /* for tsearch() */
 };
 
 /* ---- symbols.c ---- */

@@ -205,7 +205,31 @@ static const char *nearby_path(const char *path)
     return nearby ? nearby : interned(text_of("%s", basename(path)));
 }
 
-static const char *portable_line(const char *line, Dwarf_Die *function)
+struct source {
+    const char *path, *nearby;
+};
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct source *)a)->path, ((const struct source *)b)->path);
+}
+
+/* Once for each source, as it takes many system calls. */
+static const char *portable_source(struct object *object, const char *path)
+{
+    struct source key = {interned(text_of("%s", path)), NULL};
+    struct source *source = kept_like(&key, sizeof key, &object->sources, by_path);
+
+    if (!source->nearby) {
+        char *real = realpath(path, NULL);
+
+        source->nearby = nearby_path(real ? real : path);
+        free(real);
+    }
+    return source->nearby;
+}
+
+static const char *portable_line(struct object *object, const char *line, Dwarf_Die *function)
 {
     Dwarf_Attribute attribute;
     Dwarf_Die unit;
@@ -213,12 +237,9 @@ static const char *portable_line(const char *line, Dwarf_Die *function)
         dwarf_attr(dwarf_diecu(function, &unit, NULL, NULL), DW_AT_comp_dir, &attribute));
     char *path = line[0] == '/' || !folder ? text_of("%s", line) : path_in(folder, line);
     char *number = strrchr(path, ':');
-    char *real;
 
     *number++ = '\0';
-    real = realpath(path, NULL);
-    line = interned(text_of("%s:%s", nearby_path(real ? real : path), number));
-    free(real);
+    line = interned(text_of("%s:%s", portable_source(object, path), number));
     free(path);
     return line;
 }
@@ -233,7 +254,8 @@ static void take_if_own(struct own_place *place, const char *function, const cha
 }
 
 /* A lambda goes by the function that it is inlined in, if that is the program's too. */
-static struct own_place own_place_in(Dwarf_Die scope, const char *function, Dwarf_Addr address)
+static struct own_place own_place_in(struct object *object, Dwarf_Die scope, const char *function,
+                                     Dwarf_Addr address)
 {
     const char *innermost_line = line_at(&scope, address);
     struct own_place place = {0};
@@ -251,7 +273,7 @@ static struct own_place own_place_in(Dwarf_Die scope, const char *function, Dwar
     if (place.function)
         place.function = short_name(place.function);
     if (place.line)
-        place.line = portable_line(place.line, &scope);
+        place.line = portable_line(object, place.line, &scope);
     return place;
 }
 
@@ -267,7 +289,7 @@ static struct own_place find_own_place(struct object *object, uint64_t offset)
         return (struct own_place){.function = short_name(name)};
     if (ownership != OWN_BY_SOURCE || !function)
         return (struct own_place){0};
-    return own_place_in(function->function, name ? name : symbol_of(&function->function),
+    return own_place_in(object, function->function, name ? name : symbol_of(&function->function),
                         address - object->dwarf_bias);
 }
 

@@ -137,8 +137,7 @@ struct object *object_of(const char *path, enum detail detail)
     stat(path, &status);
     for (size_t i = 0; i < count; i++) {
         if (strcmp(objects[i]->path, path) == 0 &&
-            objects[i]->modified.tv_sec == status.st_mtim.tv_sec &&
-            objects[i]->modified.tv_nsec == status.st_mtim.tv_nsec)
+            time_order(objects[i]->modified, status.st_mtim) == 0)
             return objects[i];
     }
     object = *APPEND(objects, count) = NEW(struct object, 0);

@@ -365,7 +365,7 @@ static UInt busiest_unit(void)
                           now.block->instruction.branch == TRACE_CERTAIN ? CYCLES(1) : 0};
     UInt most = 0;
 
-    for (UInt i = 0; i < sizeof needs / sizeof needs[0]; i++)
+    for (UInt i = 0; i < LENGTH(needs); i++)
         most = VG_MAX(most, needs[i]);
     return most;
 }
