@@ -48,6 +48,9 @@ a_plain_program_is_gated_as_a_whole() {
     sed -i '1i #define BUFFERS' numbers.c
     check 1 pmc gate --against-rev HEAD "${options[@]}"
     says "parse_number, numbers.c:352"
+    check 0 pmc gate -r 1 --against-rev HEAD -l instructions=50% --build 'cc -O2 -g numbers.c -o program' -- ./program
+    says "- (process), estimated-cycles: "
+    ! grep -q "outside all regions" "$work/out" || fail "a program with no regions has no outside"
     commit Buffers
     check 1 pmc history HEAD~1..HEAD "${options[@]}"
     says "parse_number, numbers.c:352"

@@ -17,8 +17,7 @@ static bool has_vanished(const struct finding *finding)
 /* The path as the verdict prints it will do too, whatever it would mean as a glob. */
 static bool names(const struct rule *rule, const struct finding *finding)
 {
-    return text_order(rule->glob, finding->path) == 0 ||
-           rule_covers(rule, finding->region ? finding->region : finding->old_region);
+    return text_order(rule->glob, finding->path) == 0 || rule_covers(rule, finding_region(finding));
 }
 
 static bool accepts(const char *text, const struct finding *finding)

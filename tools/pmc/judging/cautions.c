@@ -144,7 +144,7 @@ static void caution_on_outsides(struct verdict *verdict, const struct results *o
         if (!each->rule || each->column < 0 || each->old_column < 0)
             continue;
         gated[each->column] = each;
-        is_seen[each->column] |= rule_needs_process(each->rule);
+        is_seen[each->column] |= is_of_process(finding_region(each));
     }
     for (unsigned i = 0; i < new->report.event_count; i++) {
         if (gated[i] && !is_seen[i] && !new->report.events[i].is_time && !is_estimate(gated[i]))
@@ -167,8 +167,7 @@ static int greatest_rise_first(const void *first, const void *second)
 static bool is_process_gated(const struct verdict *verdict)
 {
     for (size_t i = 0; i < verdict->count; i++) {
-        if (verdict->findings[i].rule &&
-            text_order(verdict->findings[i].rule->glob, PROCESS_REGION) == 0)
+        if (verdict->findings[i].rule && region_is_process(finding_region(&verdict->findings[i])))
             return true;
     }
     return false;

@@ -25,6 +25,9 @@ bool region_is_outside(const struct region *region);
 /* Whether it is that or (process), which are gated only by name. */
 bool is_of_process(const struct region *region);
 
+/* The new run's, or if it has vanished, the old one's. */
+const struct region *finding_region(const struct finding *finding);
+
 int verdict_status(const struct verdict *verdict);
 
 /* How far the new figure is above its budget or the old one, as a share of that. */

@@ -15,6 +15,11 @@ bool is_of_process(const struct region *region)
     return region_is_process(region) || region_is_outside(region);
 }
 
+const struct region *finding_region(const struct finding *finding)
+{
+    return finding->region ? finding->region : finding->old_region;
+}
+
 double finding_change(const struct finding *finding)
 {
     bool has_budget = finding->rule && finding->rule->kind == BUDGET;

@@ -155,8 +155,7 @@ json_t *finding_json(const struct finding *finding)
     json_t *path = json_array();
     json_t *functions = json_array();
 
-    for (const struct region *step = finding->region ? finding->region : finding->old_region;
-         step->parent; step = step->parent)
+    for (const struct region *step = finding_region(finding); step->parent; step = step->parent)
         json_array_insert_new(path, 0, text_json(step->name));
     for (unsigned i = 0; i < finding->culprit_count; i++)
         json_array_append_new(functions, culprit_json(&finding->culprits[i]));
