@@ -51,6 +51,8 @@ Test(blame, needs_no_debug_information_for_a_function)
     expect_success(NUMBERS("-o old") "&&" NUMBERS("-DBUFFERS -o new") "&&" SAVE "parse ./old");
     expect_verdict(CHECK "./new", 1, "\n  - parse_number: +");
     expect_contains(file_text("out"), "in malloc");
+    expect_success(NUMBERS("-Dparse_number=PMC_number -DBUFFERS -o new"));
+    expect_verdict(CHECK "./new", 1, "\n  - PMC_number: +");
 }
 
 Test(blame, names_a_copy_that_was_a_reference)

@@ -16,7 +16,7 @@ static bool holds_any(const char *text, const char *const *parts)
 
 static bool starts_with_any(const char *text, const char *const *starts)
 {
-    while (*starts && !pmci_after_name(text, *starts))
+    while (*starts && strncmp(text, *starts, strlen(*starts)) != 0)
         starts++;
     return *starts != NULL;
 }
