@@ -79,8 +79,8 @@ struct pmci_report_problem {
 struct pmci_report {
     char cpu[128], kernel[128];
     const char *architecture;
-    char host[PMCI_HOST_SIZE];   /* these two only in a process that a launcher gave a rank */
-    const char *rank;            /* in digits, or NULL */
+    char host[PMCI_HOST_SIZE];   /* only from the command, or with a rank */
+    const char *rank;            /* in digits, if a launcher gave the process one; or NULL */
     const char *compiler, *libc; /* of the program; either may be NULL */
     const char *cache_model;     /* the simulator's, or NULL */
     struct pmci_report_event events[PMC_MAX_EVENTS];

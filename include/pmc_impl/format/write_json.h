@@ -280,7 +280,7 @@ static void pmci_write_json(struct pmci_sink *sink, const struct pmci_report *re
     pmci_json_text(sink, ", ", "libc", report->libc);
     if (report->cache_model)
         pmci_json_text(sink, ", ", "cache_model", report->cache_model);
-    if (report->rank)
+    if (report->host[0] && !report->is_brief)
         pmci_json_text(sink, ", ", "host", report->host);
     pmci_put(sink, report->rank ? "},\n  \"rank\": " : "}");
     pmci_put(sink, report->rank ? report->rank : "");

@@ -12,6 +12,18 @@ static bool depends_on_model(unsigned role)
            (role >= PMCI_SIM_ESTIMATED_CYCLES && role <= PMCI_SIM_LLC_EXPOSED_MISSES);
 }
 
+static void describe_origin(struct results *results, char **command)
+{
+    char date[sizeof "2000-01-01T00:00:00Z"];
+    struct tm parts;
+
+    strftime(date, sizeof date, "%FT%TZ", gmtime_r(&start_time, &parts));
+    results->date = interned(text_of("%s", date));
+    pmci_sys_host(results->report.host);
+    for (; *command; command++)
+        *APPEND(results->command.list, results->command.count) = *command;
+}
+
 struct results *results_of_plan(const struct plan *plan)
 {
     static struct pmci_arena texts;
@@ -20,6 +32,7 @@ struct results *results_of_plan(const struct plan *plan)
 
     pmci_describe_machine(report);
     pmci_describe_rank(report);
+    describe_origin(results, plan->command);
     results->is_profile = plan->records;
     results->conditions[SUITE] = plan->reads_suite ? "google" : NULL;
     results->has_callers = plan->detail == BY_CALLERS;

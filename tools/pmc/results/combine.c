@@ -2,11 +2,26 @@
 #include "results.h"
 
 /* Rounds up, so that no place vanishes. */
+static void divide(uint64_t *count, uint64_t runs)
+{
+    *count = (*count + runs - 1) / runs;
+}
+
+static void divide_data(struct results *results, uint64_t runs)
+{
+    for (size_t i = 0; i < results->datum_count; i++) {
+        divide(&results->data[i]->bytes, results->data[i]->blocks ? runs : 1);
+        divide(&results->data[i]->blocks, runs);
+    }
+}
+
 static void divide_places(struct region *region, unsigned events, uint64_t runs)
 {
     for (size_t i = 0; i < region->place_count; i++) {
         for (unsigned event = 0; event < events; event++)
-            region->places[i]->counts[event] = (region->places[i]->counts[event] + runs - 1) / runs;
+            divide(&region->places[i]->counts[event], runs);
+        divide(&region->places[i]->fetched, runs);
+        divide(&region->places[i]->used, runs);
     }
     for (size_t i = 0; i < region->child_count; i++)
         divide_places(region->children[i], events, runs);
@@ -245,8 +260,10 @@ struct results *results_median(struct results **runs, size_t count)
         if (run > 0 && median->is_profile)
             results_add_profile(median, runs[run]);
     }
-    if (median->is_profile && count > 1)
+    if (median->is_profile && count > 1) {
         divide_places(median->root, median->report.event_count, count);
+        divide_data(median, count);
+    }
     median->root = NEW(struct region, 0);
     median->report.runs = count;
     take_medians(median, median->root, roots, count);

@@ -184,6 +184,29 @@ static struct region *follow_path(struct loader *loader, struct region *region, 
     return region;
 }
 
+/* The texts of a list, each followed by a newline; NULL if there are none. */
+static const char *chain_at(struct loader *loader, json_t *object, const char *key)
+{
+    json_t *list = json_object_get(object, key);
+    size_t size = 0;
+    char *chain;
+    char *end;
+    json_t *item;
+    size_t i;
+
+    json_array_foreach(list, i, item) {
+        require(loader, json_is_string(item) || json_is_null(item), key, "a list of texts");
+        size += json_string_length(item) + 1;
+    }
+    if (size == 0)
+        return NULL;
+    end = chain = NEW(char, size);
+    json_array_foreach(list, i, item) {
+        end = stpcpy(stpcpy(end, json_is_null(item) ? "" : json_string_value(item)), "\n");
+    }
+    return interned(chain);
+}
+
 static void load_places(struct loader *loader, struct region *region, json_t *places)
 {
     const struct pmci_report *report = &loader->results->report;
@@ -194,18 +217,17 @@ static void load_places(struct loader *loader, struct region *region, json_t *pl
         struct place key = {.function = text_at(loader, from, "function"),
                             .object = optional_text(from, "object"),
                             .line = optional_text(from, "line"),
+                            .callers = chain_at(loader, from, "callers"),
+                            .caller_lines = chain_at(loader, from, "caller_lines"),
+                            .own_function = optional_text(from, "own_function"),
+                            .own_line = optional_text(from, "own_line"),
+                            .data = optional_text(from, "data"),
                             .callee = optional_text(from, "callee")};
-        struct place *place;
-        json_t *caller;
-        size_t depth;
+        struct place *place = place_like(region, key, report->event_count);
 
-        json_array_foreach(json_object_get(from, "callers"), depth, caller) {
-            require(loader, json_is_string(caller), "callers", "a list of names");
-            key.callers =
-                interned(text_of("%s%s\n", depth ? key.callers : "", json_string_value(caller)));
-        }
-        place = place_like(region, key, report->event_count);
         place->calls += number_or(loader, from, "calls", 0);
+        place->fetched += number_or(loader, from, "fetched_bytes", 0);
+        place->used += number_or(loader, from, "used_bytes", 0);
         for (unsigned event = 0; event < report->event_count; event++)
             place->counts[event] +=
                 number_or(loader, json_object_get(from, "counts"), report->events[event].name, 0);
@@ -295,6 +317,63 @@ static void load_sampling(struct loader *loader, json_t *sampling)
     }
 }
 
+static enum datum_kind datum_kind_named(const char *name)
+{
+    enum datum_kind kind = DATUM_HEAP;
+
+    while (kind < DATUM_OTHER && strcmp(name, datum_kinds[kind]) != 0)
+        kind++;
+    return kind;
+}
+
+static void load_data(struct loader *loader, json_t *data)
+{
+    json_t *from;
+    size_t i;
+
+    loader->results->has_data = json_is_array(data);
+    json_array_foreach(data, i, from) {
+        struct datum like = {.id = text_at(loader, from, "id"),
+                             .kind = datum_kind_named(text_at(loader, from, "kind")),
+                             .name = text_at(loader, from, "name"),
+                             .object = optional_text(from, "object"),
+                             .line = optional_text(from, "line"),
+                             .column = (unsigned)number_or(loader, from, "column", 0),
+                             .callers = chain_at(loader, from, "callers"),
+                             .caller_lines = chain_at(loader, from, "caller_lines")};
+        struct datum *datum = results_datum(loader->results, like);
+
+        datum->blocks = number_or(loader, from, "blocks", 0);
+        datum->bytes = number_or(loader, from, "bytes", 0);
+    }
+}
+
+static void load_sources(struct loader *loader, json_t *sources)
+{
+    json_t *from;
+    size_t i;
+
+    json_array_foreach(sources, i, from) {
+        struct source_mark mark = {text_at(loader, from, "path"), text_at(loader, from, "hash"),
+                                   json_is_true(json_object_get(from, "newer_than_code"))};
+
+        results_add_mark(loader->results, mark);
+    }
+}
+
+static void load_origin(struct loader *loader, json_t *document)
+{
+    struct texts *command = &loader->results->command;
+    json_t *word;
+    size_t i;
+
+    loader->results->date = optional_text(document, "date");
+    json_array_foreach(json_object_get(document, "command"), i, word) {
+        require(loader, json_is_string(word), "command", "a list of texts");
+        *APPEND(command->list, command->count) = interned(checked(strdup(json_string_value(word))));
+    }
+}
+
 static void load_machine(struct pmci_report *report, json_t *machine)
 {
     const char *cpu = optional_text(machine, "cpu");
@@ -336,6 +415,9 @@ static void load_report(struct loader *loader, json_t *document)
     results->is_loaded = true;
     load_machine(&results->report, json_object_get(document, "machine"));
     load_ranks(loader, document);
+    load_origin(loader, document);
+    load_data(loader, json_object_get(document, "data"));
+    load_sources(loader, json_object_get(document, "sources"));
     for (i = 0; i < CONDITIONS; i++)
         results->conditions[i] =
             optional_text(json_object_get(document, "conditions"), condition_keys[i]);

@@ -61,6 +61,9 @@ void results_free(struct results *results)
     for (size_t i = 0; i < results->view_count; i++)
         region_free(results->views[i].root);
     pmci_arena_release(&results->histograms);
+    results_free_data(results);
+    free(results->sources);
+    free(results->command.list);
     free(results->views);
     free(results->files.list);
     free(results->report.problems);
@@ -284,7 +287,11 @@ int place_order(const void *first, const void *second)
     order = order ? order : text_order(a->object, b->object);
     order = order ? order : text_order(a->line, b->line);
     order = order ? order : text_order(a->callee, b->callee);
-    return order ? order : text_order(a->callers, b->callers);
+    order = order ? order : text_order(a->own_line, b->own_line);
+    order = order ? order : text_order(a->own_function, b->own_function);
+    order = order ? order : text_order(a->data, b->data);
+    order = order ? order : text_order(a->callers, b->callers);
+    return order ? order : text_order(a->caller_lines, b->caller_lines);
 }
 
 struct place *place_like(struct region *region, struct place key, unsigned events)
@@ -292,7 +299,7 @@ struct place *place_like(struct region *region, struct place key, unsigned event
     struct place *place;
 
     key.counts = NULL;
-    key.calls = 0;
+    key.calls = key.fetched = key.used = 0;
     place = kept_like(&key, sizeof key, &region->places_by_key, place_order);
     if (!place->counts) {
         place->counts = NEW(uint64_t, events);

@@ -25,11 +25,46 @@ struct value {
  * and line, and for what a library did, the function that was called there. */
 struct place {
     const char *function, *object;
-    const char *line;    /* FILE:NUMBER, or the offset in stripped code */
-    const char *callers; /* outermost first, each followed by a newline */
+    const char *line;         /* FILE:NUMBER, or the offset in stripped code */
+    const char *callers;      /* outermost first, each followed by a newline */
+    const char *caller_lines; /* the same for their lines, which may be empty; or NULL */
+    /* The nearest line of the program's own source, if `line` is not one and that is known. */
+    const char *own_function, *own_line;
+    const char *data; /* the id of the datum that it touched */
     const char *callee;
-    uint64_t calls;   /* of that */
+    uint64_t calls; /* of that */
+    uint64_t fetched,
+        used;         /* bytes of the datum that it brought into L1, and that were then used */
     uint64_t *counts; /* by event */
+};
+
+enum datum_kind {
+    DATUM_HEAP,
+    DATUM_GLOBAL,
+    DATUM_STACK,
+    DATUM_OTHER,
+    DATUM_KINDS
+};
+
+extern const char *const datum_kinds[DATUM_KINDS];
+
+/* What `pmc record --data` lays misses on: a global, or all the blocks that one place allocated. */
+struct datum {
+    const char *id;
+    enum datum_kind kind;
+    const char *name;   /* of a global, or of the function that allocated the blocks */
+    const char *object; /* this and the rest may be NULL or 0 */
+    const char *line;   /* that allocated or declared it */
+    unsigned column;
+    const char *callers, *caller_lines; /* as a place's, but only the program's own */
+    uint64_t blocks, bytes;             /* all that were allocated, or a global's size */
+};
+
+/* A source file that a profile's lines are in, as it was then. */
+struct source_mark {
+    const char *path;
+    const char *hash;
+    bool is_newer; /* than the code that was built from it */
 };
 
 struct region {
@@ -102,7 +137,7 @@ struct results {
     struct region *root;
     struct thread_view *views;
     size_t view_count;
-    bool is_profile, has_callers;
+    bool is_profile, has_callers, has_data;
     uint64_t clock_reads, clock_time; /* of the clock that repeats, and what they added to it */
     bool is_loaded;                   /* from a file */
     bool is_of_revision;              /* so commit messages can speak of it */
@@ -111,6 +146,13 @@ struct results {
     bool ranks_differ;
     struct sampling sampling[PMC_MAX_EVENTS];
     uint64_t lost_samples, throttlings;
+    struct datum **data; /* in the order of their first use */
+    size_t datum_count;
+    void *data_by_id;            /* for tsearch() */
+    struct source_mark *sources; /* by path */
+    size_t source_count;
+    struct texts command; /* these two are unset in a program's own report */
+    const char *date;     /* in UTC, as ISO 8601 has it */
     struct pmci_arena histograms;
 };
 
@@ -163,6 +205,46 @@ void value_add_samples(struct results *owner, struct value *value, uint64_t buck
 /* For the header's globs, so that the command matches them as PMC_REGIONS does. */
 struct pmci_glob_path region_glob_path(const struct region *region);
 bool region_matches(const struct region *region, const char *glob);
+
+/* ---- data.c ---- */
+
+/* The datum with that id. If there is none, it is a copy of `like`, with no blocks or bytes. */
+struct datum *results_datum(struct results *results, struct datum like);
+const struct datum *datum_of(const struct results *results,
+                             const struct place *place); /* or NULL */
+void results_free_data(struct results *results);
+
+/* ---- names.c ---- */
+
+/* A function's name with no parameters, return type or template's arguments. */
+const char *shortened(const char *name);
+
+/* The length of FILE in FILE:NUMBER, and 0 for anything else. `line` may be NULL. */
+size_t split_line(const char *line, unsigned long *number);
+
+/* ---- sources.c ---- */
+
+struct source_text {
+    const char *path;
+    enum source_state {
+        SOURCE_SAME,
+        SOURCE_NEWER,     /* it was changed between the build and the recording */
+        SOURCE_CHANGED,   /* since the recording */
+        SOURCE_UNCHECKED, /* the profile has no mark of it */
+        SOURCE_MISSING
+    } state;
+    struct texts lines; /* without their ends */
+};
+
+/* Notes the file of a FILE:NUMBER whose code was built at that time. */
+void results_mark_source(struct results *results, const char *line, struct timespec built);
+void results_add_mark(struct results *results, struct source_mark mark);
+
+/* The file of a FILE:NUMBER as it is now, which is read once; NULL if `line` is not one. */
+const struct source_text *source_of(const struct results *results, const char *line);
+
+/* Why its text may not be that of the profile's lines; NULL if it is. */
+const char *source_doubt(const struct source_text *source);
 
 /* ---- problems.c ---- */
 
@@ -230,7 +312,8 @@ enum {
 enum grouping {
     GROUP_BY_LINE,
     GROUP_BY_FUNCTION,
-    GROUP_BY_OBJECT
+    GROUP_BY_OBJECT,
+    GROUP_BY_DATA
 };
 
 struct view_options {
@@ -240,6 +323,9 @@ struct view_options {
     enum grouping grouping;
     unsigned long top; /* places in each region; 0 for the default */
     bool shows_callers;
+    bool shows_full_names;
+    bool shows_innermost; /* line, and not the nearest of the program's own */
+    bool annotates;
 };
 
 /* Both return a negative errno on failure. A format is an enum pmc_format, or one of those. */

@@ -43,16 +43,80 @@ static void put_sampling(struct pmci_sink *sink, const struct results *results)
     pmci_put(sink, "\n  }}");
 }
 
-static void put_callers(struct pmci_sink *sink, const char *callers)
+/* Of texts that each end with a newline. An empty one is null. */
+static void put_chain(struct pmci_sink *sink, const char *key, const char *texts)
 {
-    pmci_put(sink, ", \"callers\": [");
-    while (*callers) {
-        pmci_put(sink, "\"");
-        while (*callers != '\n')
-            callers = pmci_put_character(sink, callers, PMCI_FOR_JSON);
-        pmci_put(sink, *++callers ? "\", " : "\"");
+    if (!texts)
+        return;
+    pmci_json_key(sink, ", ", key);
+    pmci_put(sink, "[");
+    while (*texts) {
+        bool is_null = *texts == '\n';
+
+        pmci_put(sink, is_null ? "null" : "\"");
+        while (*texts != '\n')
+            texts = pmci_put_character(sink, texts, PMCI_FOR_JSON);
+        pmci_put(sink, is_null ? "" : "\"");
+        pmci_put(sink, *++texts ? ", " : "");
     }
     pmci_put(sink, "]");
+}
+
+static void put_if_set(struct pmci_sink *sink, const char *key, const char *text)
+{
+    if (text)
+        pmci_json_text(sink, ", ", key, text);
+}
+
+static void put_unless_zero(struct pmci_sink *sink, const char *key, uint64_t number)
+{
+    if (number)
+        pmci_json_number(sink, key, number);
+}
+
+static void put_origin(struct pmci_sink *sink, const struct results *results)
+{
+    if (results->date)
+        pmci_json_text(sink, ",\n  ", "date", results->date);
+    for (size_t i = 0; i < results->command.count; i++) {
+        pmci_put(sink, i ? ", " : ",\n  \"command\": [");
+        pmci_json_string(sink, results->command.list[i]);
+    }
+    pmci_put(sink, results->command.count ? "]" : "");
+}
+
+static void put_data(struct pmci_sink *sink, const struct results *results)
+{
+    pmci_put(sink, ",\n  \"data\": [");
+    for (size_t i = 0; i < results->datum_count; i++) {
+        const struct datum *datum = results->data[i];
+
+        pmci_json_item(sink, i, 4);
+        pmci_json_text(sink, "{", "id", datum->id);
+        pmci_json_text(sink, ", ", "kind", datum_kinds[datum->kind]);
+        pmci_json_text(sink, ", ", "name", datum->name);
+        put_if_set(sink, "object", datum->object);
+        put_if_set(sink, "line", datum->line);
+        put_unless_zero(sink, "column", datum->column);
+        put_chain(sink, "callers", datum->callers);
+        put_chain(sink, "caller_lines", datum->caller_lines);
+        put_unless_zero(sink, "blocks", datum->blocks);
+        put_unless_zero(sink, "bytes", datum->bytes);
+        pmci_put(sink, "}");
+    }
+    pmci_json_end_list(sink, results->datum_count, 2);
+}
+
+static void put_sources(struct pmci_sink *sink, const struct results *results)
+{
+    pmci_put(sink, ",\n  \"sources\": [");
+    for (size_t i = 0; i < results->source_count; i++) {
+        pmci_json_item(sink, i, 4);
+        pmci_json_text(sink, "{", "path", results->sources[i].path);
+        pmci_json_text(sink, ", ", "hash", results->sources[i].hash);
+        pmci_put(sink, results->sources[i].is_newer ? ", \"newer_than_code\": true}" : "}");
+    }
+    pmci_json_end_list(sink, results->source_count, 2);
 }
 
 static void put_place(struct pmci_sink *sink, const struct pmci_report *report,
@@ -61,16 +125,18 @@ static void put_place(struct pmci_sink *sink, const struct pmci_report *report,
     const char *before = "";
 
     pmci_json_text(sink, "{", "function", place->function);
-    if (place->object)
-        pmci_json_text(sink, ", ", "object", place->object);
-    if (place->line)
-        pmci_json_text(sink, ", ", "line", place->line);
-    if (place->callee) {
-        pmci_json_text(sink, ", ", "callee", place->callee);
+    put_if_set(sink, "object", place->object);
+    put_if_set(sink, "line", place->line);
+    put_if_set(sink, "own_function", place->own_function);
+    put_if_set(sink, "own_line", place->own_line);
+    put_if_set(sink, "callee", place->callee);
+    if (place->callee)
         pmci_json_number(sink, "calls", place->calls);
-    }
-    if (place->callers)
-        put_callers(sink, place->callers);
+    put_chain(sink, "callers", place->callers);
+    put_chain(sink, "caller_lines", place->caller_lines);
+    put_if_set(sink, "data", place->data);
+    put_unless_zero(sink, "fetched_bytes", place->fetched);
+    put_unless_zero(sink, "used_bytes", place->used);
     pmci_put(sink, ", \"counts\": {");
     for (unsigned i = 0; i < report->event_count; i++) {
         if (place->counts[i] == 0)
@@ -87,21 +153,34 @@ static int by_key(const void *a, const void *b)
     return place_order(*(struct place *const *)a, *(struct place *const *)b);
 }
 
-void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
-                  const struct pmci_row *row)
+static void put_report_keys(struct pmci_sink *sink, const struct results *results)
 {
-    const struct results *results = (const struct results *)report;
-    const struct region *region = row ? row->origin : NULL;
+    const struct pmci_report *report = &results->report;
 
-    if (!region)
-        put_conditions(sink, results);
-    if (!region && report->ranks > 1 && !report->is_brief) {
+    put_conditions(sink, results);
+    if (report->is_brief)
+        return;
+    put_origin(sink, results);
+    if (report->ranks > 1) {
         pmci_put(sink, ",\n  \"sum\": {\"reports\": ");
         pmci_put_number(sink, report->ranks);
         pmci_put(sink, report->are_ranks ? ", \"ranks\": true}" : ", \"ranks\": false}");
     }
-    if (!region && results->is_profile)
+    if (results->is_profile)
         put_sampling(sink, results);
+    if (results->has_data)
+        put_data(sink, results);
+    if (results->source_count > 0)
+        put_sources(sink, results);
+}
+
+void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
+                  const struct pmci_row *row)
+{
+    const struct region *region = row ? row->origin : NULL;
+
+    if (!region)
+        put_report_keys(sink, (const struct results *)report);
     if (!region || region->place_count == 0)
         return;
     qsort(region->places, region->place_count, sizeof *region->places, by_key);

@@ -273,19 +273,35 @@ static void add_places(struct results *sum, struct region *to, const struct regi
     if (from->values)
         region_with_values(to, sum);
     for (size_t i = 0; i < from->place_count; i++) {
-        uint64_t *counts = region_place(to, *from->places[i], sum->report.event_count);
+        struct place *place = place_like(to, *from->places[i], sum->report.event_count);
 
+        place->fetched += from->places[i]->fetched;
+        place->used += from->places[i]->used;
         for (unsigned event = 0; event < part->event_count; event++)
-            counts[pmci_report_event_named(&sum->report, part->events[event].name)] +=
+            place->counts[pmci_report_event_named(&sum->report, part->events[event].name)] +=
                 from->places[i]->counts[event];
     }
     for (size_t i = 0; i < from->child_count; i++)
         add_places(sum, region_child(to, from->children[i]->name), from->children[i], part);
 }
 
+static void add_data(struct results *sum, const struct results *part)
+{
+    for (size_t i = 0; i < part->datum_count; i++) {
+        const struct datum *from = part->data[i];
+        struct datum *to = results_datum(sum, *from);
+
+        to->blocks += from->blocks;
+        to->bytes = from->blocks ? to->bytes + from->bytes : from->bytes;
+    }
+}
+
 void results_add_profile(struct results *sum, const struct results *part)
 {
     add_places(sum, sum->root, part->root, &part->report);
+    add_data(sum, part);
+    for (size_t i = 0; i < part->source_count; i++)
+        results_add_mark(sum, part->sources[i]);
     sum->lost_samples += part->lost_samples;
     sum->throttlings += part->throttlings;
     for (unsigned i = 0; i < part->report.event_count; i++) {

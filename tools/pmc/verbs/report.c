@@ -48,7 +48,8 @@ static struct results *load(const char *path)
 /* NULL if the two can be added up. */
 static const char *why_unlike(const struct results *a, const struct results *b)
 {
-    if (a->is_profile != b->is_profile || a->has_callers != b->has_callers)
+    if (a->is_profile != b->is_profile || a->has_callers != b->has_callers ||
+        a->has_data != b->has_data)
         return "they are not both profiles of one kind";
     if (a->report.event_count != b->report.event_count)
         return "they have other events";
@@ -76,6 +77,8 @@ static struct results *results_like(const struct results *first)
     sum->report.rank = NULL;
     sum->is_profile = first->is_profile;
     sum->has_callers = first->has_callers;
+    sum->has_data = first->has_data;
+    sum->report.host[0] = '\0';
     for (size_t i = 0; i < report->problem_count; i++) {
         if (problem_kind(&report->problems[i]) == PMCI_UNAVAILABLE_EVENT)
             results_copy_problem(sum, &report->problems[i]);
