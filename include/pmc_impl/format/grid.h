@@ -2,7 +2,7 @@
 #ifndef PMCI_FORMAT_GRID_H
 #define PMCI_FORMAT_GRID_H
 
-#include "../sys/text.h"
+#include "width.h"
 
 enum {
     PMCI_GRID_COLUMNS = 14,

@@ -21,6 +21,7 @@
 #include "base.h"
 
 extern long pmci_libc_syscall(long number, ...) __asm__("syscall");
+extern int pmci_libc_fileno(FILE *stream) __asm__("fileno");
 
 /* With a 64-bit time_t on a 32-bit CPU, glibc and musl each rename the function. */
 #if defined(__GLIBC__) && defined(__USE_TIME_BITS64) && defined(__TIMESIZE) && __TIMESIZE == 32 || \
@@ -115,6 +116,15 @@ static PMCI_COLD int pmci_sys_read_text(const char *path, char *text, size_t siz
         return (int)length;
     text[length > 0 && text[length - 1] == '\n' ? length - 1 : length] = '\0';
     return 0;
+}
+
+/* 0 unless it is a terminal that knows its size. */
+static unsigned pmci_sys_terminal_columns(int descriptor)
+{
+    unsigned short rows_and_columns[4] = {0, 0, 0, 0};
+
+    PMCI_SYSCALL(SYS_ioctl, (long)descriptor, (long)TIOCGWINSZ, rows_and_columns);
+    return rows_and_columns[1];
 }
 
 struct pmci_folder_entry {
