@@ -3,7 +3,8 @@
  * Counts calls of allocators, which are known by their names. One that another calls, as `new`
  * calls malloc(), is part of that allocation. */
 #include "block.h"
-#include "objects.h"
+#include "data.h"
+#include "system.h"
 
 #include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
@@ -78,11 +79,12 @@ static const struct allocator *allocator_named(const HChar *name)
     return NULL;
 }
 
-static void note_function(const HChar *name, ULong offset, void *entries)
+static void note_function(const HChar *name, ULong offset, ULong size, void *entries)
 {
     const struct allocator *allocator = allocator_named(name);
     struct found *found;
 
+    (void)size;
     if (!allocator || VG_(HT_lookup)(entries, offset))
         return;
     found = VG_(malloc)("vpmu.allocator", sizeof *found);
@@ -124,11 +126,15 @@ static void allocator_starts(const struct allocator *allocator, const Addr *stac
     if (running_core->allocator_stack)
         return;
     running_core->allocator_stack = (Addr)stack_pointer;
+    running_core->allocation.size = 0;
     if (allocator->count != NONE &&
         __builtin_mul_overflow(size, arguments[allocator->count], &size))
         return;
     if (allocator->can_free && size == 0 && first)
         return;
+    running_core->allocation.size = size;
+    running_core->allocation.result =
+        profiles_data && VG_(strcmp)(allocator->name, "posix_memalign") == 0 ? first : 0;
     count_for_caller(PMCI_SIM_ALLOCATIONS, 1, caller);
     count_for_caller(PMCI_SIM_ALLOCATED_BYTES, size < 1ULL << 48 ? size : 0, caller);
 }
@@ -141,6 +147,26 @@ void intercept_allocator_start(struct block *block, Addr start)
         call_with_arguments(block, "allocator_starts", allocator_starts, address_of(allocator));
 }
 
+/* Called by translated code, which has yet to note the return. */
+static void allocator_returns(Addr result)
+{
+    Addr elsewhere = running_core->allocation.result;
+
+    if (elsewhere)
+        result = (UInt)result == 0 && readable(elsewhere, sizeof result) ? *(Addr *)elsewhere : 0;
+    if (result && running_core->allocation.size)
+        data_add_block(result, running_core->allocation.size);
+}
+
+static void call_at_return(struct block *block, IRExpr *stack_at_start)
+{
+    IRExpr *after = apply(block, Iop_Add64, stack_at_start, number(sizeof(Addr)));
+    IRExpr *returns = apply(block, Iop_CmpEQ64, after, get_register(block, GUEST_REGISTER(RSP)));
+    IRExpr *result = get_register(block, GUEST_REGISTER(RAX));
+
+    call(block, "allocator_returns", allocator_returns, mkIRExprVec_1(result))->guard = returns;
+}
+
 /* An exception leaves it with no return, so a call from further out ends it too. */
 void intercept_allocator_end(struct block *block, Bool is_call)
 {
@@ -149,5 +175,7 @@ void intercept_allocator_end(struct block *block, Bool is_call)
     IRExpr *has_left = apply(block, is_call ? Iop_CmpLE64U : Iop_CmpLT64U, at_start,
                              get_register(block, GUEST_REGISTER(RSP)));
 
+    if (profiles_data && !is_call)
+        call_at_return(block, at_start);
     store(block, place, named(block, IRExpr_ITE(has_left, number(0), at_start)));
 }

@@ -59,13 +59,15 @@ static void come_back(Addr stack_pointer)
 static void go_out(const struct context *chain, Addr stack_pointer)
 {
     struct follower *follower = running_core->follower;
+    struct call_frame *frame;
 
     come_back(stack_pointer + 1);
     profile_count_call(follower->region, chain);
-    if (follower->depth == DEEPEST_CHAIN)
+    frame = push_frame(follower, stack_pointer);
+    if (!frame)
         return;
-    follower->frames[follower->depth].chain = chain;
-    follower->limit = follower->frames[follower->depth++].stack_pointer = stack_pointer;
+    frame->chain = chain;
+    follower->limit = stack_pointer;
 }
 
 static void go_anywhere(const struct place *call, Addr target, Addr stack_pointer)

@@ -3,6 +3,7 @@
  * Adds the counting to each block of Valgrind's IR, and runs rdpmc, which Valgrind does not know.
  */
 #include "block.h"
+#include "data.h"
 #include "nest.h"
 #include "system.h"
 
@@ -91,14 +92,6 @@ static void trace_address(struct block *block, enum trace_kind kind, Addr addres
     add_entry(block, number(address << ADDRESS_SHIFT | kind), is_wanted);
 }
 
-static Bool can_filter(enum level level)
-{
-    ULong sets = geometry[level].sets;
-
-    return sets > 1 && sets <= FILTERED_SETS && (sets & (sets - 1)) == 0 &&
-           (level == L1I || !(chosen_events & NEEDS_EVERY_ACCESS || shares_llc));
-}
-
 static void trace_fetch(struct block *block, Addr line)
 {
     IRExpr *latest = address_of(&latest_lines[L1I][line % geometry[L1I].sets % FILTERED_SETS]);
@@ -151,7 +144,7 @@ static void trace_access(struct block *block, enum trace_kind kind, IRExpr *addr
     IRExpr *entry = apply(block, Iop_Or64, shift(block, Iop_Shl64, address, ADDRESS_SHIFT),
                           number((ULong)size << SIZE_SHIFT | kind));
 
-    if (!can_filter(L1D)) {
+    if (!can_filter(L1D) || profiles_data) {
         add_entry(block, entry, guard);
     } else if (!guard && size <= 1 << line_bits) {
         add_entry(block, entry, filter_access(block, address, size));
@@ -322,13 +315,20 @@ static void end_at_unknown_instruction(struct block *block)
              mkIRExprVec_1(number(instruction.is_avx512)));
 }
 
+static Bool follows_allocators(void)
+{
+    return chosen_events & NEEDS_ALLOCATORS || profiles_data;
+}
+
 static void begin_block(struct block *block, Addr code)
 {
     if (profiled_events || nests)
         check_watch(block);
     if (nests)
         intercept_entry(block, code);
-    if (chosen_events & NEEDS_ALLOCATORS)
+    if (profiles_data)
+        data_add_globals(code);
+    if (follows_allocators())
         intercept_allocator_start(block, code);
     intercept_routine_start(block, code);
     if (profiled_events || chosen_events & NEEDS_TRACE)
@@ -362,10 +362,10 @@ static void end_block(struct block *block, const IRSB *in, Addr code)
     settle(block, in->next->tag == Iex_Const ? in->next->Iex.Const.con : NULL, NULL);
     if (chosen_events & NEEDS_TIMING)
         timing_end_block(in);
-    if (!blames && (profiles_calls || profiled_events & FOR_CALLERS) && (is_call || is_return))
-        mark_stack(block, is_call);
-    if (chosen_events & NEEDS_ALLOCATORS && (is_call || is_return))
+    if (follows_allocators() && (is_call || is_return))
         intercept_allocator_end(block, is_call);
+    if (!blames && (records || profiled_events & FOR_CALLERS) && (is_call || is_return))
+        mark_stack(block, is_call);
     if (is_return)
         intercept_routine_end(block, code);
     if (blames)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
  * What a program asks of the kernel: its system calls, and the pages that it gives back. */
-#include "profile.h"
+#include "data.h"
 #include "system.h"
 
 #include <pub_tool_machine.h>
@@ -40,6 +40,9 @@ void kernel_costs_after(const struct call *call)
 {
     const UWord *arguments = call->arguments;
 
+    if (profiles_data && call->number == __NR_mmap && call->result >= 0 &&
+        !running_core->allocator_stack)
+        data_add_mapping((Addr)call->result, arguments[1]);
     if (call->result < 0 || !(chosen_events & NEEDS_TIMING))
         return;
     if (call->number == __NR_mmap)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later
  *
  * The tool's options and life. */
+#include "data.h"
 #include "nest.h"
 #include "system.h"
 
@@ -92,6 +93,8 @@ static Bool take_option(const HChar *argument)
            take_number(argument, "--events=", &chosen_events) ||
            take_number(argument, "--profile=", &profiled_events) ||
            take_number(argument, "--model=", &model) ||
+           take_number(argument, "--data=", &profiles_data) ||
+           take_flag(argument, "--records=", &records) ||
            take_flag(argument, "--calls=", &profiles_calls) ||
            take_flag(argument, "--blames=", &blames) || take_flag(argument, "--nests=", &nests) ||
            take_flag(argument, "--mends=", &mends) ||

@@ -87,6 +87,9 @@ void core_free(struct core *core)
         timing_free(core->timing);
     if (core->follower->regions_by_node)
         VG_(HT_destruct)(core->follower->regions_by_node, VG_(free));
+    if (core->follower->fetches)
+        VG_(HT_destruct)(core->follower->fetches, VG_(free));
+    VG_(free)(core->follower->frames);
     VG_(free)(core->predictor);
     VG_(free)(core->streams);
     VG_(free)(core->follower);

@@ -13,13 +13,13 @@ enum {
     NAME_SIZE = 64
 };
 
-static struct object *objects;
+struct object *all_objects;
 
 struct object *object_at(Addr address, ULong *offset)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
     const HChar *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
-    struct object *object = objects;
+    struct object *object = all_objects;
     struct object wanted;
 
     if (!path)
@@ -29,11 +29,11 @@ struct object *object_at(Addr address, ULong *offset)
         object = object->next;
     if (object)
         return object;
-    wanted = (struct object){.next = objects, .device = segment->dev, .inode = segment->ino};
+    wanted = (struct object){.next = all_objects, .device = segment->dev, .inode = segment->ino};
     wanted.path = VG_(strdup)("vpmu.path", path);
-    objects = VG_(malloc)("vpmu.object", sizeof *objects);
-    *objects = wanted;
-    return objects;
+    all_objects = VG_(malloc)("vpmu.object", sizeof *all_objects);
+    *all_objects = wanted;
+    return all_objects;
 }
 
 static Int open_run_file(const HChar *name, Int flags)

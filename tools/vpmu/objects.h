@@ -25,7 +25,10 @@ struct object {
     VgHashTable *allocators; /* NULL until they are needed, as are the next two */
     VgHashTable *entries;
     const struct answer *answer;
+    Addr code_with_globals; /* any of its code, while its globals are in the map of data; or 0 */
 };
+
+extern struct object *all_objects;
 
 /* NULL for code that is in no file. */
 struct object *object_at(Addr address, ULong *offset);

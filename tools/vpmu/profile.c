@@ -8,12 +8,14 @@
  *     nested PARENT ORIGIN IS_DROPPED NAME      a region of a nest
  *     call PARENT FILE OFFSET
  *     out FILE OFFSET FILE OFFSET               a call out of the program's code, and its target
- *     cost REGION CALL FILE OFFSET CALLS COUNT...   a count for each profiled event
+ *     datum KIND CALL FILE ADDRESS BLOCKS BYTES NAME    numbered from 1; see data.h
+ *     cost REGION CALL FILE OFFSET CALLS DATUM FETCHED USED COUNT...   one for each profiled event
  *     threads COUNT                             that had a region in their nest
  *     calls REGION CALLS OPERATIONS             one thread's, in a region of a nest
  *     sum REGION EVENT TOTAL SELF MIN MAX       the same
  *     sample REGION EVENT COUNT CALLS           so many of its calls had about that count
  */
+#include "data.h"
 #include "nest.h"
 
 #include <pub_tool_aspacemgr.h>
@@ -31,7 +33,7 @@ struct file {
 };
 
 UInt profiled_events;
-Bool profiles_calls;
+Bool records, profiles_calls;
 
 static VgHashTable *places, *contexts, *cells;
 static XArray *files, *contexts_in_order;
@@ -65,13 +67,13 @@ static Bool is_runtime(const HChar *path)
     return False;
 }
 
-static UInt file_number(const HChar *path)
+UInt file_number(const HChar *path)
 {
-    Word count = VG_(sizeXA)(files);
     struct vg_stat status = {0};
     struct file file;
 
-    for (Word i = 0; i < count; i++) {
+    prepare();
+    for (Word i = 0; i < VG_(sizeXA)(files); i++) {
         if (VG_(strcmp)(((struct file *)VG_(indexXA)(files, i))->path, path) == 0)
             return (UInt)i + 1;
     }
@@ -109,6 +111,7 @@ struct place *place_of(const Addr *instructions, UInt length)
     prepare();
     place = place_at(start, length, path ? file_number(path) : 0,
                      path ? start - segment->start + (ULong)segment->offset : start);
+    place->is_own = records && is_own_code(start);
     for (UInt i = 0; i < length; i++)
         place->starts[i] = (UShort)(instructions[i] - start);
     return place;
@@ -163,17 +166,18 @@ static Word cells_differ(const void *first, const void *second)
     const struct cell *a = first;
     const struct cell *b = second;
 
-    return a->place != b->place || a->region != b->region || a->chain != b->chain;
+    return a->place != b->place || a->region != b->region || a->chain != b->chain ||
+           a->datum != b->datum;
 }
 
 static struct cell *cell_in(const struct context *region, const struct context *chain,
-                            struct place *place)
+                            struct place *place, const struct datum *datum)
 {
-    struct cell wanted = {.place = place, .region = region, .chain = chain};
+    struct cell wanted = {.place = place, .region = region, .chain = chain, .datum = datum};
 
     if (place->latest && !cells_differ(place->latest, &wanted))
         return place->latest;
-    wanted.key = ((UWord)place * 31 + (UWord)wanted.region) * 31 + (UWord)wanted.chain;
+    wanted.key = (((UWord)place * 31 + (UWord)region) * 31 + (UWord)chain) * 31 + (UWord)datum;
     place->latest = VG_(HT_gen_lookup)(cells, &wanted, cells_differ);
     if (!place->latest) {
         place->latest = VG_(calloc)("vpmu.cell", 1, sizeof wanted + event_count * sizeof(ULong));
@@ -183,24 +187,19 @@ static struct cell *cell_in(const struct context *region, const struct context *
     return place->latest;
 }
 
-static struct cell *cell_of(const struct follower *follower, struct place *place)
-{
-    return cell_in(follower->region, chain_of(follower), place);
-}
-
 void profile_add(const struct context *region, const struct context *chain, struct place *place,
                  UInt event, ULong amount)
 {
-    cell_in(region, chain, place)
+    cell_in(region, chain, place, NULL)
         ->counts[__builtin_popcount(profiled_events & ((1U << event) - 1))] += amount;
 }
 
 void profile_count_call(const struct context *region, const struct context *chain)
 {
-    cell_in(region, chain, (struct place *)chain->callee)->calls++;
+    cell_in(region, chain, (struct place *)chain->callee, NULL)->calls++;
 }
 
-static Bool is_in_runtime(const struct place *place)
+Bool is_in_runtime(const struct place *place)
 {
     return place->file && ((const struct file *)VG_(indexXA)(files, place->file - 1))->is_runtime;
 }
@@ -220,7 +219,7 @@ void count_for_caller(UInt event, ULong amount, Addr instruction)
         depth = 0;
     while (depth > 0 && is_in_runtime(follower->frames[depth - 1].call))
         depth--;
-    if (depth == 0 || follower->depth == DEEPEST_CHAIN)
+    if (depth == 0 || follower->depth == MOST_FRAMES)
         profile_add(follower->region, chain_of(follower), place_of(&instruction, 1), event, amount);
     else
         profile_add(follower->region, depth > 1 ? follower->frames[depth - 2].chain : NULL,
@@ -235,7 +234,7 @@ static Bool is_per_instruction(UInt event)
 
 static void charge_run(const struct follower *follower, struct place *place, ULong times)
 {
-    struct cell *cell = cell_of(follower, place);
+    struct cell *cell = cell_in(follower->region, chain_of(follower), place, NULL);
 
     for (UInt i = 0; i < event_count; i++)
         cell->counts[i] += is_per_instruction(events[i]) ? times : 0;
@@ -246,42 +245,24 @@ void profile_charge(const struct follower *follower, Addr address, ULong instruc
     charge_run(follower, place_of(&address, 1), instructions);
 }
 
-static void charge_cause(struct core *core, const ULong *entry, const ULong *end)
+struct cell *charge_cause(struct core *core, const ULong *entry, const ULong *end, Addr address)
 {
     const struct follower *follower = core->follower;
     ULong before[PMCI_SIM_EVENTS] = {0};
+    struct cell *cell = NULL;
 
     for (UInt i = 0; i < event_count; i++)
         before[i] = counts[events[i]];
     trace_work_off(core, entry, end);
     for (UInt i = 0; follower->cause && i < event_count; i++) {
-        if (counts[events[i]] != before[i] && !is_per_instruction(events[i]))
-            cell_of(follower, follower->cause)->counts[i] += counts[events[i]] - before[i];
+        if (counts[events[i]] == before[i] || is_per_instruction(events[i]))
+            continue;
+        if (!cell)
+            cell = cell_in(follower->region, chain_of(follower), follower->cause,
+                           address ? datum_at(address) : NULL);
+        cell->counts[i] += counts[events[i]] - before[i];
     }
-}
-
-/* Going by the stack pointer also unwinds what longjmp and exceptions leave behind. */
-void unwind_to(struct follower *follower, Addr stack_pointer)
-{
-    while (follower->depth && follower->frames[follower->depth - 1].stack_pointer < stack_pointer)
-        follower->depth--;
-}
-
-static void enter_call(struct follower *follower, const struct place *call, Addr stack_pointer)
-{
-    unwind_to(follower, stack_pointer + 1);
-    if (follower->depth == DEEPEST_CHAIN)
-        return;
-    follower->frames[follower->depth].call = call;
-    if (profiles_calls)
-        follower->frames[follower->depth].chain =
-            context_like((struct context){.parent = chain_of(follower), .call = call});
-    follower->frames[follower->depth++].stack_pointer = stack_pointer;
-}
-
-static UInt marker_of(ULong entry)
-{
-    return (entry & ((1U << SIZE_SHIFT) - 1)) == TRACE_BLOCK ? (UShort)entry >> SIZE_SHIFT : 0;
+    return cell;
 }
 
 static void follow_marker(struct core *core, ULong entry, ULong previous)
@@ -324,11 +305,13 @@ void profile_work_off(struct core *core, ULong *entry, const ULong *end)
     for (ULong previous = 0; entry < end;) {
         const ULong *start = entry;
 
+        if (profiles_data)
+            entry = data_work_off(core, entry, end);
         while (entry < end && !marker_of(*entry))
             entry++;
-        if (entry > start) {
-            charge_cause(core, start, entry);
-        } else {
+        if (entry > start && !profiles_data) {
+            charge_cause(core, start, entry, 0);
+        } else if (entry < end) {
             follow_marker(core, *entry, previous);
             previous = *entry++;
         }
@@ -364,6 +347,13 @@ static void write_context(VgFile *out, const struct context *context)
     end_line_with(out, call ? "" : context->name);
 }
 
+static void write_datum(VgFile *out, const struct datum *datum)
+{
+    VG_(fprintf)(out, "datum %u %u %u ", (UInt)datum->kind, id_of(datum->chain), datum->file);
+    VG_(fprintf)(out, "%llu %llu %llu ", datum->address, datum->blocks, datum->bytes);
+    end_line_with(out, datum->name ? datum->name : "");
+}
+
 static void write_names(VgFile *out)
 {
     VG_(fprintf)(out, "begin\n");
@@ -375,12 +365,14 @@ static void write_names(VgFile *out)
     }
     for (Word i = 0; i < VG_(sizeXA)(contexts_in_order); i++)
         write_context(out, *(void **)VG_(indexXA)(contexts_in_order, i));
+    for (UInt id = 1; datum_with_id(id); id++)
+        write_datum(out, datum_with_id(id));
 }
 
 static void write_cell(VgFile *out, const struct cell *cell)
 {
     const struct place *place = cell->place;
-    ULong any = cell->calls;
+    ULong any = cell->calls | cell->used;
 
     for (UInt i = 0; i < event_count; i++)
         any |= cell->counts[i];
@@ -388,6 +380,8 @@ static void write_cell(VgFile *out, const struct cell *cell)
         VG_(fprintf)(out, "cost %u %u ", id_of(cell->region), id_of(cell->chain));
         VG_(fprintf)
         (out, "%u %llu %llu", place->file, place->offset + place->starts[at], cell->calls);
+        VG_(fprintf)(out, " %u", cell->datum ? cell->datum->id : 0);
+        VG_(fprintf)(out, " %llu %llu", cell->fetched, cell->used);
         for (UInt i = 0; i < event_count; i++)
             VG_(fprintf)(out, " %llu", cell->counts[i]);
         VG_(fprintf)(out, "\n");
@@ -412,9 +406,10 @@ void profile_flush(Int process)
     for (struct cell *cell; (cell = VG_(HT_Next)(cells));) {
         if (out)
             write_cell(out, cell);
-        cell->calls = 0;
+        cell->calls = cell->fetched = cell->used = 0;
         VG_(memset)(cell->counts, 0, event_count * sizeof(ULong));
     }
+    data_forget_blocks();
     if (nests)
         tallies_flush(out);
     if (out)

@@ -16,11 +16,17 @@ enum marker {
     MARK_CALL     /* the address is the place of that call */
 };
 
+static inline UInt marker_of(ULong entry)
+{
+    return kind_of(entry) == TRACE_BLOCK ? (UShort)entry >> SIZE_SHIFT : 0;
+}
+
 #define NO_FRAME (~(Addr)0)
 
 enum {
     LONGEST_RUN = 128,
-    DEEPEST_CHAIN = 127
+    DEEPEST_CHAIN = 127,
+    MOST_FRAMES = 1 << 20
 };
 
 /* A region under its parent, or a call under its caller. The root of each kind is NULL. */
@@ -46,6 +52,8 @@ struct place {
     UInt file; /* from 1; 0 for code that is in none */
     ULong offset;
     struct cell *latest;
+    const struct context *as_chain; /* of this call alone, once it has been made */
+    Bool is_own;                    /* set only under `records` */
     UInt length;
     UShort starts[]; /* from `offset` */
 };
@@ -55,8 +63,10 @@ struct cell {
     UWord key;
     const struct place *place;
     const struct context *region, *chain;
-    ULong calls;    /* only at a chain's callee */
-    ULong counts[]; /* one for each profiled event */
+    const struct datum *datum;
+    ULong fetched, used; /* bytes; see data.c */
+    ULong calls;         /* only at a chain's callee */
+    ULong counts[];      /* one for each profiled event */
 };
 
 /* What the profile follows of one thread. */
@@ -67,23 +77,27 @@ struct follower {
     VgHashTable *regions_by_node;
     const struct context *region;
     struct place *cause;
-    UInt depth;
-    struct {
+    VgHashTable *fetches; /* see data.c */
+    UInt depth, room;
+    struct call_frame {
         Addr stack_pointer;
         const struct place *call;
-        const struct context *chain; /* NULL unless calls are profiled */
-    } frames[DEEPEST_CHAIN];
+        /* All the calls if they are profiled, and else the latest from the program's own code. */
+        const struct context *chain;
+    } * frames;
 };
 
 /* ---- profile.c ---- */
 
 extern UInt profiled_events;
+extern Bool records; /* for `pmc record`, which follows every call and return */
 extern Bool profiles_calls;
 
 struct place *place_of(const Addr *instructions, UInt length);
 struct place *place_in_run(const struct place *run, UInt index);
 const struct context *context_like(struct context wanted);
-void unwind_to(struct follower *follower, Addr stack_pointer);
+Bool is_in_runtime(const struct place *place);
+UInt file_number(const HChar *path);
 void profile_work_off(struct core *core, ULong *entry, const ULong *end);
 
 static inline const struct context *chain_of(const struct follower *follower)
@@ -93,6 +107,10 @@ static inline const struct context *chain_of(const struct follower *follower)
 
 void profile_add(const struct context *region, const struct context *chain, struct place *place,
                  UInt event, ULong amount);
+
+/* Works entries off that come from one instruction, and gives it their events. Returns its cell for
+ * that datum, or NULL if there were no events. `address` is that of the data, or 0. */
+struct cell *charge_cause(struct core *core, const ULong *entry, const ULong *end, Addr address);
 
 void profile_count_call(const struct context *region, const struct context *chain);
 
@@ -105,6 +123,17 @@ void profile_charge(const struct follower *follower, Addr address, ULong instruc
 
 /* Appends all that was gathered since the last call to that process's file; 0 discards it. */
 void profile_flush(Int process);
+
+/* ---- frames.c ---- */
+
+void unwind_to(struct follower *follower, Addr stack_pointer);
+struct call_frame *push_frame(struct follower *follower,
+                              Addr stack_pointer); /* NULL if it is too deep */
+void enter_call(struct follower *follower, struct place *call, Addr stack_pointer);
+
+/* The running thread's latest calls from the program's own code, or else from outside the runtime.
+ */
+const struct context *chain_of_own_calls(void);
 
 /* ---- blame.c ---- */
 

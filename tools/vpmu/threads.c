@@ -2,6 +2,7 @@
  *
  * Each thread's core. Valgrind runs one thread at a time, so translated code always adds to the
  * one array `counts`, which is swapped when another thread's turn comes. */
+#include "data.h"
 #include "nest.h"
 
 #include <pub_tool_libcbase.h>
@@ -46,6 +47,7 @@ void thread_runs(ThreadId thread)
     if (!cores[thread]) {
         cores[thread] = VG_(calloc)("vpmu.core", 1, sizeof(struct core));
         cores[thread]->follower = VG_(calloc)("vpmu.follower", 1, sizeof(struct follower));
+        cores[thread]->thread = thread;
         cores[thread]->follower->limit = NO_FRAME;
         cores[thread]->nest = nests ? nest_new() : NULL;
         cores[thread]->next = all_cores;
@@ -101,6 +103,7 @@ void threads_lose_pages(Addr start, SizeT size)
 void threads_lose_memory(Addr start, SizeT size)
 {
     threads_lose_pages(start, size);
+    data_lose_memory(start, size);
     for (const struct core *core = all_cores; core; core = core->next)
         watch_forget(core->follower, start, size);
 }

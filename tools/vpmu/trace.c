@@ -20,11 +20,6 @@ enum {
 
 static ULong missed[BATCH];
 
-static enum trace_kind kind_of(ULong entry)
-{
-    return (enum trace_kind)(entry & ((1U << SIZE_SHIFT) - 1));
-}
-
 /* Keeps only the lines that miss this level too, and returns their number. */
 static UInt pass_through(const struct cache *level, UInt count)
 {
@@ -93,7 +88,7 @@ static void prefetch(const struct core *core, ULong line)
 }
 
 /* Other threads' caches do not change during this turn, so this can go before the rest. */
-static void keep_coherent(const ULong *entry, const ULong *end)
+void keep_coherent(const ULong *entry, const ULong *end)
 {
     for (; entry < end; entry++) {
         Addr first = *entry >> ADDRESS_SHIFT;
@@ -126,6 +121,14 @@ static void follow_control(struct core *core, ULong entry)
         counts[PMCI_SIM_BRANCHES]++;
         core->last_branch = kind_of(entry) == TRACE_CERTAIN ? 0 : entry;
     }
+}
+
+Bool can_filter(enum level level)
+{
+    ULong sets = geometry[level].sets;
+
+    return sets > 1 && sets <= FILTERED_SETS && (sets & (sets - 1)) == 0 &&
+           (level == L1I || !(chosen_events & NEEDS_EVERY_ACCESS || shares_llc));
 }
 
 void trace_forget_lines(void)

@@ -88,6 +88,11 @@ enum {
     COUNTERS = 32         /* a power of two, so that any ECX can be masked into range */
 };
 
+static inline enum trace_kind kind_of(ULong entry)
+{
+    return (enum trace_kind)(entry & ((1U << SIZE_SHIFT) - 1));
+}
+
 extern ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
 extern ULong *trace_end;
 extern ULong counts[COUNTERS]; /* the running thread's, as of the last trace_drain() */
@@ -101,6 +106,7 @@ struct core;
 void trace_forget_lines(void);
 void trace_work_off(struct core *core, const ULong *entry, const ULong *end);
 void trace_drain(void);
+void keep_coherent(const ULong *entry, const ULong *end);
 
 /* ---- strings.c, string_costs.c ---- */
 
@@ -151,6 +157,7 @@ struct clock_use {
 struct core {
     ULong counts[COUNTERS]; /* while it is not running */
     struct cache caches[LEVELS];
+    ThreadId thread;
     ULong last_branch; /* the entry of a branch whose outcome is not yet known, or 0 */
     UInt history;
     UChar patterns[PATTERNS];
@@ -161,6 +168,10 @@ struct core {
     struct follower *follower;
     struct nest *nest;    /* NULL unless the tool makes regions */
     Addr allocator_stack; /* at the start of the allocator that is running, or 0 */
+    struct {
+        SizeT size;
+        Addr result; /* where it puts the block's address, if it does not return it */
+    } allocation;
     struct core *next;
     struct string_call string_call;
     struct clock_use clock_before_set_up; /* of its regions */
@@ -169,6 +180,7 @@ struct core {
 extern struct cache geometry[LEVELS];
 extern UInt line_bits;
 
+Bool can_filter(enum level level); /* by latest_lines; in trace.c */
 void core_build_models(struct core *core);
 void core_flush(struct core *core, Addr start, SizeT size);
 void core_take_line(ULong line); /* for the running core, from the others */
@@ -233,9 +245,12 @@ void timing_fence(void);
 
 /* ---- symbols.c, allocations.c ---- */
 
-typedef void function_visitor(const HChar *name, ULong offset_in_file, void *context);
+/* `place` is a function's offset in the file, and a global's address as the file has it. */
+typedef void symbol_visitor(const HChar *name, ULong place, ULong size, void *context);
 
-void visit_functions(const HChar *path, function_visitor *visit, void *context);
+void visit_functions(const HChar *path, symbol_visitor *visit, void *context);
+void visit_globals(const HChar *path, symbol_visitor *visit, void *context);
+ULong address_in_file(const HChar *path, ULong offset);
 
 /* False for a static program with no symbols. `code` is any of the program's. */
 Bool allocations_are_known(Addr code);

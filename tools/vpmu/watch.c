@@ -11,8 +11,7 @@
 #include <pub_tool_vki.h>
 
 enum {
-    DEEPEST_PATH = 2048,
-    LONGEST_NAME = 4095
+    DEEPEST_PATH = 2048
 };
 
 struct known_node {
@@ -31,18 +30,14 @@ static UWord word_at(Addr address)
     return readable(address, sizeof(UWord)) ? *(const UWord *)address : 0;
 }
 
+/* "" if it does not end in the program's memory. */
 static const HChar *name_at(Addr address)
 {
-    static HChar name[LONGEST_NAME + 1];
-    SizeT length = 0;
-
-    for (; address && length < LONGEST_NAME && readable(address + length, 1); length++) {
-        name[length] = ((const HChar *)address)[length];
-        if (!name[length])
-            break;
+    for (const HChar *end = (const HChar *)address; address && readable((Addr)end, 1); end++) {
+        if (!*end)
+            return (const HChar *)address;
     }
-    name[length] = '\0';
-    return name;
+    return "";
 }
 
 static const struct context *region_of(struct follower *follower, Addr node, UInt depth)

@@ -51,7 +51,7 @@ enum pmci_meters_step {
 
 enum {
     PMCI_TRAIL_WORDS = 1 << 14,
-    PMCI_TRAIL_LONGEST_NAME = 4095
+    PMCI_TRAIL_LONGEST_NAME = 60000 /* its entry is within half the ring */
 };
 
 /* A ring of entries. A change of region is a time and PMCI_TRAIL_REGION. An entry that starts with

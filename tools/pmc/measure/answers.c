@@ -94,8 +94,8 @@ static void answer(const struct answering *answering, const char *name, const ch
 {
     const struct plan *plan = answering->plan;
     struct object *object = object_of(path, plan->detail);
-    struct ranges own =
-        plan->blames && plan->profiled ? object_own_code(object) : (struct ranges){0};
+    struct ranges own = (plan->blames && plan->profiled) || plan->records ? object_own_code(object)
+                                                                          : (struct ranges){0};
     struct entries entries = entries_of(answering, object, is_runtime_library(path));
     const char *draft = path_in(answering->folder, "draft");
     FILE *file = fopen(draft, "we");

@@ -249,8 +249,8 @@ _Noreturn void exit_as(int wait_status);
 
 /* ---- simulator.c ---- */
 
-/* A bit for the simulator's number of each event that has a bit in `wanted`. */
-unsigned simulator_mask(const struct plan *plan, uint32_t wanted);
+/* With --data, the first event that counts the misses of a cache of data; or -1. */
+int event_of_fetches(const struct plan *plan);
 
 /* Sets up the environment, and returns the command line. Its files go into `folder`. */
 char **simulator_command(const struct plan *plan, const char *folder,

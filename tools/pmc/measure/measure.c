@@ -35,6 +35,7 @@ struct results *results_of_plan(const struct plan *plan)
     describe_origin(results, plan->command);
     results->is_profile = plan->records;
     results->conditions[SUITE] = plan->reads_suite ? "google" : NULL;
+    results->has_data = plan->finds_data;
     results->has_callers = plan->detail == BY_CALLERS;
     report->cache_model = plan->simulates ? cache_model_text(&plan->caches) : NULL;
     report->event_count = plan->event_count;
@@ -218,6 +219,8 @@ static int run_simulated(struct run *run)
     gather(run);
     for (unsigned i = 0; plan->records && i < plan->event_count; i++)
         run->results->sampling[i].mechanism = plan->events[i].error ? NULL : BY_SIMULATOR;
+    if (event_of_fetches(plan) >= 0)
+        run->results->sampling[event_of_fetches(plan)].has_fetches = true;
     return status;
 }
 

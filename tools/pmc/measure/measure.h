@@ -54,6 +54,7 @@ struct plan {
     uint32_t profiled;             /* a bit for each event whose places the simulator gives */
     enum detail detail;
     bool records;                    /* for `pmc record` */
+    bool finds_data;                 /* and lays events on data */
     unsigned long period, frequency; /* of the kernel's samples; 0 for the default */
     const char *functions;           /* globs of those that are to be regions, or NULL */
     unsigned long most_functions;
@@ -275,6 +276,9 @@ bool was_interrupted(void);
 
 /* NULL if the simulator is there; otherwise a sentence with the cure. */
 const char *simulator_missing(void);
+
+/* A bit for the simulator's number of each event that has a bit in `wanted`. */
+unsigned simulator_mask(const struct plan *plan, uint32_t wanted);
 
 /* ---- machine.c ---- */
 

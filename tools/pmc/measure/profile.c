@@ -9,7 +9,9 @@ struct context {
     struct region *step;   /* on its path */
     struct nested *nested; /* if the simulator counts it */
     bool is_dropped;       /* it is in a benchmark's earlier round */
-    const char *callers;
+    struct chain chain;
+    struct code code;  /* of its latest call */
+    uint64_t outer;    /* the number of the chain before that */
     struct place call; /* out of the program's own code */
 };
 
@@ -22,6 +24,7 @@ struct profile {
     struct code *files;
     struct context *contexts;
     size_t file_count, context_count;
+    struct texts data; /* their ids */
 };
 
 static uint64_t take_number(char **rest)
@@ -46,8 +49,7 @@ static struct context take_context(const struct profile *profile, char **rest)
     struct region *root = profile->results->root;
 
     if (id == 0 || id > profile->context_count)
-        return (struct context){
-            .region = region_child(root, PROCESS_REGION), .step = root, .callers = ""};
+        return (struct context){.region = region_child(root, PROCESS_REGION), .step = root};
     return profile->contexts[id - 1];
 }
 
@@ -109,8 +111,7 @@ static void add_nested(struct profile *profile, char *rest)
 static void add_way_out(struct profile *profile, char *rest)
 {
     struct code call = take_code(profile, &rest);
-    struct context context = {.callers = "",
-                              .call = place_of_call(call, take_code(profile, &rest))};
+    struct context context = {.call = place_of_call(call, take_code(profile, &rest))};
 
     *APPEND(profile->contexts, profile->context_count) = context;
 }
@@ -129,10 +130,57 @@ static void add_figures(const struct profile *profile, char *rest,
 
 static void add_call(struct profile *profile, char *rest)
 {
+    uint64_t outer = strtoull(rest, NULL, 10);
     struct context context = take_context(profile, &rest);
 
-    context.callers = callers_with(context.callers, take_code(profile, &rest));
+    context.outer = outer <= profile->context_count ? outer : 0;
+    context.code = take_code(profile, &rest);
+    context.chain = chain_with(context.chain, context.code, profile->plan->detail);
     *APPEND(profile->contexts, profile->context_count) = context;
+}
+
+static struct datum datum_of_chain(const struct profile *profile, uint64_t id, bool is_mapped)
+{
+    struct code calls[16];
+    size_t first = PMCI_LENGTH(calls);
+
+    for (; id - 1 < profile->context_count && first > 0; id = profile->contexts[id - 1].outer)
+        calls[--first] = profile->contexts[id - 1].code;
+    return allocated_datum(profile->results, calls + first, PMCI_LENGTH(calls) - first, is_mapped);
+}
+
+static struct datum plain_datum(enum datum_kind kind, const char *name)
+{
+    return (struct datum){.id = name, .kind = kind, .name = name};
+}
+
+static struct datum datum_of_kind(const struct profile *profile, uint64_t kind, uint64_t chain,
+                                  struct code file, const char *symbol)
+{
+    if (kind == MEMORY_HEAP || kind == MEMORY_MAPPED)
+        return datum_of_chain(profile, chain, kind == MEMORY_MAPPED);
+    if (kind == MEMORY_GLOBAL)
+        return global_datum(profile->results, file, symbol);
+    if (kind == MEMORY_STACK)
+        return plain_datum(DATUM_STACK, "stacks");
+    if (kind == MEMORY_OF_FILE && file.path)
+        return plain_datum(DATUM_OTHER,
+                           interned(text_of("unnamed data of %s", basename(file.path))));
+    return plain_datum(DATUM_OTHER, "memory in no block or global, such as an allocator's own");
+}
+
+static void add_datum(struct profile *profile, char *rest)
+{
+    uint64_t kind = take_number(&rest);
+    uint64_t chain = take_number(&rest);
+    struct code file = take_code(profile, &rest);
+    uint64_t blocks = take_number(&rest);
+    uint64_t bytes = take_number(&rest);
+    struct datum *datum =
+        results_datum(profile->results, datum_of_kind(profile, kind, chain, file, take_text(rest)));
+
+    datum_add_size(datum, blocks, bytes);
+    *APPEND(profile->data.list, profile->data.count) = datum->id;
 }
 
 static void add_cost(const struct profile *profile, char *rest)
@@ -144,19 +192,26 @@ static void add_cost(const struct profile *profile, char *rest)
     struct context chain = take_context(profile, &rest);
     struct code code = take_code(profile, &rest);
     uint64_t calls = take_number(&rest);
-    uint64_t *counts;
+    uint64_t datum = take_number(&rest) - 1;
+    uint64_t fetched = take_number(&rest);
+    uint64_t used = take_number(&rest);
+    struct place *to;
     uint64_t by_role[PMCI_SIM_EVENTS] = {0};
 
     if (calls > 0 && chain.call.function)
         place_like(region, chain.call, plan->event_count)->calls += calls;
     for (unsigned mask = simulator_mask(plan, plan->profiled); mask; mask &= mask - 1)
         by_role[__builtin_ctz(mask)] = take_number(&rest);
-    counts = plan->blames ? counts_to_blame(results, region, code, chain.call,
-                                            by_role[PMCI_SIM_INSTRUCTIONS])
-                          : counts_at(results, region, code, chain.callers, plan->detail);
+    if (plan->blames)
+        to = place_to_blame(results, region, code, chain.call, by_role[PMCI_SIM_INSTRUCTIONS]);
+    else
+        to = place_at(results, region, code, chain.chain,
+                      datum < profile->data.count ? profile->data.list[datum] : NULL, plan->detail);
+    to->fetched += fetched;
+    to->used += used;
     for (unsigned i = 0; i < plan->event_count; i++) {
         if (plan->profiled >> i & 1 && !plan->events[i].error)
-            counts[i] += by_role[plan->events[i].role];
+            to->counts[i] += by_role[plan->events[i].role];
     }
 }
 
@@ -172,6 +227,8 @@ static void take_line(struct profile *profile, char *line)
         add_nested(profile, rest);
     else if (pmci_after_name(line, "call "))
         add_call(profile, rest);
+    else if (pmci_after_name(line, "datum "))
+        add_datum(profile, rest);
     else if (pmci_after_name(line, "out "))
         add_way_out(profile, rest);
     else if (pmci_after_name(line, "calls "))
@@ -185,7 +242,7 @@ static void take_line(struct profile *profile, char *line)
     else if (pmci_after_name(line, "file "))
         add_file(profile, rest);
     else
-        profile->file_count = profile->context_count = 0;
+        profile->file_count = profile->context_count = profile->data.count = 0;
 }
 
 static void load(struct profile profile, const char *path)
@@ -202,6 +259,7 @@ static void load(struct profile profile, const char *path)
     free(line);
     free(profile.files);
     free(profile.contexts);
+    free(profile.data.list);
 }
 
 void profiles_load(const struct plan *plan, struct results *results)

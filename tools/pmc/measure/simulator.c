@@ -84,6 +84,33 @@ static long long time_of_first_run(void)
     return time.tv_sec * 1000000000LL + time.tv_nsec + 1;
 }
 
+/* Whose misses it counts; CACHE_LEVELS if it is none that holds data. */
+static enum cache_level level_of(unsigned role)
+{
+    if (role == PMCI_SIM_LLC_MISSES || role == PMCI_SIM_LLC_EXPOSED_MISSES)
+        return LLC;
+    if (role == PMCI_SIM_L2_MISSES || role == PMCI_SIM_L2_EXPOSED_MISSES)
+        return L2;
+    return role == PMCI_SIM_L1D_MISSES ? L1D : CACHE_LEVELS;
+}
+
+int event_of_fetches(const struct plan *plan)
+{
+    for (unsigned i = 0; plan->finds_data && i < plan->event_count; i++) {
+        if (!plan->events[i].error && level_of(plan->events[i].role) != CACHE_LEVELS)
+            return (int)i;
+    }
+    return -1;
+}
+
+static char *data_option(const struct plan *plan)
+{
+    int event = event_of_fetches(plan);
+    enum cache_level level = event < 0 ? L1I : level_of(plan->events[event].role);
+
+    return text_of("--data=%d", plan->finds_data ? 1 + (int)level : 0);
+}
+
 char **simulator_command(const struct plan *plan, const char *folder,
                          struct environment *environment)
 {
@@ -102,6 +129,8 @@ char **simulator_command(const struct plan *plan, const char *folder,
         text_of("--counts-file=%s", path_in(folder, "counts")),
         text_of("--events=%u", simulator_mask(plan, UINT32_MAX)),
         text_of("--profile=%u", simulator_mask(plan, plan->profiled)),
+        text_of("--records=%d", plan->records),
+        data_option(plan),
         text_of("--calls=%d", plan->detail == BY_CALLERS),
         text_of("--blames=%d", plan->blames && plan->profiled),
         text_of("--nests=%d", plan->simulates_functions || plan->reads_suite),

@@ -3,7 +3,7 @@
 
 #include <search.h>
 
-const char *const datum_kinds[DATUM_KINDS] = {"heap", "global", "stack", "other"};
+const char *const datum_kinds[DATUM_KINDS] = {"heap", "mapped", "global", "stack", "other"};
 
 static int by_id(const void *a, const void *b)
 {
@@ -29,6 +29,13 @@ const struct datum *datum_of(const struct results *results, const struct place *
         place->data ? tfind(&(struct datum){.id = place->data}, &results->data_by_id, by_id) : NULL;
 
     return found ? *found : NULL;
+}
+
+/* A global is there once, however many processes have it. */
+void datum_add_size(struct datum *datum, uint64_t blocks, uint64_t bytes)
+{
+    datum->blocks += blocks;
+    datum->bytes = datum->kind == DATUM_GLOBAL ? bytes : datum->bytes + bytes;
 }
 
 void results_free_data(struct results *results)

@@ -1,297 +1,198 @@
-/* A profile for people: for each event, the top places of each region. */
-#include "writers.h"
-
-#include <pmc_impl/format/write_table.h>
+/* The top places of each region, and the calls that led to them. */
+#include "listing.h"
 
 enum {
-    USUAL_TOP = 10,
     TOP_CHAINS = 3,
     LONGEST_CHAIN = 12
 };
 
-enum column {
-    NAME,
-    SHARE,
-    COUNT,
-    LINE,
-    OBJECT,
-    COLUMNS
-};
-
-/* A line of the table. Places that it adds up are next to each other in `members`. */
-struct entry {
-    const char *name, *line, *object;
-    uint64_t count; /* 0 leaves it blank */
-    unsigned depth;
-    struct place **members;
-    size_t member_count;
-};
-
-struct table {
-    const struct results *results;
-    struct view_options options;
-    enum pmci_escape escape;
-    unsigned event;
-    uint64_t total;
-    struct entry *entries;
-    size_t count;
-};
-
-typedef int place_comparison(const void *a, const void *b, void *table);
-
-bool take_profile_option(struct view_options *options, int option)
-{
-    static const char *const groupings[] = {"line", "function", "object", NULL};
-
-    if (option == 'B')
-        options->grouping = (enum grouping)word_option("--by", optarg, groupings);
-    if (option == 'T')
-        options->top = number_option("--top", optarg, 1, 1000000);
-    options->shows_callers |= option == 'g';
-    return option == 'B' || option == 'T' || option == 'g';
-}
-
-static int by_grouping(const void *first, const void *second, void *table)
+static int by_object(const void *first, const void *second, void *listing)
 {
     const struct place *a = *(struct place *const *)first;
     const struct place *b = *(struct place *const *)second;
-    enum grouping grouping = ((const struct table *)table)->options.grouping;
-    int order = text_order(a->object, b->object);
 
-    order = order || grouping == GROUP_BY_OBJECT ? order : text_order(a->function, b->function);
-    return order || grouping != GROUP_BY_LINE ? order : text_order(a->line, b->line);
+    (void)listing;
+    return text_order(a->object ? a->object : a->function, b->object ? b->object : b->function);
 }
 
-static int by_callers(const void *a, const void *b, void *table)
+static int by_function_shown(const void *first, const void *second, void *listing)
 {
-    (void)table;
-    return text_order((*(struct place *const *)a)->callers, (*(struct place *const *)b)->callers);
+    return text_order(function_shown(listing, *(struct place *const *)first),
+                      function_shown(listing, *(struct place *const *)second));
 }
 
-/* Equal counts keep the order that they had. */
-static int greatest_first(const void *first, const void *second)
+static int by_innermost(const void *first, const void *second, void *listing)
 {
-    const struct entry *a = first;
-    const struct entry *b = second;
-
-    return a->count != b->count ? ORDER(b->count, a->count) : ORDER(a->members, b->members);
+    (void)listing;
+    return text_order((*(struct place *const *)first)->function,
+                      (*(struct place *const *)second)->function);
 }
 
-/* Splits an entry into those of its members that are alike. Returns how many have a count. */
-static size_t split(struct table *table, struct entry whole, place_comparison *compare,
-                    struct entry **parts)
+static int by_callers(const void *first, const void *second, void *listing)
 {
-    size_t count = 0;
+    const struct place *a = *(struct place *const *)first;
+    const struct place *b = *(struct place *const *)second;
+    int order = text_order(a->callers, b->callers);
 
-    *parts = NEW(struct entry, whole.member_count);
-    qsort_r(whole.members, whole.member_count, sizeof *whole.members, compare, table);
-    for (size_t i = 0; i < whole.member_count; i++) {
-        if (i == 0 || compare(&whole.members[i - 1], &whole.members[i], table) != 0)
-            (*parts)[count++] =
-                (struct entry){.depth = whole.depth + 1, .members = &whole.members[i]};
-        (*parts)[count - 1].count += whole.members[i]->counts[table->event];
-        (*parts)[count - 1].member_count++;
+    (void)listing;
+    return order ? order : text_order(a->caller_lines, b->caller_lines);
+}
+
+/* With only the callers of the function that is shown. */
+static struct place seen_from_own_code(const struct listing *listing, struct place place)
+{
+    struct place rest = place;
+
+    if (!place.own_function || listing->options.shows_innermost)
+        return place;
+    while (rest.callers) {
+        const char *function = take_last(&rest.callers);
+        const char *line = take_last(&rest.caller_lines);
+
+        if (place.own_line ? text_order(line, place.own_line) == 0
+                           : text_order(function, place.own_function) == 0)
+            return rest;
     }
-    qsort(*parts, count, sizeof **parts, greatest_first);
-    while (count > 0 && (*parts)[count - 1].count == 0)
-        count--;
-    return count;
+    return place;
 }
 
 /* Innermost first, and as far as main(). */
-static void add_chain(struct table *table, struct entry chain)
+static void add_chain(struct listing *listing, struct group group)
 {
-    const char *callers = chain.members[0]->callers;
-    const char *end = callers ? callers + strlen(callers) : NULL;
+    struct listing_row row = row_of_group(group, 2);
+    struct place rest = *group.places[0];
 
-    for (int shown = 1; end != callers; shown++) {
-        const char *gap = memrchr(callers, '\n', (size_t)(end - callers) - 1);
-        const char *name = gap ? gap + 1 : callers;
+    for (int shown = 1; rest.callers && shown <= LONGEST_CHAIN; shown++) {
+        const char *function = take_last(&rest.callers);
 
-        chain.name = text_of("from %.*s%s", (int)(end - name) - 1, name,
-                             gap && shown == LONGEST_CHAIN ? ", and so on" : "");
-        *APPEND(table->entries, table->count) = chain;
-        chain = (struct entry){.depth = chain.depth + (shown == 1)};
-        end = shown == LONGEST_CHAIN || strncmp(name, "main\n", strlen("main\n")) == 0 ? callers
-                                                                                       : name;
+        row.where = line_to_show(listing, take_last(&rest.caller_lines));
+        if (text_order(function, "main") == 0)
+            rest.callers = NULL;
+        row.what = text_of("from %s%s", name_to_show(listing, function ? function : ""),
+                           rest.callers && shown == LONGEST_CHAIN ? ", and so on" : "");
+        listing_add(listing, row);
+        row = (struct listing_row){.depth = 3};
     }
 }
 
-static void add_place(struct table *table, struct entry entry)
+static void add_chains(struct listing *listing, struct group group)
 {
-    const struct place *place = entry.members[0];
-    enum grouping grouping = table->options.grouping;
-    struct entry *chains = NULL;
-    size_t count;
+    struct place *copies = NEW(struct place, group.size);
+    struct place **places = NEW(struct place *, group.size);
+    struct groups chains;
 
-    entry.name = grouping == GROUP_BY_OBJECT && place->object ? place->object : place->function;
-    entry.object = grouping == GROUP_BY_OBJECT ? NULL : place->object;
-    if (grouping == GROUP_BY_LINE && place->line)
-        entry.line = basename(place->line);
-    *APPEND(table->entries, table->count) = entry;
-    count = table->options.shows_callers ? split(table, entry, by_callers, &chains) : 0;
-    for (size_t i = 0; i < count && i < TOP_CHAINS; i++)
-        add_chain(table, chains[i]);
-    free(chains);
-}
-
-static void add_region(struct table *table, struct entry region)
-{
-    size_t top = table->options.top ? table->options.top : USUAL_TOP;
-    struct entry rest = {.count = region.count, .depth = 1};
-    struct entry *places;
-    size_t count = split(table, region, by_grouping, &places);
-
-    *APPEND(table->entries, table->count) = region;
-    for (size_t i = 0; i < count && i < top; i++) {
-        add_place(table, places[i]);
-        rest.count -= places[i].count;
+    for (size_t i = 0; i < group.size; i++) {
+        copies[i] = seen_from_own_code(listing, *group.places[i]);
+        places[i] = &copies[i];
     }
-    if (count > top) {
-        rest.name = text_of("(%zu more)", count - top);
-        *APPEND(table->entries, table->count) = rest;
+    chains = group_split(listing, group_of(listing, places, group.size), by_callers);
+    for (size_t i = 0; i < pmci_min(chains.count, TOP_CHAINS); i++) {
+        if (!is_negligible(listing, chains.list[i].count))
+            add_chain(listing, chains.list[i]);
     }
+    free(chains.list);
     free(places);
+    free(copies);
 }
+
+static bool is_of_the_command(const struct results *results, const char *object)
+{
+    return !object ||
+           (results->command.count > 0 && strcmp(basename(results->command.list[0]), object) == 0);
+}
+
+/* With the library's function that has most of the count, if one does; or else with its file. */
+static const char *description_of(const struct listing *listing, struct group group)
+{
+    const char *function = function_shown(listing, group.places[0]);
+    const char *name = name_to_show(listing, function);
+    struct groups parts = group_split(listing, group, by_innermost);
+    const struct place *most = parts.list[0].places[0];
+    bool is_mostly_one = parts.list[0].count > group.count / 2;
+
+    free(parts.list);
+    if (text_order(most->function, function) != 0)
+        return is_mostly_one ? text_of("%s, in %s", name, name_to_show(listing, most->function))
+                             : name;
+    return is_of_the_command(listing->results, most->object)
+               ? name
+               : text_of("%s  [%s]", name, most->object);
+}
+
+static void add_place(struct listing *listing, struct group group)
+{
+    const struct place *place = group.places[0];
+    struct listing_row row = row_of_group(group, 1);
+
+    if (listing->options.grouping == GROUP_BY_LINE)
+        row.where = line_to_show(listing, line_shown(listing, place));
+    if (listing->options.grouping == GROUP_BY_OBJECT)
+        row.what = place->object ? place->object : place->function;
+    else
+        row.what = description_of(listing, group);
+    listing_add(listing, row);
+    if (listing->options.shows_callers && text_order(function_shown(listing, place), "main") != 0)
+        add_chains(listing, group);
+}
+
+struct region_group {
+    const struct region *region;
+    struct group group;
+    size_t position;
+};
 
 static int regions_in_order(const void *first, const void *second)
 {
-    const struct entry *a = first;
-    const struct entry *b = second;
+    const struct region_group *a = first;
+    const struct region_group *b = second;
+    int order = ORDER(b->group.count, a->group.count);
 
-    return a->count != b->count ? ORDER(b->count, a->count) : strcmp(a->name, b->name);
+    return order ? order : ORDER(a->position, b->position);
 }
 
-static void fill(struct table *table)
+static void add_region(struct listing *listing, const struct region *region, struct group group)
 {
-    const struct region *root = table->results->root;
-    const struct pmci_section *section = table->results->report.sections;
-    struct entry *regions = NEW(struct entry, section->size);
-    size_t count = 0;
+    static place_comparison *const comparisons[] = {[GROUP_BY_LINE] = by_line_shown,
+                                                    [GROUP_BY_FUNCTION] = by_function_shown,
+                                                    [GROUP_BY_OBJECT] = by_object};
+    struct listing_row row = row_of_group(group, 0);
+    bool is_outside = region_is_process(region) && region->parent->child_count > 1;
 
-    table->total = region_count_below(root, table->event);
-    for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
-        const struct region *region = row->origin;
-        uint64_t own = region ? region_own_count(region, table->event) : 0;
+    row.what = is_outside ? OUTSIDE_REGIONS : region_path(region);
+    listing_add(listing, row);
+    add_groups(listing, group_split(listing, group, comparisons[listing->options.grouping]),
+               usual_top(listing), 1, add_place);
+}
 
-        if (own == 0)
-            continue;
-        regions[count++] = (struct entry){.name = region_is_process(region) && root->child_count > 1
-                                                      ? OUTSIDE_REGIONS
-                                                      : region_path(region),
-                                          .count = own,
-                                          .members = region->places,
-                                          .member_count = region->place_count};
+void list_hotspots(struct listing *listing)
+{
+    static const char *const headings[] = {[GROUP_BY_LINE] = "region, line and function",
+                                           [GROUP_BY_FUNCTION] = "region and function",
+                                           [GROUP_BY_OBJECT] = "region and object"};
+    const struct pmci_section *section = listing->results->report.sections;
+    struct region_group *regions = NEW(struct region_group, section->size);
+    struct listing_row rest = {0};
+    size_t left_out = 0;
+
+    listing->heading = headings[listing->options.grouping];
+    for (size_t i = 0; i < section->size; i++) {
+        const struct region *region = section->rows[i].origin;
+
+        if (region)
+            regions[i] = (struct region_group){
+                region, group_of(listing, region->places, region->place_count), i};
     }
-    qsort(regions, count, sizeof *regions, regions_in_order);
-    for (size_t i = 0; i < count; i++)
-        add_region(table, regions[i]);
+    qsort(regions, section->size, sizeof *regions, regions_in_order);
+    for (size_t i = 0; i < section->size && regions[i].group.count > 0; i++) {
+        if (is_negligible(listing, regions[i].group.count)) {
+            rest.count += regions[i].group.count;
+            left_out++;
+        } else {
+            add_region(listing, regions[i].region, regions[i].group);
+        }
+    }
+    rest.what = interned(text_of("(%zu more regions)", left_out));
+    if (!is_negligible(listing, rest.count))
+        listing_add(listing, rest);
     free(regions);
-}
-
-static void put_count(struct pmci_sink *sink, const struct table *table, uint64_t count)
-{
-    if (table->results->report.events[table->event].is_time)
-        pmci_put_duration(sink, count);
-    else
-        pmci_put_grouped(sink, count, ',');
-}
-
-static void put_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
-                     unsigned column)
-{
-    static const char *const headings[] = {NULL, "share", "self", "line", "object"};
-    const struct table *table = grid->content;
-    const struct pmci_table names = {&table->results->report, NULL, 0, table->escape, 0};
-    const struct entry *entry = line ? &table->entries[line - 1] : NULL;
-
-    if (!entry && column == NAME) {
-        pmci_put_title_cell(sink, &names, names.report->events[table->event].name, table->event);
-    } else if (!entry) {
-        pmci_put(sink, headings[column]);
-    } else if (column == NAME) {
-        pmci_put_region_name(sink, &names,
-                             &(struct pmci_row){.name = entry->name, .depth = entry->depth});
-    } else if (column == SHARE && entry->count) {
-        pmci_put_decimal(sink, 100 * (double)entry->count / (double)table->total, 1);
-        pmci_put(sink, "%");
-    } else if (column == COUNT && entry->count) {
-        put_count(sink, table, entry->count);
-    } else if (column >= LINE) {
-        const char *text = column == LINE ? entry->line : entry->object;
-
-        pmci_put_text(sink, text ? text : "", table->escape);
-    }
-}
-
-static void put_method(struct pmci_sink *sink, const struct table *table)
-{
-    const struct sampling *sampling = &table->results->sampling[table->event];
-    const struct region *process = region_find(table->results->root, PROCESS_REGION);
-    const struct pmc_stats *whole =
-        process && process->values ? &process->values[table->event].stats : NULL;
-
-    pmci_put(sink, "- ");
-    pmci_put_text(sink, table->results->report.events[table->event].name, table->escape);
-    pmci_put(sink, ": ");
-    if (strcmp(sampling->mechanism, BY_SIMULATOR) == 0) {
-        pmci_put(sink, "every event, from the simulator\n");
-        return;
-    }
-    pmci_put_grouped(sink, sampling->samples, ',');
-    pmci_put(sink, sampling->samples == 1 ? " sample by " : " samples by ");
-    pmci_put_text(sink, sampling->mechanism, table->escape);
-    if (sampling->precision)
-        pmci_put(sink, text_of(" at precision %u", sampling->precision));
-    else if (strcmp(sampling->mechanism, "interrupt") == 0)
-        pmci_put(sink, ", which is not precise, so a sample may fall a few lines late");
-    if (whole && pmci_has_value(whole)) {
-        pmci_put(sink, "; the whole process counted ");
-        put_count(sink, table, whole->total);
-    }
-    if (whole && whole->status != PMC_EXACT && whole->reason) {
-        pmci_put(sink, "; ");
-        pmci_put_text(sink, whole->reason, table->escape);
-    }
-    pmci_put(sink, "\n");
-}
-
-static void put_table(struct pmci_sink *sink, struct table *table)
-{
-    struct pmci_grid grid = {.columns = COLUMNS,
-                             .also_left = 1 << LINE | 1 << OBJECT,
-                             .markdown = table->escape == PMCI_FOR_MARKDOWN,
-                             .put_cell = put_cell,
-                             .content = table};
-
-    fill(table);
-    grid.bold_headings = table->results->report.colour && !grid.markdown;
-    grid.lines = 1 + table->count;
-    pmci_grid_measure(&grid);
-    if (table->count > 0) {
-        pmci_put(sink, "\n");
-        pmci_grid_put(sink, &grid);
-    }
-    free(table->entries);
-}
-
-void write_hotspots(struct pmci_sink *sink, const struct results *results,
-                    struct view_options options, enum pmci_escape escape)
-{
-    const struct pmci_report *report = &results->report;
-
-    pmci_put(sink, escape == PMCI_FOR_MARKDOWN ? "### " : "");
-    pmci_put(sink, "pmc: where the events happened");
-    pmci_put(sink, report->runs > 1 ? text_of("; the mean of %lu runs\n", report->runs) : "\n");
-    for (unsigned i = 0; i < report->event_count; i++) {
-        if (results->sampling[i].mechanism && (options.event < 0 || options.event == (int)i))
-            put_table(sink, &(struct table){results, options, escape, .event = i});
-    }
-    pmci_put(sink, escape == PMCI_FOR_MARKDOWN ? "\n### Method\n\n" : "\nMethod\n");
-    for (unsigned i = 0; i < report->event_count; i++) {
-        if (results->sampling[i].mechanism)
-            put_method(sink, &(struct table){results, options, escape, .event = i});
-    }
-    pmci_put_meanings(sink, report, escape);
-    pmci_put_problems(sink, report, escape);
 }

@@ -313,7 +313,8 @@ static void load_sampling(struct loader *loader, json_t *sampling)
             results->sampling[i] =
                 (struct sampling){text_at(loader, from, "mechanism"),
                                   (unsigned)number_or(loader, from, "precision", 0),
-                                  number_or(loader, from, "samples", 0)};
+                                  number_or(loader, from, "samples", 0),
+                                  json_is_true(json_object_get(from, "fetches"))};
     }
 }
 

@@ -308,11 +308,6 @@ struct place *place_like(struct region *region, struct place key, unsigned event
     return place;
 }
 
-uint64_t *region_place(struct region *region, struct place key, unsigned events)
-{
-    return place_like(region, key, events)->counts;
-}
-
 void value_add_samples(struct results *owner, struct value *value, uint64_t bucket, uint64_t calls)
 {
     uint64_t middle = pmci_bucket_middle(bucket);

@@ -116,3 +116,12 @@ size_t split_line(const char *line, unsigned long *number)
     *number = colon ? strtoul(colon + 1, NULL, 10) : 0;
     return colon ? (size_t)(colon - line) : 0;
 }
+
+const char *take_last(const char **texts)
+{
+    const char *gap = *texts ? memrchr(*texts, '\n', strlen(*texts) - 1) : NULL;
+    const char *last = gap ? gap + 1 : *texts;
+
+    *texts = gap ? interned(checked(strndup(*texts, (size_t)(last - *texts)))) : NULL;
+    return last && *last != '\n' ? interned(checked(strndup(last, strlen(last) - 1))) : NULL;
+}

@@ -28,18 +28,19 @@ struct place {
     const char *line;         /* FILE:NUMBER, or the offset in stripped code */
     const char *callers;      /* outermost first, each followed by a newline */
     const char *caller_lines; /* the same for their lines, which may be empty; or NULL */
-    /* The nearest line of the program's own source, if `line` is not one and that is known. */
+    /* The nearest of the program's own code, if this is not that. It may have no line. */
     const char *own_function, *own_line;
     const char *data; /* the id of the datum that it touched */
     const char *callee;
     uint64_t calls; /* of that */
     uint64_t fetched,
-        used;         /* bytes of the datum that it brought into L1, and that were then used */
+        used; /* bytes of the datum that it brought into the cache, and that were then used */
     uint64_t *counts; /* by event */
 };
 
 enum datum_kind {
     DATUM_HEAP,
+    DATUM_MAPPED,
     DATUM_GLOBAL,
     DATUM_STACK,
     DATUM_OTHER,
@@ -125,6 +126,7 @@ struct sampling {
     const char *mechanism; /* NULL if it did not */
     unsigned precision;    /* the kernel's precise_ip */
     uint64_t samples;
+    bool has_fetches; /* the places' bytes are those that its misses fetched */
 };
 
 #define BY_SIMULATOR "simulator"
@@ -195,8 +197,7 @@ uint64_t region_total(const struct region *region, int event);
 uint64_t region_own_count(const struct region *region, unsigned event);   /* in its places */
 uint64_t region_count_below(const struct region *region, unsigned event); /* and in those below */
 
-/* The counts of the place that is like `key`, which is made if need be. */
-uint64_t *region_place(struct region *region, struct place key, unsigned events);
+/* It is made if need be. */
 struct place *place_like(struct region *region, struct place key, unsigned events);
 int place_order(const void *first, const void *second);
 int text_order(const char *a, const char *b); /* NULL is like "" */
@@ -212,6 +213,7 @@ bool region_matches(const struct region *region, const char *glob);
 struct datum *results_datum(struct results *results, struct datum like);
 const struct datum *datum_of(const struct results *results,
                              const struct place *place); /* or NULL */
+void datum_add_size(struct datum *datum, uint64_t blocks, uint64_t bytes);
 void results_free_data(struct results *results);
 
 /* ---- names.c ---- */
@@ -221,6 +223,10 @@ const char *shortened(const char *name);
 
 /* The length of FILE in FILE:NUMBER, and 0 for anything else. `line` may be NULL. */
 size_t split_line(const char *line, unsigned long *number);
+
+/* Of texts that each end with a newline: returns the last, or NULL if that is empty, and leaves the
+ * others, or NULL. */
+const char *take_last(const char **texts);
 
 /* ---- sources.c ---- */
 
@@ -236,12 +242,15 @@ struct source_text {
     struct texts lines; /* without their ends */
 };
 
-/* Notes the file of a FILE:NUMBER whose code was built at that time. */
-void results_mark_source(struct results *results, const char *line, struct timespec built);
+/* Notes the file of a FILE:NUMBER whose code was built at that time. Either may be NULL. */
+void results_mark_source(struct results *results, const char *line, const struct timespec *built);
 void results_add_mark(struct results *results, struct source_mark mark);
 
 /* The file of a FILE:NUMBER as it is now, which is read once; NULL if `line` is not one. */
 const struct source_text *source_of(const struct results *results, const char *line);
+
+/* With spaces for tabs; NULL if the file has no such line. */
+const char *text_of_line(const struct source_text *source, unsigned long number);
 
 /* Why its text may not be that of the profile's lines; NULL if it is. */
 const char *source_doubt(const struct source_text *source);
@@ -321,6 +330,7 @@ struct view_options {
     int event;         /* to sort by and to fold; negative for the order of names */
     /* For a profile: */
     enum grouping grouping;
+    bool has_grouping; /* it was chosen; if not, a profile of data is shown by those */
     unsigned long top; /* places in each region; 0 for the default */
     bool shows_callers;
     bool shows_full_names;
@@ -337,18 +347,24 @@ int format_of_path(const char *path);
 /* Dies unless a file can be put there: a long run must not end in a report with nowhere to go. */
 void check_output(const char *path);
 
-/* ---- hotspots.c ---- */
+/* ---- profile_text.c ---- */
 
-#define PROFILE_HELP                                                       \
-    "      --by WHAT         add places up by line, function or object\n"  \
-    "      --top N           show so many in each region; 10 by default\n" \
-    "  -g, --callers         with the chains of calls that led there\n"
+#define PROFILE_HELP                                                                  \
+    "      --by WHAT         add places up by line, function, object or data\n"       \
+    "      --top N           show so many in each region; 10 by default\n"            \
+    "  -g, --callers         with the chains of calls that led there\n"               \
+    "      --annotate        show the hottest source, with each line's counts\n"      \
+    "      --innermost       lines in libraries too, and not the program's nearest\n" \
+    "      --full-names      with parameters and templates' arguments, and never cut\n"
 
 /* clang-format off */
-#define PROFILE_OPTIONS                    \
-    {"by", required_argument, NULL, 'B'},  \
-    {"top", required_argument, NULL, 'T'}, \
-    {"callers", no_argument, NULL, 'g'}
+#define PROFILE_OPTIONS                     \
+    {"by", required_argument, NULL, 'B'},   \
+    {"top", required_argument, NULL, 'T'},  \
+    {"callers", no_argument, NULL, 'g'},    \
+    {"annotate", no_argument, NULL, 'A'},   \
+    {"innermost", no_argument, NULL, 'N'},  \
+    {"full-names", no_argument, NULL, 'W'}
 /* clang-format on */
 
 /* Returns whether it is one of PROFILE_OPTIONS. */

@@ -6,7 +6,8 @@
 #include <sys/stat.h>
 
 enum {
-    LARGEST_SOURCE = 64 << 20
+    LARGEST_SOURCE = 64 << 20,
+    TAB_WIDTH = 4
 };
 
 struct file {
@@ -114,14 +115,15 @@ void results_add_mark(struct results *results, struct source_mark mark)
     results->sources[at] = mark;
 }
 
-void results_mark_source(struct results *results, const char *line, struct timespec built)
+void results_mark_source(struct results *results, const char *line, const struct timespec *built)
 {
     const char *path = path_of(line);
     const struct file *file = path ? file_at(path) : NULL;
 
     if (file && file->hash)
-        results_add_mark(
-            results, (struct source_mark){path, file->hash, time_order(file->modified, built) > 0});
+        results_add_mark(results,
+                         (struct source_mark){path, file->hash,
+                                              built && time_order(file->modified, *built) > 0});
 }
 
 const struct source_text *source_of(const struct results *results, const char *line)
@@ -141,6 +143,20 @@ const struct source_text *source_of(const struct results *results, const char *l
     else
         file->source.state = mark->is_newer ? SOURCE_NEWER : SOURCE_SAME;
     return &file->source;
+}
+
+const char *text_of_line(const struct source_text *source, unsigned long number)
+{
+    const char *line = number - 1 < source->lines.count ? source->lines.list[number - 1] : NULL;
+    char *text = line ? NEW(char, TAB_WIDTH *strlen(line)) : NULL;
+
+    for (size_t length = 0; line && *line; line++) {
+        size_t width = *line == '\t' ? TAB_WIDTH - length % TAB_WIDTH : 1;
+
+        memset(text + length, *line == '\t' ? ' ' : *line, width);
+        length += width;
+    }
+    return text ? interned(text) : NULL;
 }
 
 const char *source_doubt(const struct source_text *source)

@@ -38,7 +38,7 @@ static void put_sampling(struct pmci_sink *sink, const struct results *results)
             pmci_json_number(sink, "precision", sampling->precision);
             pmci_json_number(sink, "samples", sampling->samples);
         }
-        pmci_put(sink, "}");
+        pmci_put(sink, sampling->has_fetches ? ", \"fetches\": true}" : "}");
     }
     pmci_put(sink, "\n  }}");
 }

@@ -289,10 +289,8 @@ static void add_data(struct results *sum, const struct results *part)
 {
     for (size_t i = 0; i < part->datum_count; i++) {
         const struct datum *from = part->data[i];
-        struct datum *to = results_datum(sum, *from);
 
-        to->blocks += from->blocks;
-        to->bytes = from->blocks ? to->bytes + from->bytes : from->bytes;
+        datum_add_size(results_datum(sum, *from), from->blocks, from->bytes);
     }
 }
 

@@ -11,7 +11,7 @@ void put_own_keys(struct pmci_sink *sink, const struct pmci_report *report,
                   const struct pmci_row *row);
 void write_places_as_csv(struct pmci_sink *sink, const struct pmci_report *report);
 
-/* ---- folded.c and hotspots.c ---- */
+/* ---- folded.c and profile_text.c ---- */
 
 void write_folded(struct pmci_sink *sink, const struct results *results, int event);
 void write_hotspots(struct pmci_sink *sink, const struct results *results,

@@ -7,7 +7,7 @@
 struct call {
     struct call *outer;
     struct spot spot;
-    const char *text; /* as a place's callers, once it is known */
+    struct chain chain; /* its callers are NULL until it is known */
 };
 
 struct cell {
@@ -18,8 +18,8 @@ struct cell {
     uint64_t weight;
 };
 
-static struct call no_caller = {.text = ""};
-static struct call unknown_callers = {.text = "(unknown callers)\n"};
+static struct call no_caller;
+static struct call unknown_callers = {.chain = {.callers = "(unknown callers)\n", .lines = "\n"}};
 static void *calls, *cells_by_key; /* for tsearch() */
 static struct cell **cells;
 static size_t cell_count;
@@ -47,7 +47,7 @@ static int cell_order(const void *first, const void *second)
 /* A call that is twice on its chain is not added again, so that recursion has few chains. */
 static struct call *call_inside(struct call *outer, struct spot spot)
 {
-    struct call key = {outer, spot, NULL};
+    struct call key = {.outer = outer, .spot = spot};
     unsigned repeats = 0;
 
     for (const struct call *each = outer; each->outer; each = each->outer)
@@ -70,23 +70,24 @@ void tally_add(struct sample sample, const struct callers *callers)
     cell->weight += pmci_max(sample.weight, 1);
 }
 
-static const char *text_of_call(struct call *call, enum detail detail)
+static struct chain chain_of(struct call *call, enum detail detail)
 {
-    if (!call->text)
-        call->text = callers_with(text_of_call(call->outer, detail), code_at(call->spot, detail));
-    return call->text;
+    if (call->outer && !call->chain.callers)
+        call->chain =
+            chain_with(chain_of(call->outer, detail), code_at(call->spot, detail), detail);
+    return call->chain;
 }
 
 void tally_deliver(struct results *results, enum detail detail)
 {
     for (size_t i = 0; i < cell_count; i++) {
         const struct cell *cell = cells[i];
-        uint64_t *counts = cell->region
-                               ? counts_at(results, cell->region, code_at(cell->spot, detail),
-                                           text_of_call(cell->call, detail), detail)
-                               : counts_inside_pmc(results);
+        struct place *place = cell->region
+                                  ? place_at(results, cell->region, code_at(cell->spot, detail),
+                                             chain_of(cell->call, detail), NULL, detail)
+                                  : place_inside_pmc(results);
 
-        counts[cell->event] += cell->weight;
+        place->counts[cell->event] += cell->weight;
     }
     tdestroy(cells_by_key, free);
     tdestroy(calls, free);

@@ -25,6 +25,16 @@ enum entry_kind {
     ENTRY_SKIP
 };
 
+/* The kinds of data in the simulator's profile. */
+enum memory_kind {
+    MEMORY_HEAP,
+    MEMORY_MAPPED,
+    MEMORY_GLOBAL,
+    MEMORY_STACK,
+    MEMORY_OF_FILE, /* and of no symbol in it */
+    MEMORY_UNKNOWN
+};
+
 struct answer_item {
     unsigned long long start, end; /* offsets in the file */
     unsigned kind, name;           /* of an entry; its name is an offset in the texts */

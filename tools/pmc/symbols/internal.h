@@ -38,22 +38,35 @@ struct object {
     Elf *elf;
     Dwarf_Addr elf_bias, dwarf_bias;
     struct extents symbols, functions;
+    struct extents units; /* whose functions are in a file that is missing */
+    struct extents variables;
+    bool has_variables; /* they have been looked for */
     enum ownership ownership;
+    const char *go_library;  /* the folder of Go's own packages, or NULL */
     void *located, *sources; /* for tsearch() */
 };
 
 /* ---- symbols.c ---- */
 
 struct extent *extent_at(const struct extents *extents, Dwarf_Addr address);
+void sort_extents(struct extents *extents);
 bool is_in_system_folder(const char *path);
 
 /* ---- scopes.c; addresses are those of the debug information ---- */
 
-/* These give NULL if there is none. A line is FILE:NUMBER. */
+/* These give NULL if there is none. A line is FILE:NUMBER, with the file's real path. */
 const char *symbol_of(Dwarf_Die *function);
 const char *name_of(Dwarf_Die *function);
 const char *line_at(Dwarf_Die *function, Dwarf_Addr address);
 const char *line_of_call(Dwarf_Die *inlined);
+const char *line_of_declaration(Dwarf_Die *entry);
+
+/* 0 if there is none. */
+unsigned column_at(Dwarf_Die *function, Dwarf_Addr address);
+unsigned column_of_call(Dwarf_Die *inlined);
+
+/* The unit itself, or its part in a .dwo file. Returns false if that is missing. */
+bool whole_unit(Dwarf_Die *unit, Dwarf_Die *whole);
 
 /* Steps to the function that is inlined in `*scope` at that address. Returns whether there is one.
  */
@@ -82,7 +95,19 @@ uint64_t target_of_call(const struct object *object, uint64_t offset);
 /* The short name of what a call of that offset leads to, through the PLT too; or NULL. */
 const char *object_callee(const struct object *object, uint64_t offset);
 
+/* ---- places.c ---- */
+
+struct location location_of(struct code code);
+const char *file_name(struct code code);
+const char *function_of(struct code code, struct location location);
+
+/* A list of texts that each end with a newline, with `more` of them and an item. It and the list
+ * may be NULL. */
+const char *with_item(const char *list, const char *more, const char *item);
+
 /* ---- own_code.c ---- */
+
+bool is_own_source(const struct object *object, const char *path);
 
 /* The innermost of the program's own functions that holds the instruction, if only by inlining. */
 struct own_place own_place_at(struct object *object, uint64_t offset);

@@ -15,7 +15,8 @@ static void follow_inlining(Dwarf_Die scope, Dwarf_Addr address, struct location
         const char *name = name_of(&scope);
 
         if (name && !is_pmcs_name(name)) {
-            location->hosts = text_of("%s%s\n", location->hosts, location->function);
+            location->hosts = with_item(location->hosts, "", location->function);
+            location->host_lines = with_item(location->host_lines, "", line_of_call(&scope));
             location->function = name;
         }
     }
@@ -26,7 +27,8 @@ static struct location locate(const struct object *object, uint64_t offset)
     Dwarf_Addr address = address_in_file(object->elf, offset) + object->elf_bias;
     const struct extent *symbol = extent_at(&object->symbols, address);
     struct extent *function = extent_at(&object->functions, address - object->dwarf_bias);
-    struct location location = {.hosts = ""};
+    struct extent *unit = extent_at(&object->units, address - object->dwarf_bias);
+    struct location location = {.hosts = "", .host_lines = ""};
 
     location.function = symbol ? readable_name(symbol->symbol) : NULL;
     if (function && (!symbol || !is_mangled(symbol->symbol)) && name_of(&function->function))
@@ -35,6 +37,8 @@ static struct location locate(const struct object *object, uint64_t offset)
     if (function && location.function) {
         follow_inlining(function->function, address - object->dwarf_bias, &location);
         location.line = line_at(&function->function, address - object->dwarf_bias);
+    } else if (unit && location.function) {
+        location.line = line_at(&unit->function, address - object->dwarf_bias);
     }
     return location;
 }
@@ -53,8 +57,7 @@ const struct location *object_locate(struct object *object, uint64_t offset)
     if (found)
         return &(*found)->location;
     key.location = locate(object, offset);
-    if (object->detail == BY_FUNCTION)
-        key.location.own = own_place_at(object, offset);
+    key.location.own = own_place_at(object, offset);
     located = kept_like(&key, sizeof key, &object->located, by_offset);
     return &located->location;
 }

@@ -1,6 +1,8 @@
 /* From a symbol to the name that a programmer wrote. */
 #include "internal.h"
 
+#include <ctype.h>
+
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
 #include <libiberty/demangle.h>
 
@@ -26,7 +28,27 @@ static char *without_type_brackets(char *name)
     return name;
 }
 
-/* Rust's symbols have dots of their own. */
+/* Where a compiler's suffix starts. Go's names have dots of their own. */
+static size_t length_without_suffix(const char *symbol)
+{
+    static const char *const suffixes[] = {".isra.",     ".constprop.", ".part.",      ".cold",
+                                           ".lto_priv.", ".llvm.",      ".localalias", "._omp_",
+                                           ".__uniq.",   ".clone.",     ".resolver",   ".default",
+                                           ".avx",       ".sse",        ".arch_"};
+    const char *dot = symbol[0] ? strchr(symbol + 1, '.') : NULL;
+    bool is_suffix = dot && (is_mangled(symbol) || isdigit((unsigned char)dot[1]));
+
+    for (size_t i = 0; dot && i < PMCI_LENGTH(suffixes); i++) {
+        size_t length = strlen(suffixes[i]);
+
+        is_suffix |=
+            strncmp(dot, suffixes[i], length) == 0 &&
+            !(isalpha((unsigned char)dot[length - 1]) && isalpha((unsigned char)dot[length]));
+    }
+    return strcspn(symbol, is_suffix ? ".@" : "@");
+}
+
+/* So have Rust's symbols. */
 static char *demangled(const char *symbol, int options)
 {
     char *name = is_mangled(symbol) ? rust_demangle(symbol, options) : NULL;
@@ -34,7 +56,7 @@ static char *demangled(const char *symbol, int options)
 
     if (name)
         return without_type_brackets(name);
-    plain = checked(strndup(symbol, strcspn(symbol, symbol[0] == '.' ? "@" : ".@")));
+    plain = checked(strndup(symbol, length_without_suffix(symbol)));
     name = is_mangled(plain) ? cplus_demangle_v3(plain, options) : NULL;
     if (!name)
         return plain;
@@ -47,26 +69,11 @@ const char *readable_name(const char *symbol)
     return interned(demangled(symbol, DMGL_PARAMS));
 }
 
-/* A bracket that starts the name is Rust's, around a type; one after `operator` is that. */
 const char *short_name(const char *symbol)
 {
     char *name = demangled(symbol, DMGL_NO_OPTS);
-    const char *symbols = strstr(name, "::operator");
-    char *end = name;
-    int depth = 0;
+    const char *result = shortened(name);
 
-    for (const char *at = name; *at; at++) {
-        bool is_bracket = name[0] != '<' && (depth > 0 || !symbols || at < symbols);
-
-        if (strncmp(at, "::__cxx11::", strlen("::__cxx11::")) == 0)
-            at += strlen("::__cxx11");
-        if (is_bracket && strncmp(at, "::<", strlen("::<")) == 0)
-            at += strlen("::");
-        depth += is_bracket && *at == '<';
-        if (depth == 0)
-            *end++ = *at;
-        depth -= is_bracket && *at == '>' && depth > 0;
-    }
-    *end = '\0';
-    return interned(name);
+    free(name);
+    return result;
 }

@@ -3,16 +3,16 @@
 
 #include <inttypes.h>
 
-static struct location location_of(struct code code)
+struct location location_of(struct code code)
 {
-    struct location location = {.function = code.symbol, .hosts = ""};
+    struct location location = {.function = code.symbol, .hosts = "", .host_lines = ""};
 
     if (code.object)
         location = *object_locate(code.object, code.offset);
     return location;
 }
 
-static const char *file_name(struct code code)
+const char *file_name(struct code code)
 {
     if (!code.path)
         return code.symbol ? "[jit]" : "[anonymous]";
@@ -20,7 +20,7 @@ static const char *file_name(struct code code)
 }
 
 /* Code with no symbol goes by its library, less the version. A program may be renamed. */
-static const char *function_of(struct code code, struct location location)
+const char *function_of(struct code code, struct location location)
 {
     const char *file = file_name(code);
     const char *suffix = strstr(file, ".so");
@@ -32,38 +32,76 @@ static const char *function_of(struct code code, struct location location)
     return code.path ? "(no symbol)" : "(generated code)";
 }
 
-const char *callers_with(const char *callers, struct code call)
+const char *with_item(const char *list, const char *more, const char *item)
+{
+    return interned(text_of("%s%s%s\n", list ? list : "", more, item ? item : ""));
+}
+
+struct chain chain_with(struct chain chain, struct code call, enum detail detail)
 {
     struct location location = location_of(call);
 
-    return interned(text_of("%s%s%s\n", callers, location.hosts, function_of(call, location)));
+    if (location.own.function)
+        chain.own = location.own;
+    if (detail == BY_CALLERS) {
+        chain.callers = with_item(chain.callers, location.hosts, function_of(call, location));
+        chain.lines = with_item(chain.lines, location.host_lines, location.line);
+    }
+    return chain;
 }
 
-uint64_t *counts_inside_pmc(struct results *results)
+struct place *place_inside_pmc(struct results *results)
 {
-    return region_place(region_child(results->root, PROCESS_REGION),
-                        (struct place){.function = "(pmc itself)"}, results->report.event_count);
+    return place_like(region_child(results->root, PROCESS_REGION),
+                      (struct place){.function = "(pmc itself)"}, results->report.event_count);
 }
 
-uint64_t *counts_at(struct results *results, struct region *region, struct code code,
-                    const char *callers, enum detail detail)
+static const char *joined(const char *list, const char *more)
+{
+    return more[0] ? interned(text_of("%s%s", list ? list : "", more)) : list;
+}
+
+static struct place *detailed_place(struct results *results, struct region *region,
+                                    struct code code, struct chain chain, const char *data)
 {
     struct location location = location_of(code);
-    struct place place = {.function = function_of(code, location)};
+    struct own_place own = location.own.function ? location.own : chain.own;
+    size_t known = region->place_count;
+    struct place key = {.function = function_of(code, location),
+                        .object = file_name(code),
+                        .line = location.line,
+                        .callers = joined(chain.callers, location.hosts),
+                        .caller_lines = joined(chain.lines, location.host_lines),
+                        .data = data};
+    struct place *place;
 
-    if (location.is_pmcs && detail >= BY_LINE)
-        return counts_inside_pmc(results);
-    if (location.is_pmcs)
-        region = region_child(results->root, PROCESS_REGION);
-    if (detail >= BY_LINE) {
-        place.object = file_name(code);
-        place.line = location.line;
-        if (!location.function)
-            place.line = interned(text_of("+0x%" PRIx64, code.offset));
-        if (callers[0] || location.hosts[0])
-            place.callers = interned(text_of("%s%s", callers, location.hosts));
+    if (!location.function)
+        key.line = interned(text_of("+0x%" PRIx64, code.offset));
+    if (key.caller_lines && !key.caller_lines[strspn(key.caller_lines, "\n")])
+        key.caller_lines = NULL;
+    if (own.function && (own.line ? own.line != key.line : !location.own.function)) {
+        key.own_function = own.function;
+        key.own_line = own.line;
     }
-    return region_place(region, place, results->report.event_count);
+    place = place_like(region, key, results->report.event_count);
+    if (region->place_count > known) {
+        results_mark_source(results, own.line, &own.built);
+        results_mark_source(results, location.line, NULL);
+    }
+    return place;
+}
+
+struct place *place_at(struct results *results, struct region *region, struct code code,
+                       struct chain chain, const char *data, enum detail detail)
+{
+    struct location location = location_of(code);
+
+    if (detail >= BY_LINE)
+        return location.is_pmcs ? place_inside_pmc(results)
+                                : detailed_place(results, region, code, chain, data);
+    return place_like(location.is_pmcs ? region_child(results->root, PROCESS_REGION) : region,
+                      (struct place){.function = function_of(code, location)},
+                      results->report.event_count);
 }
 
 struct place place_of_call(struct code call, struct code target)
@@ -76,8 +114,8 @@ struct place place_of_call(struct code call, struct code target)
                           .callee = callee ? callee : function_of(target, (struct location){0})};
 }
 
-uint64_t *counts_to_blame(struct results *results, struct region *region, struct code code,
-                          struct place call, uint64_t times)
+struct place *place_to_blame(struct results *results, struct region *region, struct code code,
+                             struct place call, uint64_t times)
 {
     struct location location = location_of(code);
     struct place own = {.function = location.own.function,
@@ -86,8 +124,8 @@ uint64_t *counts_to_blame(struct results *results, struct region *region, struct
     struct place *place;
 
     if (location.is_pmcs || (!own.function && !call.function))
-        return counts_at(results, region, code, "", BY_FUNCTION);
+        return place_at(results, region, code, (struct chain){0}, NULL, BY_FUNCTION);
     place = place_like(region, own.function ? own : call, results->report.event_count);
     place->calls += own.callee ? times : 0;
-    return place->counts;
+    return place;
 }

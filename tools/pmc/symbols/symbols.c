@@ -83,7 +83,47 @@ static int index_function(Dwarf_Die *function, void *context)
     return DWARF_CB_OK;
 }
 
-static void sort_extents(struct extents *extents)
+static void index_units(struct object *object)
+{
+    Dwarf_Die whole;
+
+    for (Dwarf_Die *unit = NULL;
+         (unit = dwfl_module_nextcu(object->module, unit, &object->dwarf_bias));) {
+        if (whole_unit(unit, &whole))
+            dwarf_getfuncs(&whole, index_function, &object->functions, 0);
+        else
+            index_function(unit, &object->units);
+    }
+}
+
+/* libdw unpacks those that it can, when it opens them. */
+static bool has_packed_debug_information(Elf *elf)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+
+    for (const char *name; (name = next_section(elf, &section, &header));) {
+        if (strcmp(name, ".debug_info") == 0 && header.sh_flags & SHF_COMPRESSED)
+            return true;
+    }
+    return false;
+}
+
+static void explain_missing_lines(const struct object *object)
+{
+    if (object->units.count > 0)
+        say("%s has split debug information whose .dwo files are missing, so inlined functions and "
+            "libraries are not told from its own lines; put them back, or build it without "
+            "-gsplit-dwarf",
+            object->path);
+    else if (object->functions.count == 0 && has_packed_debug_information(object->elf))
+        say("%s has no lines, as libdw cannot unpack its debug information; build it with "
+            "-gz=zlib, "
+            "or run `objcopy --decompress-debug-sections` on it",
+            object->path);
+}
+
+void sort_extents(struct extents *extents)
 {
     if (extents->count > 1)
         qsort(extents->list, extents->count, sizeof *extents->list, by_start);
@@ -119,11 +159,12 @@ static void object_open(struct object *object, enum detail detail)
         return;
     index_symbols(object);
     index_linkage_tables(object);
-    for (Dwarf_Die *unit = NULL;
-         (unit = dwfl_module_nextcu(object->module, unit, &object->dwarf_bias));)
-        dwarf_getfuncs(unit, index_function, &object->functions, 0);
+    index_units(object);
     sort_extents(&object->symbols);
     sort_extents(&object->functions);
+    sort_extents(&object->units);
+    if (detail >= BY_LINE)
+        explain_missing_lines(object);
 }
 
 struct object *object_of(const char *path, enum detail detail)

@@ -18,17 +18,21 @@ enum detail {
 PMCI_STATIC_ASSERT(BY_FUNCTION < BY_LINE && BY_LINE < BY_CALLERS, "details are compared");
 
 struct own_place {
-    const char *function; /* its short name; NULL if the instruction is not the program's own */
-    const char *line;     /* may be NULL */
-    const char *callee;   /* if it calls another function of the program's own */
+    /* NULL if the instruction is not the program's own. With BY_FUNCTION, this is its short name,
+     * and the line's path starts from the present folder. */
+    const char *function;
+    const char *line; /* may be NULL */
+    unsigned column;
+    const char *callee; /* with BY_FUNCTION, if it calls another function of the program's own */
+    struct timespec built;
 };
 
 struct location {
     const char *function; /* the innermost, if it is inlined; NULL if there is no symbol */
-    const char *hosts;    /* those that it is inlined in, as a place's callers; or "" */
-    const char *line;     /* NULL if there is no debug information */
-    bool is_pmcs;         /* in one of the header's own functions */
-    struct own_place own; /* only with BY_FUNCTION */
+    const char *hosts, *host_lines; /* those that it is inlined in, as a place's callers; or "" */
+    const char *line;               /* NULL if there is no debug information */
+    bool is_pmcs;                   /* in one of the header's own functions */
+    struct own_place own;
 };
 
 struct object;
@@ -114,21 +118,36 @@ struct code {
     const char *symbol; /* what a JIT compiler calls it, or NULL */
 };
 
-/* `callers`, as a place has them, with the function that makes one more call. */
-const char *callers_with(const char *callers, struct code call);
+/* The calls that led to an instruction. */
+struct chain {
+    const char *callers, *lines; /* as a place has them; NULL if there are none */
+    struct own_place own;        /* the latest from the program's own code */
+};
 
-/* The counts, by event, of the instruction's place. pmc's own code is the process's. */
-uint64_t *counts_at(struct results *results, struct region *region, struct code code,
-                    const char *callers, enum detail detail);
-uint64_t *counts_inside_pmc(struct results *results);
+/* With one more call. Its callers are kept only with BY_CALLERS. */
+struct chain chain_with(struct chain chain, struct code call, enum detail detail);
+
+/* The instruction's place, for a datum or NULL. pmc's own code is the process's. */
+struct place *place_at(struct results *results, struct region *region, struct code code,
+                       struct chain chain, const char *data, enum detail detail);
+struct place *place_inside_pmc(struct results *results);
 
 /* The place of a call out of the program's own code. It has no function if that is not known. */
 struct place place_of_call(struct code call, struct code target);
 
 /* For a gate: the instruction's line if it is the program's own, or else the call's. It ran
  * `times`. */
-uint64_t *counts_to_blame(struct results *results, struct region *region, struct code code,
-                          struct place call, uint64_t times);
+struct place *place_to_blame(struct results *results, struct region *region, struct code code,
+                             struct place call, uint64_t times);
+
+/* ---- data.c ---- */
+
+/* What those calls allocated, outermost first. */
+struct datum allocated_datum(struct results *results, const struct code *calls, size_t count,
+                             bool is_mapped);
+
+/* `file`'s offset is the global's address. */
+struct datum global_datum(struct results *results, struct code file, const char *symbol);
 
 /* ---- kernel.c ---- */
 

@@ -18,6 +18,8 @@ static const char help[] =
     "  -e, --events LIST     what to sample; cycles by default, or task-clock with no PMU\n"
     "  -o, --output FILE     save the profile there, for `pmc report`; " DEFAULT_OUTPUT
     " by default\n"
+    "      --data            find which globals, stacks and heap blocks miss, in the simulator;\n"
+    "                        the default event is then l2-misses\n"
     "  -F, --frequency HZ    samples a second; 4000 by default, or 1000 with --callers\n"
     "  -c, --period N        or one sample in N events; 1 by default for page-faults\n" ATTACH_HELP
     "  -a, --all-cpus        the whole machine with its kernel, until Ctrl-C or a command's "
@@ -26,6 +28,7 @@ static const char help[] =
     "Examples:\n"
     "  pmc record -- ./program input.txt\n"
     "  pmc record -e llc-misses,dtlb-misses,branch-misses -- ./program\n"
+    "  pmc record --data -- ./program\n"
     "  pmc record --callers -e cycles:P -o flames.folded -- ./program\n";
 
 struct recording {
@@ -41,6 +44,7 @@ static void parse_options(struct recording *recording, int argc, char **argv)
                                           PROFILE_OPTIONS,
                                           ATTACH_OPTIONS,
                                           {"all-cpus", no_argument, NULL, 'a'},
+                                          {"data", no_argument, NULL, 'd'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"frequency", required_argument, NULL, 'F'},
                                           {"period", required_argument, NULL, 'c'},
@@ -52,6 +56,8 @@ static void parse_options(struct recording *recording, int argc, char **argv)
             continue;
         if (option == 'a')
             recording->options.attachment.all_cpus = true;
+        else if (option == 'd')
+            recording->plan.finds_data = true;
         else if (option == 'F')
             recording->plan.frequency = number_option("--frequency", optarg, 1, 100000);
         else if (option == 'c')
@@ -88,6 +94,30 @@ static void check_events(struct plan *plan, const char *list)
     }
 }
 
+static void prepare_for_data(struct recording *recording)
+{
+    struct plan_options *options = &recording->options;
+
+    if (options->pmu == PMU_HARDWARE || is_attached(&options->attachment))
+        die("--data needs the simulator; give a command, and leave --pmu hardware out");
+    options->pmu = PMU_SIMULATOR;
+    options->events = options->events ? options->events : "l2-misses";
+    recording->plan.finds_data = true;
+}
+
+static void check_for_data(const struct plan *plan)
+{
+    const unsigned about_data =
+        1U << PMCI_SIM_LOADS | 1U << PMCI_SIM_STORES | 1U << PMCI_SIM_L1D_ACCESSES |
+        1U << PMCI_SIM_L1D_MISSES | 1U << PMCI_SIM_L2_ACCESSES | 1U << PMCI_SIM_L2_MISSES |
+        1U << PMCI_SIM_LLC_ACCESSES | 1U << PMCI_SIM_LLC_MISSES | 1U << PMCI_SIM_DTLB_MISSES |
+        1U << PMCI_SIM_L2_EXPOSED_MISSES | 1U << PMCI_SIM_LLC_EXPOSED_MISSES;
+
+    if (!(simulator_mask(plan, UINT32_MAX) & about_data))
+        die("--data needs an event of data, such as l1d-misses, l2-misses, llc-misses, "
+            "dtlb-misses, loads or stores");
+}
+
 int record_verb(int argc, char **argv)
 {
     static struct recording recording = {.plan = {.records = true, .profiled = UINT32_MAX},
@@ -99,6 +129,8 @@ int record_verb(int argc, char **argv)
     failure_status = EXIT_RUN_FAILED;
     parse_options(&recording, argc, argv);
     plan->detail = recording.view.shows_callers ? BY_CALLERS : BY_LINE;
+    if (plan->finds_data || recording.view.grouping == GROUP_BY_DATA)
+        prepare_for_data(&recording);
     if (!recording.options.events)
         recording.options.events = default_event(&recording.options, argv[optind]);
     check_events(plan, recording.options.events);
@@ -106,6 +138,8 @@ int record_verb(int argc, char **argv)
     status = plan_make(plan, &recording.options, argv + optind);
     if (status != 0)
         return status;
+    if (plan->finds_data)
+        check_for_data(plan);
     if (plan->simulates && (plan->period || plan->frequency))
         say("the simulator takes every event, so the rate is not used");
     measure_and_exit(plan, recording.options.runs, recording.view, recording.output);

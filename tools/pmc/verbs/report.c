@@ -136,10 +136,12 @@ int report_verb(int argc, char **argv)
     if (optind == argc)
         die("report needs a FILE; see `pmc report --help`");
     results = optind == argc - 1 ? load(argv[optind]) : load_sum(argv + optind);
-    if (!results->is_profile && (view.shows_callers || view.top || view.grouping))
+    if (!results->is_profile && (view.shows_callers || view.top || view.grouping || view.annotates))
         die("%s has no places to show; make it with `pmc record`", argv[optind]);
     if (view.shows_callers && !results->has_callers)
         die("%s was recorded without callers; use `pmc record --callers`", argv[optind]);
+    if (view.grouping == GROUP_BY_DATA && !results->has_data)
+        die("%s was recorded without data; use `pmc record --data`", argv[optind]);
     if (sort)
         view.event = event_named(&results->report, sort);
     if (format < 0)

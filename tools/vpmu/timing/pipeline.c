@@ -218,10 +218,11 @@ void pipeline_run_and_blame(struct plan *plan, UWord outcome)
     const struct follower *follower = running_core->follower;
     struct blame *blame = plan->blame;
 
+    if (core->has_changed_frame)
+        trace_drain();
+    core->has_changed_frame = records && (plan->calls || plan->returns);
     if (is_skipped(core, plan->returns))
         return;
-    if (profiles_calls)
-        trace_drain();
     if (blame->region != follower->region || blame->chain != chain_of(follower)) {
         plan_hand_over_blame(plan);
         blame->region = follower->region;

@@ -183,7 +183,8 @@ struct timing {
     ULong blamed;                          /* what the profile has got */
     ULong instructions, waiting, stores, accesses;
     ULong committed, divider_free, lock_free, l2_free, memory_free;
-    UWord is_halted; /* for pmc, or for the rehearsal of a string routine */
+    Bool has_changed_frame; /* the trace holds a call or a return that the profile must see */
+    UWord is_halted;        /* for pmc, or for the rehearsal of a string routine */
     Bool is_rehearsing;
     ULong window[RING], scheduler[RING], store_buffer[STORE_BUFFER];
     ULong miss_slots[MISS_SLOTS], prefetch_slots[PREFETCH_SLOTS];
