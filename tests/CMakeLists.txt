@@ -115,7 +115,7 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(overflow "PMC_TEST_EXPECT=user" test-overflow ${verbose} --jobs 1)
     add_guest_test(record "" pmc-command record --callers -o /tmp/guest-profile.json -- $<TARGET_FILE:guilty> burn 2000000)
     set_tests_properties(guest-record PROPERTIES PASS_REGULAR_EXPRESSION
-        "cycles +share.*work/burn [^\n]*\n  burn +(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 .*from main.*by interrupt")
+        "cycles\n *share.*work/burn\n *(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 +burn.*from main.*by interrupt")
     add_guest_test(throttled "" pmc-command record -c 5000 -o /tmp/guest-profile.json -- $<TARGET_FILE:guilty> burn 200000)
     set_tests_properties(guest-throttled PROPERTIES PASS_REGULAR_EXPRESSION
         "may be too low.*the kernel stopped an event")
@@ -219,7 +219,11 @@ add_test(NAME hosts COMMAND test-hosts ${verbose})
 
 add_library(precise MODULE record/precise.c)
 target_link_libraries(precise PRIVATE ${CMAKE_DL_LIBS})
-add_suite(test-record record/profiles.c record/ring.c record/functions.c)
+add_program(touching pmc::static record/touching.c)
+add_suite(test-record record/profiles.c record/ring.c record/functions.c record/data.c
+    record/reading.c record/names.c ../tools/pmc/cli.c ../tools/pmc/results/names.c)
+target_compile_definitions(test-record PRIVATE _GNU_SOURCE=)
+target_compile_options(test-record PRIVATE -Wno-unused-function)
 add_dependencies(test-command precise)
 add_test(NAME record COMMAND test-record ${verbose})
 add_test(NAME overflow COMMAND test-overflow ${verbose})

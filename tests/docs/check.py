@@ -3,7 +3,8 @@
 
     check.py BUILD_FOLDER [--update] [PAGE...]
 
-Each page runs from the top in a folder of its own, which has the example `compress` ready built.
+Each page runs from the top in a folder of its own, which has the example `compress` ready built,
+and lookups.cpp.
 
     ```c        is saved, if its first line is a comment that holds just a file's name
     ```diff     is applied by patch
@@ -83,6 +84,7 @@ class Page:
 def check(path: Path, build: Path, update: bool) -> Page:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(build / "examples/compress", folder)
+        shutil.copy(TOP / "examples/lookups.cpp", folder)
         page = Page(Path(folder), {"PATH": f"{build}/bin:{os.environ['PATH']}",
                                    "CPATH": f"{TOP}/include", "LIBRARY_PATH": f"{build}/lib",
                                    "LD_LIBRARY_PATH": f"{build}/lib"})

@@ -59,7 +59,7 @@ expect 0 "$pmc" record -g -e page-faults -o sampled.json "$1/tests/guilty" fault
 expect 0 "$1/tests/benchmarks" --filter hundred --max-time 0.01 --output benchmarks.json
 if has_simulator "$1"; then
     expect 0 "$pmc" gate -r 1 --save baseline.json "$1/tests/guilty" faults
-    expect 0 "$pmc" record -e l2-misses,l2-accesses --pmu sim -o simulated.json "$1/tests/guilty" faults
+    expect 0 "$pmc" record -e l2-misses,l2-accesses --data -o simulated.json "$1/tests/guilty" faults
 fi
 rm slower.json damaged.json
 for made in *.json; do

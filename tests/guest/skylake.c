@@ -87,7 +87,7 @@ Test(skylake, a_running_process_and_every_cpu_give_the_cycles_of_known_work)
     expect_status("(process)", "cycles", "exact");
     expect_between(total_of("(process)", "cycles"), cycles, cycles + cycles / 100);
     expect_success("export PMC_EVENTS=none;" ON_RUNNING(
-        "record") "&&" PMC "report --by object r.json | grep -E '^  work +(9[5-9]|100)'");
+        "record") "&&" PMC "report --by object r.json | grep -E '^ *(9[5-9]|100).*  work$'");
     expect_between(total_of("(process)", "cycles"), cycles, cycles + cycles / 100);
     expect_success(
         PMC

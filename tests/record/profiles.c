@@ -1,9 +1,9 @@
 /* `pmc record`, through the real kernel's ring and under the simulator. */
 #include "command/mock_pmu.h"
+#include "record.h"
 
 #include <sys/resource.h>
 
-#define RECORD PMC "record -o r.json "
 #define FAULTS RECORD "-e page-faults "
 #define GUILTY " '" BUILD_FOLDER "/tests/guilty' "
 
@@ -57,14 +57,9 @@ static uint64_t count_everywhere(const char *event)
 
 static uint64_t guilt(const char *path, const char *event, const char *comment)
 {
-    const char *source = file_text(SOURCE_FOLDER "/tests/record/guilty.c");
-    const char *end = strstr(source, comment);
     char line[32];
-    int number = 1;
 
-    for (; source < end; source++)
-        number += *source == '\n';
-    snprintf(line, sizeof line, "/guilty.c:%d\"", number);
+    snprintf(line, sizeof line, "/%.24s\"", line_with("guilty.c", comment));
     return count_at(path, event, "line", line);
 }
 
@@ -82,7 +77,7 @@ static json_t *sampling_of(const char *event)
 Test(sampled, page_faults_fall_on_the_guilty_line_in_its_region)
 {
     expect_success(FAULTS GUILTY "faults 10000");
-    expect_contains(file_text("err"), "\n  touch ");
+    expect_contains(file_text("err"), "  touch\n");
     expect_equal(faults_in("load/pages"), 10000);
     expect_equal(faults_in("load"), 100);
     expect_between(count_everywhere("page-faults"), 10100, 11000);
@@ -185,9 +180,9 @@ Test(sampled, callers_are_found_without_frame_pointers)
 {
     expect_success(FAULTS "-c 10 --pin 0 --callers" GUILTY "callers 200");
     expect_callers("page-faults", 100);
-    expect_success(PMC "report --callers --top 1 r.json");
+    expect_success(PMC "report --callers --top 1 r.json | tr -s ' ' | tr -d 0-9");
     expect_contains(file_text("out"),
-                    "\n      from right\n      from call_both\n      from main\n");
+                    " guilty.c: from right\n guilty.c: from call_both\n guilty.c: from main\n");
     expect_success(PMC "report -f folded r.json");
     expect_contains(file_text("out"), "page-faults;_start;");
 }
@@ -360,7 +355,7 @@ Test(simulated, each_kind_of_miss_falls_on_its_line_in_its_region)
         expect_between(guilt(cases[i][0], cases[i][1], cases[i][2]), all * 9 / 10, all);
         expect_equal(all, total_of("(process)", cases[i][1]));
     }
-    expect_success(PMC "report r.json | grep -c '(simulated) *share' | grep -x 3");
+    expect_success(PMC "report r.json | grep -c '(simulated)$' | grep -x 3");
 }
 
 Test(simulated, has_callers_libraries_and_generated_code_too)
@@ -398,4 +393,60 @@ Test(simulated, cannot_share_a_run_with_the_kernels_events)
     expect_equal(run(RECORD "--pmu sim -e llc-misses,page-faults touch ran"), 125);
     expect_contains(file_text("err"), "one run cannot give both llc-misses");
     expect_success("test ! -e ran");
+}
+
+static void expect_own_line_in_libc(const char *event, unsigned least_percentage)
+{
+    char line[32];
+
+    snprintf(line, sizeof line, "/%.24s\"", line_with("touching.c", "calls libc"));
+    expect_between(100 * count_at("(process)", event, "own_line", line) / count_everywhere(event),
+                   least_percentage, 100);
+    line[strlen(line) - 1] = ' ';
+    expect_contains(file_text("err"), line + 1);
+}
+
+Test(sampled, a_library_is_shown_at_the_line_that_called_it)
+{
+    expect_success(RECORD "-e task-clock" TOUCHING "deep 3000");
+    expect_own_line_in_libc("task-clock", 50);
+}
+
+Test(simulated, a_library_is_shown_at_the_line_that_called_it_however_deep)
+{
+    expect_success(RECORD "--pmu sim -e l1d-misses" TOUCHING "deep 10");
+    expect_own_line_in_libc("l1d-misses", 98);
+    expect_success(RECORD "--pmu sim -e estimated-cycles" TOUCHING "deep 30");
+    expect_own_line_in_libc("estimated-cycles", 80);
+}
+
+static void expect_long_names(const char *options)
+{
+    char command[4096];
+    json_t *regions;
+    json_t *region;
+    size_t i;
+
+    snprintf(command, sizeof command,
+             "echo '#include <pmc.h>\n#include <string.h>\nchar name[50001], pages[2][1 << 20];"
+             "int main(void) { memset(name, 110, 50000); for (int i = 0; i < 2; i++) {"
+             "name[49999] = 97 + i; pmc_region_begin(name); memset(pages[i], 1, 1 << 20);"
+             "pmc_region_end(name); } }' >long.c && cc -I%s long.c %s && %s %s ./a.out",
+             SOURCE("include"), LIBPMC, RECORD, options);
+    expect_success(command);
+    expect_between(widest_line(file_text("err")), 50, 100);
+    expect_equal(json_array_size(json_object_get(saved(), "regions")), 3);
+    regions = json_object_get(saved(), "regions");
+    json_array_foreach(regions, i, region)
+        cr_expect(json_array_size(json_object_get(region, "places")) > 0);
+}
+
+Test(sampled, long_names_of_regions_stay_apart)
+{
+    expect_long_names("-e page-faults");
+}
+
+Test(simulated, long_names_of_regions_stay_apart)
+{
+    expect_long_names("--pmu sim -e instructions");
 }

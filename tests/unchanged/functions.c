@@ -117,8 +117,9 @@ Test(functions, are_found_in_plugins_and_behind_scripts)
     expect_success(TRACE "in_plugin,leap sh -c './calls ./plugin.so; ./calls'");
     expect_equal(calls_of("in_plugin"), 1);
     expect_equal(calls_of("leap()"), 2);
-    expect_success(PMC "record -o r.json --functions leap ./calls");
-    expect_contains(file_text("err"), "\n  spin ");
+    expect_success(PMC "record -o r.json --functions leap ./calls &&" PMC
+                       "report --regions 'leap*' r.json");
+    expect_contains(file_text("out"), "1,001    calls.cpp:51  leap, in spin\n");
 }
 
 Test(functions, that_cannot_be_followed_get_a_message)

@@ -94,8 +94,8 @@ Test(suites, are_measured_as_their_baseline_was)
 Test(suites, are_recorded_on_request)
 {
     expect_success(PMC "record --benchmarks -o r.json ./old --benchmark_filter=BM_paused 2>shown");
-    expect_contains(file_text("shown"), "\nBM_paused ");
-    expect_success("grep -q ' 32,0..  suite.cpp:10 ' shown");
+    expect_contains(file_text("shown"), "  BM_paused\n");
+    expect_success("grep -q ' 32,0..    suite.cpp:10 ' shown");
 }
 
 Test(suites, that_cannot_be_read_say_why)

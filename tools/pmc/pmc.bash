@@ -36,7 +36,7 @@ _pmc() {
     case $verb:$previous in
     *:--pmu) _pmc_words "auto hardware sim" ;;
     *:--judge) _pmc_words "instructions speed" ;;
-    *:--by) _pmc_words "line function object" ;;
+    *:--by) _pmc_words "line function object data" ;;
     *:-e | *:--events | report:-s | report:--sort) _pmc_events ;;
     report:-f | report:--format) _pmc_words "table json csv markdown folded google" ;;
     history:-f | history:--format) _pmc_words "text markdown json" ;;

@@ -121,8 +121,18 @@ static void add_source_line(struct listing *listing, const struct counted_file *
         return;
     row.where = text_of("%5lu", number);
     row.what = text ? text : "";
-    row.is_source = true;
+    row.if_too_long = CUT_END;
     listing_add(listing, row);
+}
+
+static const char *seen_from_here(const char *path)
+{
+    char *folder = realpath(".", NULL);
+    size_t length = folder ? strlen(folder) : 0;
+    bool is_inside = folder && strncmp(path, folder, length) == 0 && path[length] == '/';
+
+    free(folder);
+    return is_inside ? path + length + 1 : path;
 }
 
 static void add_file(struct listing *listing, const struct counted_file *file)
@@ -132,10 +142,11 @@ static void add_file(struct listing *listing, const struct counted_file *file)
     const struct counted_line *counted = file->lines;
     unsigned long next = 1;
 
-    heading.what = file->lines->path;
+    heading.what = seen_from_here(file->lines->path);
     listing_add(listing, heading);
     if (doubt)
-        listing_add(listing, (struct listing_row){.what = text_of("This file %s.", doubt)});
+        listing_add(listing, (struct listing_row){.what = text_of("This file %s.", doubt),
+                                                  .if_too_long = CUT_NOTHING});
     for (const struct counted_line *hot = file->lines; hot < file->end; hot++) {
         unsigned long first = pmci_max(next, pmci_at_least_zero(hot->number - CONTEXT));
 

@@ -3,6 +3,7 @@
 
 enum {
     TOP_LINES = 3,
+    NOTABLE_PART = 20, /* the loader and the allocator have less, and their lines are of no use */
     FARTHEST_CARET = 50
 };
 
@@ -63,7 +64,7 @@ static void add_line(struct listing *listing, struct listing_row row, const char
 {
     const char *text = source_at(listing, line);
 
-    row.is_source = text != NULL;
+    row.if_too_long = text ? CUT_END : CUT_MIDDLE;
     row.what = text ? text + strspn(text, " ") : name_to_show(listing, function);
     listing_add(listing, row);
 }
@@ -138,7 +139,7 @@ static void add_datum(struct listing *listing, struct group group)
 
     row.what = datum ? title_of(listing, datum) : "no data: fetches of code, or pmc's own work";
     listing_add(listing, row);
-    if (!datum)
+    if (!datum || (datum->kind == DATUM_OTHER && group.count < listing->total / NOTABLE_PART))
         return;
     add_origin(listing, datum);
     add_groups(listing, group_split(listing, group, by_line_shown),

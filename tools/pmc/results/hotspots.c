@@ -56,6 +56,15 @@ static struct place seen_from_own_code(const struct listing *listing, struct pla
     return place;
 }
 
+/* Of C, Go or Rust. */
+static bool is_main(const char *function)
+{
+    const char *scope = function ? strstr(function, "::") : NULL;
+
+    return text_order(function, "main") == 0 || text_order(function, "main.main") == 0 ||
+           text_order(scope, "::main") == 0;
+}
+
 /* Innermost first, and as far as main(). */
 static void add_chain(struct listing *listing, struct group group)
 {
@@ -66,7 +75,7 @@ static void add_chain(struct listing *listing, struct group group)
         const char *function = take_last(&rest.callers);
 
         row.where = line_to_show(listing, take_last(&rest.caller_lines));
-        if (text_order(function, "main") == 0)
+        if (is_main(function))
             rest.callers = NULL;
         row.what = text_of("from %s%s", name_to_show(listing, function ? function : ""),
                            rest.callers && shown == LONGEST_CHAIN ? ", and so on" : "");
@@ -102,21 +111,19 @@ static bool is_of_the_command(const struct results *results, const char *object)
 }
 
 /* With the library's function that has most of the count, if one does; or else with its file. */
-static const char *description_of(const struct listing *listing, struct group group)
+static void describe(const struct listing *listing, struct group group, struct listing_row *row)
 {
     const char *function = function_shown(listing, group.places[0]);
-    const char *name = name_to_show(listing, function);
     struct groups parts = group_split(listing, group, by_innermost);
     const struct place *most = parts.list[0].places[0];
-    bool is_mostly_one = parts.list[0].count > group.count / 2;
 
+    row->what = name_to_show(listing, function);
+    if (text_order(most->function, function) != 0 && parts.list[0].count > group.count / 2)
+        row->aside = text_of(", in %s", name_to_show(listing, most->function));
+    if (text_order(most->function, function) == 0 &&
+        !is_of_the_command(listing->results, most->object))
+        row->aside = text_of("  [%s]", most->object);
     free(parts.list);
-    if (text_order(most->function, function) != 0)
-        return is_mostly_one ? text_of("%s, in %s", name, name_to_show(listing, most->function))
-                             : name;
-    return is_of_the_command(listing->results, most->object)
-               ? name
-               : text_of("%s  [%s]", name, most->object);
 }
 
 static void add_place(struct listing *listing, struct group group)
@@ -129,9 +136,9 @@ static void add_place(struct listing *listing, struct group group)
     if (listing->options.grouping == GROUP_BY_OBJECT)
         row.what = place->object ? place->object : place->function;
     else
-        row.what = description_of(listing, group);
+        describe(listing, group, &row);
     listing_add(listing, row);
-    if (listing->options.shows_callers && text_order(function_shown(listing, place), "main") != 0)
+    if (listing->options.shows_callers && !is_main(function_shown(listing, place)))
         add_chains(listing, group);
 }
 
@@ -191,8 +198,9 @@ void list_hotspots(struct listing *listing)
             add_region(listing, regions[i].region, regions[i].group);
         }
     }
-    rest.what = interned(text_of("(%zu more regions)", left_out));
-    if (!is_negligible(listing, rest.count))
+    rest.what = interned(text_of("(%zu more region%s, too small to show without --regions)",
+                                 left_out, left_out == 1 ? "" : "s"));
+    if (left_out > 0)
         listing_add(listing, rest);
     free(regions);
 }

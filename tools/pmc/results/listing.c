@@ -114,15 +114,16 @@ static struct widths measure(const struct pmci_sink *sink, const struct listing 
             widths.where = pmci_max(widths.where, 2 * row->depth + text_width(row->where));
     }
     if (is_cut)
-        widths.where = pmci_min(widths.where, pmci_min(WIDEST_WHERE, widths.all * 2 / 5));
+        widths.where = pmci_min(widths.where, pmci_min(WIDEST_WHERE, widths.all / 3));
     return widths;
 }
 
 static void put_start_of(struct pmci_sink *sink, const char *text, size_t width)
 {
-    size_t end = sink->columns + width - (text_width(text) > width ? strlen("...") + 1 : 0);
+    size_t start = sink->columns;
+    bool fits = text_width(text) <= width;
 
-    while (*text && (width == SIZE_MAX || sink->columns < end))
+    while (*text && (fits || sink->columns - start + strlen("\\xff...") <= width))
         text = pmci_put_character(sink, text, PMCI_FOR_TERMINAL);
     pmci_put(sink, *text ? "..." : "");
 }
@@ -140,13 +141,15 @@ static void put_texts(struct pmci_sink *sink, const struct listing_row *row,
         if (row->what[0])
             pmci_put_spaces(sink, pmci_at_least_zero(start + widths->where - sink->columns) + 2);
     }
-    if (widths->all != SIZE_MAX)
+    if (widths->all != SIZE_MAX && row->if_too_long != CUT_NOTHING)
         room =
             pmci_max(pmci_at_least_zero(line_start + widths->all - sink->columns), NARROWEST_WHAT);
-    if (row->is_source)
+    if (row->if_too_long == CUT_END)
         put_start_of(sink, row->what, room);
     else
         pmci_put_shortened(sink, row->what, room, PMCI_FOR_TERMINAL);
+    if (row->aside && text_width(row->what) + text_width(row->aside) <= room)
+        pmci_put_text(sink, row->aside, PMCI_FOR_TERMINAL);
 }
 
 static void put_line(struct pmci_sink *sink, const struct listing *listing,
@@ -186,6 +189,7 @@ static void put_markdown_line(struct pmci_sink *sink, const struct listing *list
     for (; *what == ' '; what++)
         pmci_put(sink, "&nbsp;");
     pmci_put_text(sink, what, PMCI_FOR_MARKDOWN);
+    pmci_put_text(sink, row && row->aside ? row->aside : "", PMCI_FOR_MARKDOWN);
     pmci_put(sink, " |\n");
 }
 

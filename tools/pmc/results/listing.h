@@ -11,7 +11,12 @@ struct listing_row {
     unsigned depth;
     const char *where; /* NULL lets `what` start in its column */
     const char *what;
-    bool is_source; /* it loses its end if it is too long, and not its middle */
+    const char *aside; /* follows `what` if there is room; may be NULL */
+    enum {
+        CUT_MIDDLE,
+        CUT_END,
+        CUT_NOTHING
+    } if_too_long;
 };
 
 struct listing {

@@ -70,7 +70,9 @@ static bool opens_arguments(const char *name, const char *at)
 {
     if (at == name || !strchr("<([", *at) || starts_with(at, "<impl "))
         return false;
-    return *at == '<' ? at[-1] != '<' : !strchr(".<&", at[-1]);
+    if (*at == '<')
+        return at[-1] != '<';
+    return *at == '(' ? !strchr(".& ", at[-1]) || strstr(name, "decltype (") : is_in_word(at[-1]);
 }
 
 /* Go's symbols start with the whole path of their package. */

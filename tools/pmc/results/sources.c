@@ -162,10 +162,8 @@ const char *text_of_line(const struct source_text *source, unsigned long number)
 const char *source_doubt(const struct source_text *source)
 {
     static const char *const doubts[] = {
-        [SOURCE_NEWER] = "is newer than the program, so its lines may have moved; build and "
-                         "record again",
-        [SOURCE_CHANGED] = "has changed since it was recorded, so its lines may have moved; "
-                           "record again",
+        [SOURCE_NEWER] = "is newer than the program, so lines may have moved",
+        [SOURCE_CHANGED] = "has changed since it was recorded, so lines may have moved",
         [SOURCE_UNCHECKED] = "may have changed: the profile does not say what it held",
         [SOURCE_MISSING] = "cannot be read here"};
 

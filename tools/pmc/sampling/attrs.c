@@ -10,6 +10,7 @@ enum {
     DEFAULT_FREQUENCY = 4000,
     FREQUENCY_WITH_CALLERS = 1000, /* each of those samples is large */
     SAMPLED_STACK = 16384,         /* bytes of each sample's stack, for its callers */
+    TOP_OF_STACK = 1024,           /* or for just the nearest of the program's own */
     READ_LOST_SAMPLES = 16,        /* PERF_FORMAT_LOST, which older headers lack */
     HIGHEST_PRECISION = 2,         /* IBS has no more, and 3 leaves many Intel cores one counter */
     IBS_PERIOD_STEP = 16,
@@ -117,6 +118,12 @@ static bool try_precisely(struct perf_event_attr *attr)
     return false;
 }
 
+/* At a higher rate, or at one that is not known, samples would be lost for it. */
+static bool has_room_for_stack(const struct perf_event_attr *attr)
+{
+    return attr->freq && attr->sample_freq <= DEFAULT_FREQUENCY && unwinding_registers();
+}
+
 int sampling_attr(const struct sampling_plan *plan, const struct pmci_event *event, unsigned kind,
                   struct perf_event_attr *attr)
 {
@@ -130,10 +137,10 @@ int sampling_attr(const struct sampling_plan *plan, const struct pmci_event *eve
     attr->read_format =
         PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | READ_LOST_SAMPLES;
     set_rate(attr, plan, event);
-    if (plan->detail == BY_CALLERS) {
+    if (plan->detail == BY_CALLERS || has_room_for_stack(attr)) {
         attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attr->sample_regs_user = unwinding_registers();
-        attr->sample_stack_user = SAMPLED_STACK;
+        attr->sample_stack_user = plan->detail == BY_CALLERS ? SAMPLED_STACK : TOP_OF_STACK;
     }
     error = try_attr(attr);
     if (error == -EINVAL) { /* before Linux 6.0 */

@@ -72,6 +72,15 @@ static int by_id(const void *id, const void *source)
     return ORDER(*(const uint64_t *)id, ((const struct source *)source)->id);
 }
 
+/* Where they serve only to find the program's own line. */
+static void keep_nearest(struct callers *callers)
+{
+    const unsigned most = 8;
+
+    callers->count = callers->count < most ? callers->count : most;
+    callers->is_cut = false;
+}
+
 static void take_sample(const struct records *records, const struct sample_record *record)
 {
     static struct callers callers;
@@ -96,6 +105,8 @@ static void take_sample(const struct records *records, const struct sample_recor
     has_callers = sample.region && source->attr.sample_stack_user;
     if (has_callers)
         unwind(process, &record->rest[source->attr.freq], is_in_kernel, &callers);
+    if (!records->results->has_callers)
+        keep_nearest(&callers);
     tally_add(sample, has_callers ? &callers : NULL);
     records->results->sampling[source->event].samples++;
 }
