@@ -115,6 +115,12 @@ Test(data, from_one_wrapper_go_by_its_callers_and_reused_memory_by_its_new_owner
     expect_contains(file_text("err"), "called from touching.c:");
 }
 
+Test(data, in_a_large_block_that_was_freed_go_by_its_new_owner)
+{
+    expect_success(DATA "-e stores" TOUCHING "reuse");
+    expect_between(figures_in("(process)", "stores", "heap", "takes it over").count, 1000, 1010);
+}
+
 Test(data, an_access_across_two_lines_misses_both_and_is_one_load)
 {
     expect_success(DATA TOUCHING "straddle");

@@ -115,12 +115,24 @@ static void use_in_child(void)
     free(block);
 }
 
+static void reuse_a_large_block(void)
+{
+    char *block = malloc(100000);
+
+    PMC_KEEP(block);
+    free(block);
+    block = malloc(100000); /* takes it over */
+    for (size_t at = 0; at < 100000; at += 100)
+        ((volatile char *)block)[at] = 1;
+    free(block);
+}
+
 APART static void descend(int depth)
 {
     static volatile size_t size = SIZE;
 
     if (depth == 0)
-        memset(table, 1, size); /* calls libc */
+        PMC_KEEP(memchr(table, 1, size)); /* calls libc */
     else
         descend(depth - 1);
     PMC_KEEP(depth);
@@ -136,6 +148,8 @@ int main(int argc, char **argv)
         use_nodes();
     if (strcmp(task, "straddle") == 0)
         straddle();
+    if (strcmp(task, "reuse") == 0)
+        reuse_a_large_block();
     if (strcmp(task, "fork") == 0)
         use_in_child();
     for (int left = strcmp(task, "deep") == 0 ? atoi(argv[2]) : 0; left > 0; left--)
