@@ -68,6 +68,16 @@ void *kept_like(const void *key, size_t size, void **tree, int (*order)(const vo
     return *kept;
 }
 
+void keep_item(void *item)
+{
+    (void)item;
+}
+
+int address_order(const void *a, const void *b)
+{
+    return ORDER((uintptr_t)a, (uintptr_t)b);
+}
+
 size_t count_up_to(const void *items, size_t count, size_t size, uint64_t address)
 {
     size_t low = 0;

@@ -49,6 +49,10 @@ int time_order(struct timespec a, struct timespec b);
 void *kept_like(const void *key, size_t size, void **tree,
                 int (*order)(const void *, const void *));
 
+/* For a tsearch() tree that does not own its items, or that only tells them apart. */
+void keep_item(void *item);
+int address_order(const void *a, const void *b);
+
 /* How many items start at or below `address`. They are sorted by that, their first field. */
 size_t count_up_to(const void *items, size_t count, size_t size, uint64_t address);
 

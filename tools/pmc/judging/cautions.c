@@ -99,7 +99,7 @@ static struct figure old_outside_figure(const struct finding *finding, const str
 
     if (finding->old_region || !rounded || !same_event(finding->event, "instructions"))
         return figure_of(old, finding->old_region, finding->old_column);
-    return (struct figure){true, value, value, value, value, value, 0, NULL};
+    return exact_figure(value);
 }
 
 /* `finding` is any of the event's. */

@@ -70,6 +70,20 @@ struct figure figure_of(const struct results *results, const struct region *regi
     return divided(figure, region->operations);
 }
 
+struct figure exact_figure(double value)
+{
+    return (struct figure){true, value, value, value, value, value, 0, NULL};
+}
+
+bool knows_noise(const struct results *results, const struct region *region, int column)
+{
+    const struct pmci_spread *spread = &region->values[column].spread;
+
+    if (has_noisy_batches(results, region, column))
+        return region->calls > 1;
+    return spread->runs > 1 || runs_behind(results, spread) > 1;
+}
+
 struct finding for_each_call(struct finding finding)
 {
     if (finding.per_operation || finding.per_call)

@@ -41,6 +41,11 @@ int column_of(const struct results *results, const char *event);
 /* `region` may be NULL, and `column` -1. */
 struct figure figure_of(const struct results *results, const struct region *region, int column);
 
+struct figure exact_figure(double value);
+
+/* Whether that figure's noise was measured. It must exist. */
+bool knows_noise(const struct results *results, const struct region *region, int column);
+
 /* The same finding, for one call. A benchmark's stays as it is. */
 struct finding for_each_call(struct finding finding);
 double finding_noise(const struct finding *finding);
@@ -76,6 +81,10 @@ bool remark_on_problems(struct verdict *verdict, const struct results *run,
                         const struct results *old);
 
 /* ---- remarks.c ---- */
+
+/* Phrases on what keeps two runs from being compared, and on what else sets them apart. */
+struct texts mismatches_of(const struct results *old, const struct results *new);
+struct texts changes_of(const struct results *old, const struct results *new);
 
 /* For after the cautions. */
 void remark_on_regions(struct verdict *verdict, const struct results *old);
@@ -120,6 +129,11 @@ struct lines {
     struct line_cost *list;
     size_t count;
 };
+
+#define NO_PARTNER SIZE_MAX
+
+/* For each new line, the index of the old one that it was. Both are in source order. */
+size_t *pair_lines(struct lines old, struct lines new);
 
 /* Leaves one entry for each new line, with its rise. The greatest comes first. */
 void find_rises(struct lines old, struct lines *new);

@@ -134,53 +134,13 @@ static void judge_region(struct judging *judging, const struct region *old,
         excuse_instructions(&judging->verdict, first);
 }
 
-static const struct region *if_measured(const struct region *region)
+static void judge_regions(struct judging *judging)
 {
-    return region && region->values ? region : NULL;
-}
+    struct region_pairs pairs = pair_regions(judging->old, judging->new);
 
-/* The only child of `parent` that has no namesake in `other`, and `name` but for its parameters. */
-static const struct region *only_overload(const struct region *parent, const struct region *other,
-                                          const char *name)
-{
-    const char *parameters = strrchr(name, '(');
-    const struct region *found = NULL;
-    size_t count = 0;
-
-    for (size_t i = 0; parameters && parent && i < parent->child_count; i++) {
-        const struct region *child = parent->children[i];
-
-        if (strncmp(child->name, name, (size_t)(parameters + 1 - name)) == 0 &&
-            !region_is_process(child) && !region_find(other, child->name)) {
-            found = child;
-            count++;
-        }
-    }
-    return count == 1 ? found : NULL;
-}
-
-/* Among the children of `other`. A C++ function whose parameters have changed is still the same. */
-static const struct region *counterpart(const struct judging *judging, const struct region *region,
-                                        const struct region *other)
-{
-    const struct region *namesake = region_find(other, region->name);
-
-    if (namesake || !judging->new->conditions[FUNCTIONS_BY] ||
-        only_overload(region->parent, other, region->name) != region)
-        return namesake;
-    return only_overload(other, region->parent, region->name);
-}
-
-static void judge_tree(struct judging *judging, const struct region *old, const struct region *new)
-{
-    if (if_measured(old) || if_measured(new))
-        judge_region(judging, if_measured(old), if_measured(new));
-    for (size_t i = 0; new &&i < new->child_count; i++)
-        judge_tree(judging, counterpart(judging, new->children[i], old), new->children[i]);
-    for (size_t i = 0; old && i < old->child_count; i++) {
-        if (!counterpart(judging, old->children[i], new))
-            judge_tree(judging, old->children[i], NULL);
-    }
+    for (size_t i = 0; i < pairs.count; i++)
+        judge_region(judging, pairs.list[i].old, pairs.list[i].new);
+    free(pairs.list);
 }
 
 static void add_event(struct texts *events, const char *name)
@@ -290,7 +250,7 @@ struct verdict judge(struct results *old, struct results *new, struct rules *rul
 
     judging.is_comparable = remark_on_runs(verdict, old, new);
     list_events(&judging);
-    judge_tree(&judging, old->root, new->root);
+    judge_regions(&judging);
     if (old_outside || new_outside)
         judge_region(&judging, old_outside, new_outside);
     conclude(&judging);

@@ -68,6 +68,21 @@ bool rule_covers(const struct rule *rule, const struct region *region);
 const struct rule *rules_find(struct rules *rules, enum limit_kind kind,
                               const struct region *region, const char *event);
 
+/* ---- pairs.c ---- */
+
+/* One of the two is NULL if only the other run has measured it. */
+struct region_pair {
+    const struct region *old, *new;
+};
+
+struct region_pairs {
+    struct region_pair *list;
+    size_t count;
+};
+
+struct region_pairs pair_regions(const struct results *old, const struct results *new);
+const struct region *either_region(struct region_pair pair); /* the new one, if it is there */
+
 /* ---- judge.c ---- */
 
 /* In the order in which they outrank each other. */

@@ -93,22 +93,34 @@ static char *best_steps(struct lines old, struct lines new)
     return steps;
 }
 
-void find_rises(struct lines old, struct lines *new)
+size_t *pair_lines(struct lines old, struct lines new)
 {
-    char *steps;
+    char *steps = (double)old.count * (double)new.count <= MOST_PAIRS ? best_steps(old, new) : NULL;
+    size_t *partners = NEW(size_t, new.count);
 
-    add_up(&old);
-    add_up(new);
-    steps = (double)old.count * (double)new->count <= MOST_PAIRS ? best_steps(old, *new) : NULL;
-    for (size_t i = old.count, j = new->count; j > 0;) {
-        enum step step = steps ? (enum step)steps[i * (new->count + 1) + j] : i ? PAIRED : ADDED;
+    for (size_t i = old.count, j = new.count; j > 0;) {
+        enum step step = steps ? (enum step)steps[i * (new.count + 1) + j] : i ? PAIRED : ADDED;
 
         i -= step != ADDED;
         j -= step != REMOVED;
         if (step != REMOVED)
-            new->list[j].rise = new->list[j].cost - (step == PAIRED ? old.list[i].cost : 0);
+            partners[j] = step == PAIRED ? i : NO_PARTNER;
     }
     free(steps);
+    return partners;
+}
+
+void find_rises(struct lines old, struct lines *new)
+{
+    size_t *partners;
+
+    add_up(&old);
+    add_up(new);
+    partners = pair_lines(old, *new);
+    for (size_t j = 0; j < new->count; j++)
+        new->list[j].rise =
+            new->list[j].cost - (partners[j] == NO_PARTNER ? 0 : old.list[partners[j]].cost);
+    free(partners);
     for (size_t j = 0; j < new->count; j++)
         new->list[j].callee = NULL;
     add_up(new);

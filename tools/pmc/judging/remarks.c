@@ -43,9 +43,19 @@ static const char *why_models_differ(const struct results *old, const struct res
     return difference("the cache model", old->report.cache_model, new->report.cache_model);
 }
 
-/* Returns whether there is none. The simulator's counts do not depend on the CPU's model. */
-static bool remark_on_mismatch(struct verdict *verdict, const struct results *old,
-                               const struct results *new)
+static struct texts those_set(const char *const *list, size_t count)
+{
+    struct texts texts = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        if (list[i])
+            texts_add(&texts, list[i]);
+    }
+    return texts;
+}
+
+/* The simulator's counts do not depend on the CPU's model. */
+struct texts mismatches_of(const struct results *old, const struct results *new)
 {
     bool is_native = !uses(old, "simulated") && !uses(new, "simulated");
     const char *const mismatches[] = {
@@ -59,21 +69,26 @@ static bool remark_on_mismatch(struct verdict *verdict, const struct results *ol
             ? difference("what counts --functions", functions_by(old), functions_by(new))
             : NULL,
     };
-    bool is_alike = true;
 
-    for (size_t i = 0; i < PMCI_LENGTH(mismatches); i++) {
-        if (mismatches[i])
-            texts_add(&verdict->obstacles,
-                      text_of("not comparable: %s; %s", mismatches[i],
-                              old->is_loaded ? "measure both alike, as `pmc gate --against` does"
-                                             : "build both alike"));
-        is_alike &= !mismatches[i];
-    }
-    return is_alike;
+    return those_set(mismatches, PMCI_LENGTH(mismatches));
 }
 
-static void remark_on_changes(struct verdict *verdict, const struct results *old,
-                              const struct results *new)
+/* Returns whether there is none. */
+static bool remark_on_mismatch(struct verdict *verdict, const struct results *old,
+                               const struct results *new)
+{
+    struct texts mismatches = mismatches_of(old, new);
+
+    for (size_t i = 0; i < mismatches.count; i++)
+        texts_add(&verdict->obstacles,
+                  text_of("not comparable: %s; %s", mismatches.list[i],
+                          old->is_loaded ? "measure both alike, as `pmc gate --against` does"
+                                         : "build both alike"));
+    free(mismatches.list);
+    return mismatches.count == 0;
+}
+
+struct texts changes_of(const struct results *old, const struct results *new)
 {
     const char *const changes[] = {
         difference("the compiler", old->report.compiler, new->report.compiler),
@@ -88,10 +103,17 @@ static void remark_on_changes(struct verdict *verdict, const struct results *old
                    new->conditions[CPU_FEATURES]),
     };
 
-    for (size_t i = 0; i < PMCI_LENGTH(changes); i++) {
-        if (changes[i])
-            texts_add(&verdict->notes, changes[i]);
-    }
+    return those_set(changes, PMCI_LENGTH(changes));
+}
+
+static void remark_on_changes(struct verdict *verdict, const struct results *old,
+                              const struct results *new)
+{
+    struct texts changes = changes_of(old, new);
+
+    for (size_t i = 0; i < changes.count; i++)
+        texts_add(&verdict->notes, changes.list[i]);
+    free(changes.list);
     if (is_old_baseline(old))
         texts_add(
             &verdict->notes,
@@ -176,16 +198,6 @@ static void remark_on_region(struct verdict *verdict, const struct finding *find
                                            finding->path));
 }
 
-static int by_address(const void *a, const void *b)
-{
-    return ORDER((uintptr_t)a, (uintptr_t)b);
-}
-
-static void keep(void *region)
-{
-    (void)region;
-}
-
 /* A region may have two findings, by its limit and by its budget. */
 void remark_on_regions(struct verdict *verdict, const struct results *old)
 {
@@ -194,10 +206,10 @@ void remark_on_regions(struct verdict *verdict, const struct results *old)
     for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
          each++) {
         if (!each->region || is_of_process(each->region) ||
-            !same_event(each->event, "instructions") || tfind(each->region, &done, by_address))
+            !same_event(each->event, "instructions") || tfind(each->region, &done, address_order))
             continue;
-        checked(tsearch(each->region, &done, by_address));
+        checked(tsearch(each->region, &done, address_order));
         remark_on_region(verdict, each, old);
     }
-    tdestroy(done, keep);
+    tdestroy(done, keep_item);
 }

@@ -102,7 +102,7 @@ json_t *text_json(const char *text)
     return string ? string : json_string(printable(text));
 }
 
-static json_t *number_json(double value)
+json_t *number_json(double value)
 {
     if (!isfinite(value))
         return json_null();
@@ -150,13 +150,19 @@ static json_t *culprit_json(const struct culprit *culprit)
     return json;
 }
 
+json_t *path_json(const struct region *region)
+{
+    json_t *path = region->parent->parent ? path_json(region->parent) : json_array();
+
+    json_array_append_new(path, text_json(region->name));
+    return path;
+}
+
 json_t *finding_json(const struct finding *finding)
 {
-    json_t *path = json_array();
+    json_t *path = path_json(finding_region(finding));
     json_t *functions = json_array();
 
-    for (const struct region *step = finding_region(finding); step->parent; step = step->parent)
-        json_array_insert_new(path, 0, text_json(step->name));
     for (unsigned i = 0; i < finding->culprit_count; i++)
         json_array_append_new(functions, culprit_json(&finding->culprits[i]));
     return json_pack("{sososbsbsbsosssososososo}", "path", path, "event", text_json(finding->event),
@@ -168,42 +174,38 @@ json_t *finding_json(const struct finding *finding)
                      number_json(finding_change(finding)), "functions", functions);
 }
 
-void put_json(struct pmci_sink *sink, json_t *document)
+static json_t *finding_at(const void *verdict, size_t index)
 {
-    char *text = checked(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12)));
-
-    pmci_put(sink, text);
-    pmci_put(sink, "\n");
-    free(text);
-    json_decref(document);
+    return finding_json(&((const struct verdict *)verdict)->findings[index]);
 }
 
 void write_verdict_json(struct pmci_sink *sink, const void *content)
 {
     const struct verdict *verdict = content;
     struct texts notes = all_notes(verdict);
-    json_t *findings = json_array();
 
-    for (size_t i = 0; i < verdict->count; i++)
-        json_array_append_new(findings, finding_json(&verdict->findings[i]));
-    put_json(sink,
-             json_pack("{sssisssisosososo}", "format", "pmc-verdict", "version", 1, "result",
-                       outcome_word(verdict->outcome), "exit_status", verdict_status(verdict),
-                       "obstacles", texts_json(&verdict->obstacles), "findings", findings,
-                       "cautions", texts_json(&verdict->cautions), "notes", texts_json(&notes)));
+    pmci_put(sink, "{\n  \"format\": \"pmc-verdict\",\n  \"version\": 1");
+    put_json_member(sink, "result", text_json(outcome_word(verdict->outcome)));
+    put_json_member(sink, "exit_status", json_integer(verdict_status(verdict)));
+    put_json_member(sink, "obstacles", texts_json(&verdict->obstacles));
+    put_json_list(sink, "findings", finding_at, verdict, verdict->count);
+    put_json_member(sink, "cautions", texts_json(&verdict->cautions));
+    put_json_member(sink, "notes", texts_json(&notes));
+    pmci_put(sink, "\n}\n");
 }
 
-/* No two paths give the same text: each slash or backslash in a name gets a backslash. */
-static char *escaped_path(const struct region *region)
+static const char *plain_label(const struct finding *finding)
 {
-    char *name = NEW(char, 2 * strlen(region->name));
-    char *end = name;
+    return interned(printable(finding->path));
+}
 
-    for (const char *c = region->name; *c; *end++ = *c++) {
-        if (*c == '/' || *c == '\\')
-            *end++ = '\\';
-    }
-    return region->parent->parent ? text_of("%s/%s", escaped_path(region->parent), name) : name;
+static const char *escaped_label(const struct finding *finding)
+{
+    char *path = region_escaped_path(finding->region);
+    const char *label = interned(printable(path));
+
+    free(path);
+    return label;
 }
 
 /* For each label, the escaped paths of the regions that would have it. */
@@ -213,13 +215,12 @@ static json_t *list_claims(const struct verdict *verdict)
 
     for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
          each++) {
-        char *label = printable(each->path);
+        const char *label = plain_label(each);
 
         if (!json_object_get(claims, label))
             json_object_set_new(claims, label, json_object());
         if (each->region)
-            json_object_set_new(json_object_get(claims, label),
-                                printable(escaped_path(each->region)), json_null());
+            json_object_set_new(json_object_get(claims, label), escaped_label(each), json_null());
     }
     return claims;
 }
@@ -234,12 +235,12 @@ void write_verdict_bencher(struct pmci_sink *sink, const void *content)
 
     for (const struct finding *each = verdict->findings; each < verdict->findings + verdict->count;
          each++) {
-        char *label = printable(each->path);
+        const char *label = plain_label(each);
 
         if (!each->new.exists || each->new.why_estimated)
             continue;
         if (json_object_size(json_object_get(claims, label)) > 1)
-            label = printable(escaped_path(each->region));
+            label = escaped_label(each);
         if (!json_object_get(benchmarks, label))
             json_object_set_new(benchmarks, label, json_object());
         json_object_set_new(

@@ -41,20 +41,6 @@ static void fill_row(struct pmci_row *row, const struct region *region, const st
     row->spreads = spreads;
 }
 
-/* Notes each glob that matches. */
-static bool is_selected(struct pmci_globs *globs, const struct region *region)
-{
-    bool is_matched = globs->size == 0;
-
-    for (unsigned i = 0; i < globs->size; i++) {
-        if (region_matches(region, globs->list[i])) {
-            globs->matched[i] = true;
-            is_matched = true;
-        }
-    }
-    return is_matched;
-}
-
 static void add_rows(struct layout *layout, struct region *parent,
                      const struct pmci_row *parent_row)
 {
@@ -68,7 +54,7 @@ static void add_rows(struct layout *layout, struct region *parent,
         *row = (struct pmci_row){.parent = parent_row,
                                  .name = region->name,
                                  .depth = parent_row ? parent_row->depth + 1 : 0};
-        if (region->values && is_selected(&layout->globs, region))
+        if (region->values && selection_takes(&layout->globs, region))
             fill_row(row, region, layout);
         add_rows(layout, region, row);
         if (!row->stats && row == &section->rows[section->size - 1])
@@ -90,8 +76,7 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
     static struct layout layout;
     struct pmci_report *report = &results->report;
 
-    if (pmci_globs_parse(&layout.globs, options.globs ? options.globs : "") < 0)
-        die("--regions takes at most %d globs in %d bytes", PMCI_MAX_GLOBS, PMCI_MAX_GLOB_TEXT);
+    selection_init(&layout.globs, options.globs);
     layout.event = options.event;
     layout.event_count = report->event_count;
     report->is_brief = results->conditions[STRING_ROUTINES] != NULL; /* it is a baseline */
@@ -110,12 +95,7 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
                                                 NEW(struct pmci_row, count_regions(view.root)), 0};
         add_rows(&layout, view.root, NULL);
     }
-    for (unsigned i = 0; i < layout.globs.size; i++) {
-        if (!layout.globs.matched[i])
-            die("\"%s\" matches no region; a glob with a / is matched against the whole path, and "
-                "one without against the name",
-                layout.globs.list[i]);
-    }
+    selection_check(&layout.globs);
     return report;
 }
 

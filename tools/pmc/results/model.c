@@ -33,15 +33,10 @@ struct results *results_new(void)
     return results;
 }
 
-static void keep(void *node)
-{
-    (void)node;
-}
-
 static void region_free(struct region *region)
 {
-    tdestroy(region->children_by_name, keep);
-    tdestroy(region->places_by_key, keep);
+    tdestroy(region->children_by_name, keep_item);
+    tdestroy(region->places_by_key, keep_item);
     for (size_t i = 0; i < region->child_count; i++)
         region_free(region->children[i]);
     for (size_t i = 0; i < region->place_count; i++) {
@@ -247,10 +242,37 @@ bool region_is_lone_process(const struct region *region)
     return region_is_process(region) && !has_regions(region->parent);
 }
 
+static void put_path(FILE *stream, const struct region *region, const char *escaped)
+{
+    if (region->parent->parent) {
+        put_path(stream, region->parent, escaped);
+        fputc('/', stream);
+    }
+    for (const char *rest = region->name; *rest;) {
+        rest += fwrite(rest, 1, strcspn(rest, escaped), stream);
+        if (*rest)
+            fprintf(stream, "\\%c", *rest++);
+    }
+}
+
+static char *path_with(const struct region *region, const char *escaped)
+{
+    char *path = NULL;
+    size_t size;
+    FILE *stream = checked(open_memstream(&path, &size));
+
+    put_path(stream, region, escaped);
+    return checked(fclose(stream) == 0 ? path : NULL);
+}
+
 const char *region_path(const struct region *region)
 {
-    return region->parent->parent ? text_of("%s/%s", region_path(region->parent), region->name)
-                                  : region->name;
+    return region->parent->parent ? interned(path_with(region, "")) : region->name;
+}
+
+char *region_escaped_path(const struct region *region)
+{
+    return path_with(region, "/\\");
 }
 
 static const char *region_up(const void **parent)

@@ -192,6 +192,9 @@ bool has_regions(const struct region *root);
 bool region_is_lone_process(const struct region *region); /* of a program with no regions */
 const char *region_path(const struct region *region);     /* its names, joined by slashes */
 
+/* No two paths give the same text: each slash or backslash in a name gets a backslash. */
+char *region_escaped_path(const struct region *region);
+
 /* Its total, or if it is only a step in paths, that of the regions below. */
 uint64_t region_total(const struct region *region, int event);
 uint64_t region_own_count(const struct region *region, unsigned event);   /* in its places */
@@ -206,6 +209,12 @@ void value_add_samples(struct results *owner, struct value *value, uint64_t buck
 /* For the header's globs, so that the command matches them as PMC_REGIONS does. */
 struct pmci_glob_path region_glob_path(const struct region *region);
 bool region_matches(const struct region *region, const char *glob);
+
+/* ---- selection.c ---- */
+
+void selection_init(struct pmci_globs *globs, const char *list); /* NULL selects all */
+bool selection_takes(struct pmci_globs *globs, const struct region *region);
+void selection_check(const struct pmci_globs *globs); /* dies if a glob has taken nothing */
 
 /* ---- data.c ---- */
 

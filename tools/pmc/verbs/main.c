@@ -14,6 +14,7 @@ static const char help[] =
     "  history  find the commits at which their costs changed\n"
     "  compare  judge two stored reports in the same way\n"
     "  report   show a stored report\n"
+    "  diff     show what changed between two reports or profiles, with no verdict\n"
     "  list     show the events, and which of them work here\n"
     "  doctor   say what works on this machine, and what would help\n"
     "\n"
@@ -28,9 +29,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*run)(int argc, char **argv);
-    } verbs[] = {{"run", run_verb},         {"record", record_verb},  {"gate", gate_verb},
-                 {"compare", compare_verb}, {"report", report_verb},  {"list", list_verb},
-                 {"doctor", doctor_verb},   {"history", history_verb}};
+    } verbs[] = {{"run", run_verb},         {"record", record_verb},   {"gate", gate_verb},
+                 {"compare", compare_verb}, {"report", report_verb},   {"list", list_verb},
+                 {"doctor", doctor_verb},   {"history", history_verb}, {"diff", diff_verb}};
 
     start_time = time(NULL);
     if (argc < 2) {

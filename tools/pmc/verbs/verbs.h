@@ -10,6 +10,7 @@ int report_verb(int argc, char **argv);
 int gate_verb(int argc, char **argv);
 int history_verb(int argc, char **argv);
 int compare_verb(int argc, char **argv);
+int diff_verb(int argc, char **argv);
 int list_verb(int argc, char **argv);
 int doctor_verb(int argc, char **argv);
 
