@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <pmc_impl/sys/paths.h>
 #include <pmc_impl/sys/text.h>
+#include <pmc_impl/tree/node.h>
 #include <search.h>
 #include <stdarg.h>
 #include <strings.h>
@@ -114,14 +115,69 @@ char *path_in(const char *folder, const char *name)
     return path;
 }
 
+/* The lowest bits of a pmci_hash() are always 0. */
+static void **slot_for(const struct set *set, const struct set_kind *kind, const void *key)
+{
+    size_t at = (size_t)(kind->hash(key) >> 8) & (set->capacity - 1);
+
+    while (set->slots[at] && kind->order(set->slots[at], key) != 0)
+        at = (at + 1) & (set->capacity - 1);
+    return &set->slots[at];
+}
+
+static void set_grow(struct set *set, const struct set_kind *kind)
+{
+    struct set old = *set;
+
+    set->capacity = old.capacity ? 2 * old.capacity : 4;
+    set->slots = NEW(void *, set->capacity);
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (old.slots[i])
+            *slot_for(set, kind, old.slots[i]) = old.slots[i];
+    }
+    free(old.slots);
+}
+
+void **set_slot(struct set *set, const struct set_kind *kind, const void *key)
+{
+    void **slot;
+
+    if (4 * set->count >= 3 * set->capacity)
+        set_grow(set, kind);
+    slot = slot_for(set, kind, key);
+    set->count += !*slot;
+    return slot;
+}
+
+void set_clear(struct set *set)
+{
+    free(set->slots);
+    *set = (struct set){0};
+}
+
+static uint64_t text_hash(const void *text)
+{
+    return pmci_hash(text);
+}
+
+const char *interned_copy(const char *text)
+{
+    static const struct set_kind kind = {text_hash, (int (*)(const void *, const void *))strcmp};
+    static struct pmci_arena arena;
+    static struct set texts;
+    void **slot = set_slot(&texts, &kind, text);
+
+    if (!*slot)
+        *slot = checked((char *)pmci_arena_copy(&arena, text));
+    return *slot;
+}
+
 const char *interned(char *text)
 {
-    static void *texts;
-    char **kept = checked(tsearch(text, &texts, (int (*)(const void *, const void *))strcmp));
+    const char *kept = interned_copy(text);
 
-    if (*kept != text)
-        free(text);
-    return *kept;
+    free(text);
+    return kept;
 }
 
 void texts_add(struct texts *texts, const char *text)

@@ -30,11 +30,15 @@ void *checked(void *memory);
 PRINTF_LIKE char *text_of(const char *format, ...);
 #define NEW(type, count) ((type *)checked(calloc((count) + 1, sizeof(type))))
 
+/* With no spare one at the end, for short lists of which there are many. */
+#define NEW_EXACTLY(type, count) ((type *)checked(calloc((count) ? (count) : 1, sizeof(type))))
+
 /* FOLDER/NAME. */
 char *path_in(const char *folder, const char *name);
 
 /* One lasting copy of each text, however often it comes up. Frees `text`. */
 const char *interned(char *text);
+const char *interned_copy(const char *text); /* the same, but it leaves `text` */
 
 /* Makes room for one more in an array whose capacity is the next power of two. */
 void *grown(void *array, size_t count, size_t size);
@@ -48,6 +52,21 @@ int time_order(struct timespec a, struct timespec b);
 /* What a tsearch() tree holds that is like `key`. If it has none, it gets a copy of that. */
 void *kept_like(const void *key, size_t size, void **tree,
                 int (*order)(const void *, const void *));
+
+/* A hash table of pointers, for where there are millions and a tsearch() tree is too large. */
+struct set {
+    void **slots;
+    size_t count, capacity;
+};
+
+struct set_kind {
+    uint64_t (*hash)(const void *item);
+    int (*order)(const void *a, const void *b); /* only whether it is 0 matters */
+};
+
+/* The slot of the item that is like `key`. If that is empty, the caller must put one there. */
+void **set_slot(struct set *set, const struct set_kind *kind, const void *key);
+void set_clear(struct set *set);
 
 /* For a tsearch() tree that does not own its items, or that only tells them apart. */
 void keep_item(void *item);

@@ -5,14 +5,10 @@
 
 static bool has_unsteady_calls(const struct results *results, const struct region *region)
 {
-    const char *quoted = text_of("\"%s\"", region->name);
+    struct pmci_report_problem like = {.kind = pmci_problem_name(PMCI_UNSTEADY_CALLS),
+                                       .message = interned(text_of("\"%s\"", region->name))};
 
-    for (size_t i = 0; i < results->report.problem_count; i++) {
-        if (problem_kind(&results->report.problems[i]) == PMCI_UNSTEADY_CALLS &&
-            strstr(results->report.problems[i].message, quoted))
-            return true;
-    }
-    return false;
+    return results_count_alike(results, &like) > 0;
 }
 
 /* Counts of instructions, branches, loads and stores follow from the work alone. */

@@ -34,7 +34,6 @@ void baseline_trim(struct results *results, const struct rules *rules)
     struct pmci_report *report = &results->report;
     struct region *process = region_find(results->root, PROCESS_REGION);
     bool is_gated = rules->take_lone_process && !has_regions(results->root);
-    size_t kept = 0;
 
     results->conditions[JUDGE] = rules->aim == AIM_SPEED ? "speed" : NULL;
     results->conditions[RULES] = rules_text(rules);
@@ -43,11 +42,7 @@ void baseline_trim(struct results *results, const struct rules *rules)
         is_gated |= rule_needs_process(&rules->list[i]);
     if (process && !is_gated)
         process->values = NULL;
-    for (size_t i = 0; i < report->problem_count; i++) {
-        if (problem_kind(&report->problems[i]) != PMCI_PIPED_INPUT)
-            report->problems[kept++] = report->problems[i];
-    }
-    report->problem_count = kept;
+    results_drop_problems(results, PMCI_PIPED_INPUT);
     report->kernel[0] = '\0';
     report->rank = NULL;
     if (report->cache_model)

@@ -12,7 +12,7 @@ struct collection {
 
 static const char *function_name(const struct diff *diff, const char *name)
 {
-    return diff->options.view.shows_full_names ? interned(checked(strdup(name))) : shortened(name);
+    return diff->options.view.shows_full_names ? interned_copy(name) : shortened(name);
 }
 
 /* Ids hold for one profile only. The blocks that one function allocated differ by their lines. */
@@ -35,7 +35,7 @@ static struct member member_of(const struct collection *collection, const struct
         member.name = datum_name(diff, datum);
         member.line = datum && datum->kind == DATUM_HEAP ? datum->line : NULL;
     } else if (grouping == GROUP_BY_OBJECT) {
-        member.name = interned(checked(strdup(place->object ? place->object : place->function)));
+        member.name = interned_copy(place->object ? place->object : place->function);
     } else {
         member.name =
             function_name(diff, place->own_function ? place->own_function : place->function);

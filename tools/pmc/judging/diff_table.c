@@ -70,21 +70,25 @@ static void put_ratio(struct pmci_sink *sink, const struct change *change)
     }
 }
 
-/* As a share of the greater figure. */
-static void put_noise(struct pmci_sink *sink, const struct change *change)
+/* As a share of the old figure, so that it can be held against the ratio. */
+static void put_noise(struct pmci_sink *sink, const struct diff_table *table,
+                      const struct change *change)
 {
-    double greater = fmax(change->figures[OLD_SIDE].value, change->figures[NEW_SIDE].value);
-    double percent = 100 * change->noise / fmax(greater, change->noise);
+    double old = change->figures[OLD_SIDE].value;
 
-    if (change->standing <= NOISE_UNKNOWN) {
-        pmci_put(sink, change->standing == NOISE_UNKNOWN ? "unknown" : "");
-    } else if (change->noise == 0) {
-        pmci_put(sink, "none");
+    if (change->standing <= NOISE_UNKNOWN || change->noise == 0) {
+        pmci_put(sink, change->standing == NOT_COMPARED    ? ""
+                       : change->standing == NOISE_UNKNOWN ? "unknown"
+                                                           : "none");
+        return;
+    }
+    pmci_put(sink, change->standing == WITHIN_NOISE ? "within "
+                   : change->standing == NEAR_NOISE ? "near "
+                                                    : "");
+    if (change->noise > old) {
+        put_amount(sink, table, change->noise);
     } else {
-        pmci_put(sink, change->standing == WITHIN_NOISE ? "within "
-                       : change->standing == NEAR_NOISE ? "near "
-                                                        : "");
-        pmci_put_decimal(sink, fmax(percent, 0.1), percent < 9.95);
+        pmci_put_decimal(sink, fmax(100 * change->noise / old, 0.1), change->noise < 0.0995 * old);
         pmci_put(sink, "%");
     }
 }
@@ -111,7 +115,7 @@ static void put_cell(struct pmci_sink *sink, const struct diff_table *table,
     } else if (column == RATIO) {
         put_ratio(sink, &row->change);
     } else if (column == NOISE) {
-        put_noise(sink, &row->change);
+        put_noise(sink, table, &row->change);
     }
 }
 

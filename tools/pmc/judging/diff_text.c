@@ -1,6 +1,7 @@
 /* A diff for people, on a terminal or in Markdown. */
 #include "diff_table.h"
 
+#include <math.h>
 #include <pmc_impl/format/grid.h>
 
 enum {
@@ -161,7 +162,8 @@ static void put_places(const struct page *page)
     }
     for (size_t i = 0; i < shown.count; i++)
         add_place(&rows, &page->event->places[i]);
-    if (shown.rest_count > 0)
+    if (shown.count < page->event->place_count ||
+        fabs(shown.rest_difference) > LEAST_SHARE * page->event->place_total)
         *APPEND(rows.list, rows.count) =
             (struct diff_row){.name = text_of("(%zu more)", shown.rest_count),
                               .is_remainder = true,

@@ -2,6 +2,8 @@
 #include "commits.h"
 #include "internal.h"
 
+#include <search.h>
+
 /* A budget is a step only where it is crossed. */
 static bool is_rise(const struct finding *finding)
 {
@@ -96,18 +98,18 @@ static void add_step(struct history *history, struct step step, const struct ver
 }
 
 /* Each is named once, at the first commit that has it. */
-static void add_obstacle(struct history *history, struct texts *seen, size_t point,
-                         const char *text)
+static void add_obstacle(struct history *history, void **seen, size_t point, const char *text)
 {
-    if (texts_hold(seen, text))
+    text = interned_copy(text);
+    if (tfind(text, seen, address_order))
         return;
-    texts_add(seen, text);
+    checked(tsearch(text, seen, address_order));
     texts_add(&history->obstacles,
               text_of("at %s: %s", history->points[point].commit->short_id, text));
 }
 
 static void compare_neighbours(struct history *history, struct step step, struct rules *rules,
-                               struct texts *seen)
+                               void **seen)
 {
     struct verdict verdict = judge_points(history, step.from, step.to, rules);
     bool shares_region = false;
@@ -151,7 +153,7 @@ static void conclude(struct history *history)
 /* The figures come first, so that a rule has met every region before it is said to match none. */
 void history_judge(struct history *history, struct rules *rules, bool shows_ungated)
 {
-    struct texts seen = {0};
+    void *seen = NULL;
     size_t first = history->count;
     size_t last = 0;
 

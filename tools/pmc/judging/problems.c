@@ -19,44 +19,11 @@ static enum gate_effect effect_of(const struct pmci_report_problem *problem)
     return effects[problem_kind(problem)];
 }
 
-/* What a problem is about: a benchmark's name, which comes first, or else all names in quotes. The
- * rest of its message may be worded otherwise in the release that stored a baseline. */
-static char *subject_of(const struct pmci_report_problem *problem)
-{
-    enum pmci_problem_kind kind = problem_kind(problem);
-    char *subject = checked(strdup(problem->message));
-    char *end = subject;
-    bool in_quotes = false;
-
-    if (kind == PMCI_EMPTY_BENCHMARK || kind == PMCI_BROKEN_BENCHMARK) {
-        subject[strcspn(subject, " ")] = '\0';
-        return subject;
-    }
-    for (const char *c = problem->message; *c; c++) {
-        in_quotes ^= *c == '"';
-        if (in_quotes)
-            *end++ = *c;
-    }
-    *end = '\0';
-    return subject;
-}
-
 /* How often each run had that problem, since the counts are of all runs together. */
 static double rate_in(const struct results *results, const struct pmci_report_problem *problem)
 {
-    char *subject = subject_of(problem);
-    double count = 0;
-
-    for (size_t i = 0; i < results->report.problem_count; i++) {
-        const struct pmci_report_problem *other = &results->report.problems[i];
-        char *others = subject_of(other);
-
-        if (strcmp(other->kind, problem->kind) == 0 && strcmp(others, subject) == 0)
-            count += (double)other->count;
-        free(others);
-    }
-    free(subject);
-    return count / (double)pmci_max(results->report.runs, 1);
+    return (double)results_count_alike(results, problem) /
+           (double)pmci_max(results->report.runs, 1);
 }
 
 bool remark_on_problems(struct verdict *verdict, const struct results *run,

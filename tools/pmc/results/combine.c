@@ -57,7 +57,7 @@ static void join_regions(struct results *whole, struct region *to, const struct 
         .stats = {.status = PMC_NOT_COUNTED, .reason = "the region was not in this event's pass"}};
 
     if (from->values && (is_first || !to->values)) {
-        to->values = NEW(struct value, whole->report.event_count);
+        to->values = NEW_EXACTLY(struct value, whole->report.event_count);
         to->calls = is_first ? from->calls : 0;
         region_take_facts(to, from);
         for (unsigned i = 0; i < whole->report.event_count; i++)
@@ -127,7 +127,7 @@ static void append_values(struct region *to, const struct region *from, unsigned
     const struct region *source = from && from->values ? from : NULL;
 
     if (source && !to->values) {
-        to->values = NEW(struct value, own);
+        to->values = NEW_EXACTLY(struct value, own);
         to->calls = source->calls;
         region_take_facts(to, source);
         for (unsigned i = 0; i < own; i++)
@@ -150,19 +150,15 @@ void results_append_events(struct results *whole, const struct results *part)
 {
     struct pmci_report *report = &whole->report;
     unsigned own = report->event_count;
-    struct texts known = {0};
 
     for (unsigned i = 0; i < part->report.event_count; i++)
         report->events[report->event_count++] = part->report.events[i];
     append_values(whole->root, part->root, own, report->event_count);
     whole->view_count = 0;
-    for (size_t i = 0; i < report->problem_count; i++)
-        texts_add(&known, report->problems[i].message);
     for (size_t i = 0; i < part->report.problem_count; i++) {
-        if (!texts_hold(&known, part->report.problems[i].message))
+        if (!results_have_problem(whole, &part->report.problems[i]))
             results_copy_problem(whole, &part->report.problems[i]);
     }
-    free(known.list);
 }
 
 static int by_total(const void *first, const void *second)
@@ -225,7 +221,7 @@ static void take_medians(struct results *results, struct region *median, struct 
         region_take_facts(median, first);
         median->places = first->places;
         median->place_count = first->place_count;
-        median->values = NEW(struct value, results->report.event_count);
+        median->values = NEW_EXACTLY(struct value, results->report.event_count);
         for (unsigned event = 0; event < results->report.event_count; event++)
             median->values[event] = median_value(runs, count, event, first, &results->report);
         for (unsigned event = results->report.event_count; event-- > 0;) {

@@ -16,6 +16,14 @@ static const char *put_frame(struct pmci_sink *sink, const char *name, char end)
     return name;
 }
 
+static void put_path(struct pmci_sink *sink, const struct pmci_row *row)
+{
+    if (row->parent)
+        put_path(sink, row->parent);
+    pmci_put(sink, ";");
+    put_frame(sink, row->name, 0);
+}
+
 static void put_regions(struct pmci_sink *sink, const struct results *results,
                         const struct pmci_row *row, int event)
 {
@@ -26,10 +34,7 @@ static void put_regions(struct pmci_sink *sink, const struct results *results,
                  results->root->child_count > 1 || !results->is_profile ? ";" OUTSIDE_REGIONS : "");
         return;
     }
-    for (unsigned depth = 0; depth <= row->depth; depth++) {
-        pmci_put(sink, ";");
-        put_frame(sink, pmci_row_at_depth(row, depth)->name, 0);
-    }
+    put_path(sink, row);
 }
 
 static void end_stack(struct pmci_sink *sink, uint64_t count)

@@ -13,18 +13,30 @@ struct layout {
     struct pmci_section *section;
 };
 
+static bool has_spreads(const struct region *region, unsigned events)
+{
+    for (unsigned i = 0; i < events; i++) {
+        if (region->values[i].spread.runs)
+            return true;
+    }
+    return false;
+}
+
 static void fill_row(struct pmci_row *row, const struct region *region, const struct layout *layout)
 {
     unsigned events = layout->event_count;
-    struct pmc_stats *stats = NEW(struct pmc_stats, events);
-    struct pmci_details *details = NEW(struct pmci_details, events);
-    struct pmci_spread *spreads = NEW(struct pmci_spread, events);
-    struct pmci_tally *tallies = layout->has_histograms ? NEW(struct pmci_tally, events) : NULL;
+    struct pmc_stats *stats = NEW_EXACTLY(struct pmc_stats, events);
+    struct pmci_details *details = NEW_EXACTLY(struct pmci_details, events);
+    struct pmci_spread *spreads =
+        has_spreads(region, events) ? NEW_EXACTLY(struct pmci_spread, events) : NULL;
+    struct pmci_tally *tallies =
+        layout->has_histograms ? NEW_EXACTLY(struct pmci_tally, events) : NULL;
 
     for (unsigned i = 0; i < events; i++) {
         stats[i] = region->values[i].stats;
         details[i] = region->values[i].details;
-        spreads[i] = region->values[i].spread;
+        if (spreads)
+            spreads[i] = region->values[i].spread;
         if (tallies && !region->values[i].lacks_histogram)
             tallies[i] = region->values[i].tally;
     }

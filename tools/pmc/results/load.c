@@ -1,7 +1,7 @@
 /* Reads a JSON report. Keys that it does not know are passed over. */
+#include "outline.h"
 #include "results.h"
 
-#include <jansson.h>
 #include <setjmp.h>
 
 enum {
@@ -9,8 +9,19 @@ enum {
     DEEPEST_PATH = 2048 /* twice what the header allows */
 };
 
+static const struct shape region_shape = {{{"places", NULL}}};
+static const struct shape thread_shape = {{{"regions", &region_shape}}};
+static const struct shape report_shape = {{{"regions", &region_shape},
+                                           {"threads", &thread_shape},
+                                           {"problems", NULL},
+                                           {"data", NULL},
+                                           {"sources", NULL}}};
+
 struct loader {
     struct results *results;
+    struct json_text text;
+    struct region *root;   /* of the regions that are being loaded */
+    struct region *region; /* of the places */
     jmp_buf escape;
     const char *volatile why;
 };
@@ -33,6 +44,25 @@ static json_t *list_at(struct loader *loader, json_t *object, const char *key)
 {
     require(loader, json_is_array(json_object_get(object, key)), key, "a list");
     return json_object_get(object, key);
+}
+
+static _Noreturn void refuse_syntax(struct loader *loader)
+{
+    refuse(loader,
+           text_of("line %zu is not JSON (%s); only a whole report saved as .json can be read",
+                   loader->text.mistake_line, loader->text.mistake));
+}
+
+/* For the long lists that the shapes above name. */
+static void load_each(struct loader *loader, const struct outline *holder, const char *key,
+                      void (*load_item)(struct loader *loader, const struct outline *item))
+{
+    struct long_list list = outline_list(holder, key);
+
+    for (struct outline item; outline_next(&list, &item); json_decref(item.json))
+        load_item(loader, &item);
+    if (loader->text.mistake)
+        refuse_syntax(loader);
 }
 
 static uint64_t number_in(struct loader *loader, json_t *number, const char *key)
@@ -63,7 +93,7 @@ static const char *optional_text(json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
 
-    return text ? interned(checked(strdup(text))) : NULL;
+    return text ? interned_copy(text) : NULL;
 }
 
 static const char *text_at(struct loader *loader, json_t *object, const char *key)
@@ -207,31 +237,27 @@ static const char *chain_at(struct loader *loader, json_t *object, const char *k
     return interned(chain);
 }
 
-static void load_places(struct loader *loader, struct region *region, json_t *places)
+static void load_place(struct loader *loader, const struct outline *item)
 {
     const struct pmci_report *report = &loader->results->report;
-    json_t *from;
-    size_t i;
+    json_t *from = item->json;
+    struct place key = {.function = text_at(loader, from, "function"),
+                        .object = optional_text(from, "object"),
+                        .line = optional_text(from, "line"),
+                        .callers = chain_at(loader, from, "callers"),
+                        .caller_lines = chain_at(loader, from, "caller_lines"),
+                        .own_function = optional_text(from, "own_function"),
+                        .own_line = optional_text(from, "own_line"),
+                        .data = optional_text(from, "data"),
+                        .callee = optional_text(from, "callee")};
+    struct place *place = place_like(loader->region, key, report->event_count);
 
-    json_array_foreach(places, i, from) {
-        struct place key = {.function = text_at(loader, from, "function"),
-                            .object = optional_text(from, "object"),
-                            .line = optional_text(from, "line"),
-                            .callers = chain_at(loader, from, "callers"),
-                            .caller_lines = chain_at(loader, from, "caller_lines"),
-                            .own_function = optional_text(from, "own_function"),
-                            .own_line = optional_text(from, "own_line"),
-                            .data = optional_text(from, "data"),
-                            .callee = optional_text(from, "callee")};
-        struct place *place = place_like(region, key, report->event_count);
-
-        place->calls += number_or(loader, from, "calls", 0);
-        place->fetched += number_or(loader, from, "fetched_bytes", 0);
-        place->used += number_or(loader, from, "used_bytes", 0);
-        for (unsigned event = 0; event < report->event_count; event++)
-            place->counts[event] +=
-                number_or(loader, json_object_get(from, "counts"), report->events[event].name, 0);
-    }
+    place->calls += number_or(loader, from, "calls", 0);
+    place->fetched += number_or(loader, from, "fetched_bytes", 0);
+    place->used += number_or(loader, from, "used_bytes", 0);
+    for (unsigned event = 0; event < report->event_count; event++)
+        place->counts[event] +=
+            number_or(loader, json_object_get(from, "counts"), report->events[event].name, 0);
 }
 
 static const char *other_threads_at(json_t *region)
@@ -243,34 +269,56 @@ static const char *other_threads_at(json_t *region)
     return strcmp(word, PMCI_THREADS_INCLUDED) == 0 ? PMCI_THREADS_INCLUDED : PMCI_THREADS_EXCLUDED;
 }
 
-static void load_regions(struct loader *loader, struct region *root, json_t *holder)
+static void load_region(struct loader *loader, const struct outline *item)
 {
     const struct pmci_report *report = &loader->results->report;
-    json_t *regions = list_at(loader, holder, "regions");
-    json_t *from;
-    size_t i;
+    json_t *from = item->json;
+    struct region *region = follow_path(loader, loader->root, list_at(loader, from, "path"));
 
-    json_array_foreach(regions, i, from) {
-        struct region *region = follow_path(loader, root, list_at(loader, from, "path"));
+    region->calls = number_at(loader, from, "calls");
+    region->threads = number_or(loader, from, "thread_count", 0);
+    region->other_threads = other_threads_at(from);
+    region->operations = number_or(loader, from, "operations", 0);
+    region->items = number_or(loader, from, "items", 0);
+    region->bytes = number_or(loader, from, "bytes", 0);
+    loader->region = region;
+    load_each(loader, item, "places", load_place);
+    set_clear(&region->places_by_key);
+    region->values = NEW_EXACTLY(struct value, report->event_count);
+    for (unsigned event = 0; event < report->event_count; event++) {
+        const char *name = report->events[event].name;
+        json_t *value = json_object_get(json_object_get(from, "events"), name);
 
-        region->calls = number_at(loader, from, "calls");
-        region->threads = number_or(loader, from, "thread_count", 0);
-        region->other_threads = other_threads_at(from);
-        region->operations = number_or(loader, from, "operations", 0);
-        region->items = number_or(loader, from, "items", 0);
-        region->bytes = number_or(loader, from, "bytes", 0);
-        load_places(loader, region, json_object_get(from, "places"));
-        region->values = NEW(struct value, report->event_count);
-        for (unsigned event = 0; event < report->event_count; event++) {
-            const char *name = report->events[event].name;
-            json_t *value = json_object_get(json_object_get(from, "events"), name);
-
-            require(loader, json_is_object(value), name, "a value, in a region");
-            load_value(loader, &region->values[event], value);
-            load_ranges(loader, &region->values[event], value, region->threads);
-            region->values[event].stats.calls = region->calls;
-        }
+        require(loader, json_is_object(value), name, "a value, in a region");
+        load_value(loader, &region->values[event], value);
+        load_ranges(loader, &region->values[event], value, region->threads);
+        region->values[event].stats.calls = region->calls;
     }
+}
+
+static void load_regions(struct loader *loader, struct region *root, const struct outline *holder)
+{
+    list_at(loader, holder->json, "regions");
+    loader->root = root;
+    load_each(loader, holder, "regions", load_region);
+}
+
+static void load_thread(struct loader *loader, const struct outline *item)
+{
+    struct thread_view view = {text_at(loader, item->json, "name"),
+                               (long)number_at(loader, item->json, "tid"), NEW(struct region, 0)};
+
+    results_add_view(loader->results, view);
+    load_regions(loader, view.root, item);
+}
+
+static void load_problem(struct loader *loader, const struct outline *item)
+{
+    struct pmci_report_problem problem = {text_at(loader, item->json, "kind"),
+                                          text_at(loader, item->json, "message"),
+                                          number_or(loader, item->json, "count", 1), 0};
+
+    results_copy_problem(loader->results, &problem);
 }
 
 static void load_events(struct loader *loader, json_t *events)
@@ -327,39 +375,30 @@ static enum datum_kind datum_kind_named(const char *name)
     return kind;
 }
 
-static void load_data(struct loader *loader, json_t *data)
+static void load_datum(struct loader *loader, const struct outline *item)
 {
-    json_t *from;
-    size_t i;
+    json_t *from = item->json;
+    struct datum like = {.id = text_at(loader, from, "id"),
+                         .kind = datum_kind_named(text_at(loader, from, "kind")),
+                         .name = text_at(loader, from, "name"),
+                         .object = optional_text(from, "object"),
+                         .line = optional_text(from, "line"),
+                         .column = (unsigned)number_or(loader, from, "column", 0),
+                         .callers = chain_at(loader, from, "callers"),
+                         .caller_lines = chain_at(loader, from, "caller_lines")};
+    struct datum *datum = results_datum(loader->results, like);
 
-    loader->results->has_data = json_is_array(data);
-    json_array_foreach(data, i, from) {
-        struct datum like = {.id = text_at(loader, from, "id"),
-                             .kind = datum_kind_named(text_at(loader, from, "kind")),
-                             .name = text_at(loader, from, "name"),
-                             .object = optional_text(from, "object"),
-                             .line = optional_text(from, "line"),
-                             .column = (unsigned)number_or(loader, from, "column", 0),
-                             .callers = chain_at(loader, from, "callers"),
-                             .caller_lines = chain_at(loader, from, "caller_lines")};
-        struct datum *datum = results_datum(loader->results, like);
-
-        datum->blocks = number_or(loader, from, "blocks", 0);
-        datum->bytes = number_or(loader, from, "bytes", 0);
-    }
+    datum->blocks = number_or(loader, from, "blocks", 0);
+    datum->bytes = number_or(loader, from, "bytes", 0);
 }
 
-static void load_sources(struct loader *loader, json_t *sources)
+static void load_source(struct loader *loader, const struct outline *item)
 {
-    json_t *from;
-    size_t i;
+    json_t *from = item->json;
+    struct source_mark mark = {text_at(loader, from, "path"), text_at(loader, from, "hash"),
+                               json_is_true(json_object_get(from, "newer_than_code"))};
 
-    json_array_foreach(sources, i, from) {
-        struct source_mark mark = {text_at(loader, from, "path"), text_at(loader, from, "hash"),
-                                   json_is_true(json_object_get(from, "newer_than_code"))};
-
-        results_add_mark(loader->results, mark);
-    }
+    results_add_mark(loader->results, mark);
 }
 
 static void load_origin(struct loader *loader, json_t *document)
@@ -371,7 +410,7 @@ static void load_origin(struct loader *loader, json_t *document)
     loader->results->date = optional_text(document, "date");
     json_array_foreach(json_object_get(document, "command"), i, word) {
         require(loader, json_is_string(word), "command", "a list of texts");
-        *APPEND(command->list, command->count) = interned(checked(strdup(json_string_value(word))));
+        *APPEND(command->list, command->count) = interned_copy(json_string_value(word));
     }
 }
 
@@ -402,12 +441,11 @@ static void load_ranks(struct loader *loader, json_t *document)
     report->are_ranks = json_is_true(json_object_get(sum, "ranks"));
 }
 
-static void load_report(struct loader *loader, json_t *document)
+static void load_report(struct loader *loader, const struct outline *outline)
 {
     struct results *results = loader->results;
+    json_t *document = outline->json;
     const char *format = json_string_value(json_object_get(document, "format"));
-    json_t *item;
-    size_t i;
 
     if (!format || strcmp(format, "pmc-report") != 0)
         refuse(loader, "it is JSON, but no pmc report; `pmc run -o FILE.json` makes one");
@@ -417,9 +455,10 @@ static void load_report(struct loader *loader, json_t *document)
     load_machine(&results->report, json_object_get(document, "machine"));
     load_ranks(loader, document);
     load_origin(loader, document);
-    load_data(loader, json_object_get(document, "data"));
-    load_sources(loader, json_object_get(document, "sources"));
-    for (i = 0; i < CONDITIONS; i++)
+    results->has_data = json_is_array(json_object_get(document, "data"));
+    load_each(loader, outline, "data", load_datum);
+    load_each(loader, outline, "sources", load_source);
+    for (size_t i = 0; i < CONDITIONS; i++)
         results->conditions[i] =
             optional_text(json_object_get(document, "conditions"), condition_keys[i]);
     results->report.runs = (unsigned long)number_or(loader, document, "runs", 1);
@@ -427,72 +466,56 @@ static void load_report(struct loader *loader, json_t *document)
     load_events(loader, list_at(loader, document, "events"));
     if (has(document, "sampling"))
         load_sampling(loader, json_object_get(document, "sampling"));
-    load_regions(loader, results->root, document);
-    json_array_foreach(json_object_get(document, "threads"), i, item) {
-        struct thread_view view = {text_at(loader, item, "name"),
-                                   (long)number_at(loader, item, "tid"), NEW(struct region, 0)};
-
-        results_add_view(results, view);
-        load_regions(loader, view.root, item);
-    }
-    json_array_foreach(list_at(loader, document, "problems"), i, item) {
-        struct pmci_report_problem problem = {text_at(loader, item, "kind"),
-                                              text_at(loader, item, "message"),
-                                              number_or(loader, item, "count", 1), 0};
-
-        results_copy_problem(results, &problem);
-    }
+    load_regions(loader, results->root, outline);
+    load_each(loader, outline, "threads", load_thread);
+    list_at(loader, document, "problems");
+    load_each(loader, outline, "problems", load_problem);
 }
 
 /* Editors on Windows put a byte order mark first. */
-static json_t *parse(FILE *file, const char **why)
+static void load_text(struct loader *loader, const char *text, size_t size)
 {
-    json_error_t error;
-    json_t *document;
-    int first = getc(file);
+    static const char mark[] = "\xef\xbb\xbf";
+    bool has_mark = size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0;
+    struct outline outline;
 
-    if (first == EOF || first == 0xff || first == 0xfe) {
-        *why = first != EOF   ? "it is UTF-16; save it as UTF-8"
-               : ferror(file) ? strerror(errno)
-                              : "it is empty; make the report again";
-        return NULL;
-    }
-    if (first != 0xef || getc(file) != 0xbb || getc(file) != 0xbf)
-        ungetc(first, file);
-    document = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
-    if (!document)
-        *why = text_of("line %d is not JSON (%s); only a whole report saved as .json can be read",
-                       error.line, error.text);
-    return document;
+    if (size == 0)
+        refuse(loader, "it is empty; make the report again");
+    if (text[0] == '\xff' || text[0] == '\xfe')
+        refuse(loader, "it is UTF-16; save it as UTF-8");
+    loader->text =
+        (struct json_text){.start = text + (has_mark ? strlen(mark) : 0), .end = text + size};
+    if (!outline_document(&loader->text, &report_shape, &outline))
+        refuse_syntax(loader);
+    load_report(loader, &outline);
+    json_decref(outline.json);
 }
 
-static bool try_load(struct loader *loader, json_t *document)
+static void try_load(struct loader *loader, const char *text, size_t size)
 {
-    if (setjmp(loader->escape))
-        return false;
-    load_report(loader, document);
-    return true;
+    if (!setjmp(loader->escape))
+        load_text(loader, text, size);
 }
 
 struct results *results_load(const char *path, const char **why)
 {
     struct loader loader = {.results = results_new()};
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
-    json_t *document;
+    char *text = NULL;
+    size_t capacity = 0;
+    /* JSON has no null byte, so this reads it all, and stops early in most other files. */
+    ssize_t size = file ? getdelim(&text, &capacity, '\0', file) : -1;
 
-    if (!file) {
-        *why = strerror(errno);
-        results_free(loader.results);
-        return NULL;
-    }
-    document = parse(file, why);
-    fclose(file);
-    if (document && !try_load(&loader, document))
-        *why = loader.why;
-    if (!document || loader.why) {
-        results_free(loader.results);
-        loader.results = NULL;
-    }
-    json_decref(document);
-    return loader.results;
+    if (!file || ferror(file) || (size < 0 && !feof(file)))
+        loader.why = strerror(errno);
+    else
+        try_load(&loader, text, size < 0 ? 0 : (size_t)size);
+    if (file)
+        fclose(file);
+    free(text);
+    if (!loader.why)
+        return loader.results;
+    *why = loader.why;
+    results_free(loader.results);
+    return NULL;
 }

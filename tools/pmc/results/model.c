@@ -33,14 +33,21 @@ struct results *results_new(void)
     return results;
 }
 
+/* They follow the place in one block, until more events are appended. */
+static uint64_t *first_counts(struct place *place)
+{
+    return (uint64_t *)(void *)(place + 1);
+}
+
 static void region_free(struct region *region)
 {
     tdestroy(region->children_by_name, keep_item);
-    tdestroy(region->places_by_key, keep_item);
+    set_clear(&region->places_by_key);
     for (size_t i = 0; i < region->child_count; i++)
         region_free(region->children[i]);
     for (size_t i = 0; i < region->place_count; i++) {
-        free(region->places[i]->counts);
+        if (region->places[i]->counts != first_counts(region->places[i]))
+            free(region->places[i]->counts);
         free(region->places[i]);
     }
     free(region->children);
@@ -61,7 +68,7 @@ void results_free(struct results *results)
     free(results->command.list);
     free(results->views);
     free(results->files.list);
-    free(results->report.problems);
+    results_free_problems(results);
     free(results);
 }
 
@@ -116,7 +123,7 @@ struct region *region_with_values(struct region *region, const struct results *r
 
     if (region->values)
         return region;
-    region->values = NEW(struct value, results->report.event_count);
+    region->values = NEW_EXACTLY(struct value, results->report.event_count);
     for (unsigned i = 0; i < results->report.event_count; i++)
         region->values[i].stats = missing;
     return region;
@@ -128,7 +135,7 @@ void set_process_count(struct results *results, unsigned event, struct pmc_count
     uint64_t value = count.value;
 
     if (!process->values)
-        process->values = NEW(struct value, results->report.event_count);
+        process->values = NEW_EXACTLY(struct value, results->report.event_count);
     process->calls = 1;
     process->values[event].gave_way = false;
     process->values[event].stats = (struct pmc_stats){.status = count.status,
@@ -194,24 +201,39 @@ uint64_t region_count_below(const struct region *region, unsigned event)
     return count;
 }
 
-static int sibling_order(const void *first, const void *second, void *event_pointer)
+struct sibling {
+    struct region *region;
+    uint64_t total; /* worked out once, as it may be that of a whole tree */
+};
+
+static int sibling_order(const void *first, const void *second)
 {
-    const struct region *a = *(struct region *const *)first;
-    const struct region *b = *(struct region *const *)second;
-    int event = *(int *)event_pointer;
+    const struct sibling *one = first;
+    const struct sibling *other = second;
+    const struct region *a = one->region;
+    const struct region *b = other->region;
 
     if (region_is_process(a) != region_is_process(b))
         return region_is_process(a) ? -1 : 1;
-    if (event >= 0 && region_total(a, event) != region_total(b, event))
-        return region_total(a, event) > region_total(b, event) ? -1 : 1;
+    if (one->total != other->total)
+        return ORDER(other->total, one->total);
     return (a->operations && b->operations ? strverscmp : strcmp)(a->name, b->name);
 }
 
 void sort_children(struct region *parent, int event)
 {
-    if (parent->child_count > 1)
-        qsort_r(parent->children, parent->child_count, sizeof *parent->children, sibling_order,
-                &event);
+    struct sibling *siblings;
+
+    if (parent->child_count < 2)
+        return;
+    siblings = NEW(struct sibling, parent->child_count);
+    for (size_t i = 0; i < parent->child_count; i++)
+        siblings[i] = (struct sibling){parent->children[i],
+                                       event < 0 ? 0 : region_total(parent->children[i], event)};
+    qsort(siblings, parent->child_count, sizeof *siblings, sibling_order);
+    for (size_t i = 0; i < parent->child_count; i++)
+        parent->children[i] = siblings[i].region;
+    free(siblings);
 }
 
 void region_take_facts(struct region *to, const struct region *from)
@@ -316,17 +338,39 @@ int place_order(const void *first, const void *second)
     return order ? order : text_order(a->caller_lines, b->caller_lines);
 }
 
+static uint64_t place_hash(const void *item)
+{
+    const struct place *place = item;
+    const char *const texts[] = {place->function, place->object,   place->line,
+                                 place->callee,   place->own_line, place->own_function,
+                                 place->data,     place->callers,  place->caller_lines};
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < PMCI_LENGTH(texts); i++)
+        hash = 31 * hash + pmci_hash(texts[i] ? texts[i] : "");
+    return hash;
+}
+
 struct place *place_like(struct region *region, struct place key, unsigned events)
 {
+    static const struct set_kind kind = {place_hash, place_order};
+    struct set *known = &region->places_by_key;
     struct place *place;
+    void **slot;
 
-    key.counts = NULL;
-    key.calls = key.fetched = key.used = 0;
-    place = kept_like(&key, sizeof key, &region->places_by_key, place_order);
-    if (!place->counts) {
-        place->counts = NEW(uint64_t, events);
-        *APPEND(region->places, region->place_count) = place;
+    if (known->count != region->place_count) {
+        set_clear(known);
+        for (size_t i = 0; i < region->place_count; i++)
+            *set_slot(known, &kind, region->places[i]) = region->places[i];
     }
+    slot = set_slot(known, &kind, &key);
+    if (*slot)
+        return *slot;
+    *slot = place = checked(calloc(1, sizeof *place + events * sizeof *place->counts));
+    *place = key;
+    place->counts = first_counts(place);
+    place->calls = place->fetched = place->used = 0;
+    *APPEND(region->places, region->place_count) = place;
     return place;
 }
 

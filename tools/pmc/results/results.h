@@ -80,8 +80,8 @@ struct region {
     uint64_t operations, items, bytes;
     struct place **places;
     size_t place_count;
-    void *places_by_key;  /* for tsearch() */
-    struct value *values; /* by event; NULL if it is only a step in the paths below */
+    struct set places_by_key; /* place_like() fills it anew if it does not hold them all */
+    struct value *values;     /* by event; NULL if it is only a step in the paths below */
 };
 
 struct thread_view {
@@ -155,6 +155,7 @@ struct results {
     size_t source_count;
     struct texts command; /* these two are unset in a program's own report */
     const char *date;     /* in UTC, as ISO 8601 has it */
+    void *problems_by_text, *problems_by_subject; /* for tsearch() */
     struct pmci_arena histograms;
 };
 
@@ -272,6 +273,15 @@ void results_add_problem(struct results *results, enum pmci_problem_kind kind, c
 
 /* The same for one from another report, whose kind may be of a later release. */
 void results_copy_problem(struct results *results, const struct pmci_report_problem *problem);
+
+bool results_have_problem(const struct results *results, const struct pmci_report_problem *problem);
+
+/* Of all problems of that kind that are about the same regions or benchmark. */
+uint64_t results_count_alike(const struct results *results,
+                             const struct pmci_report_problem *problem);
+
+void results_drop_problems(struct results *results, enum pmci_problem_kind kind);
+void results_free_problems(struct results *results);
 
 /* PMCI_PROBLEM_KINDS if this release does not know it. */
 enum pmci_problem_kind problem_kind(const struct pmci_report_problem *problem);

@@ -151,7 +151,7 @@ static void add_regions(const struct addition *addition, struct region *sum,
     const struct pmci_report *report = &addition->sum->report;
 
     if (part->values && !sum->values)
-        sum->values = NEW(struct value, report->event_count);
+        sum->values = NEW_EXACTLY(struct value, report->event_count);
     add_facts(sum, part);
     for (unsigned i = 0; part->values && i < report->event_count; i++) {
         int column = addition->columns[i];
