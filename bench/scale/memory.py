@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests/scale"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests/support"))
 from shapes import SHAPES, measure, minified  # noqa: E402
 
 

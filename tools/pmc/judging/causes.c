@@ -35,13 +35,15 @@ static struct cause greatest_caller(struct shares shares, const char *callee)
 {
     struct cause cause = {.callee.function = callee};
 
-    for (const struct share *share = shares.list; share < shares.list + shares.count; share++) {
-        struct calls calls = {0, 0};
+    for (size_t first = 0, end = 0; first < shares.count; first = end) {
+        const char *caller = shares.list[first].place->function;
+        struct calls calls;
 
-        if (share->is_new && text_order(share->place->callee, callee) == 0)
-            calls = calls_of(shares, callee, share->place->function);
+        while (end < shares.count && strcmp(shares.list[end].place->function, caller) == 0)
+            end++;
+        calls = calls_of((struct shares){shares.list + first, end - first}, callee, NULL);
         if (calls.new - calls.old > cause.callee.more_calls) {
-            cause.caller = share->place->function;
+            cause.caller = caller;
             cause.callee.more_calls = calls.new - calls.old;
         }
     }

@@ -107,7 +107,7 @@ struct shares {
     size_t count;
 };
 
-/* `shares` are those of the whole region. */
+/* `shares` are those of the whole region, sorted by function. */
 void find_cause(struct culprit *culprit, struct shares shares);
 
 /* ---- moves.c ---- */

@@ -9,13 +9,6 @@
 
 #define MOST_PAIRS 25e6 /* beyond that, lines are paired by their rank */
 
-static long number_of(const struct line_cost *line)
-{
-    const char *colon = strrchr(line->line, ':');
-
-    return colon ? strtol(colon + 1, NULL, 10) : 0;
-}
-
 static int in_source_order(const void *first, const void *second)
 {
     const struct line_cost *a = first;
@@ -50,15 +43,27 @@ static void add_up(struct lines *lines)
     lines->count = count;
 }
 
-/* Between equal costs, a line that has kept its distance from the function's start is preferred. */
-static double difference(struct lines old, size_t i, struct lines new, size_t j)
+/* How far each line is from the first. */
+static long *offsets_of(struct lines lines)
 {
-    bool has_moved = number_of(&old.list[i]) - number_of(old.list) !=
-                     number_of(&new.list[j]) - number_of(new.list);
+    long *offsets = NEW(long, lines.count);
+    unsigned long first = 0;
+    unsigned long number;
 
-    if (text_order(old.list[i].callee, new.list[j].callee) != 0)
+    for (size_t i = 0; i < lines.count; i++) {
+        split_line(lines.list[i].line, &number);
+        first = i == 0 ? number : first;
+        offsets[i] = (long)(number - first);
+    }
+    return offsets;
+}
+
+/* Between equal costs, a line that has kept its distance from the function's start is preferred. */
+static double difference(const struct line_cost *old, const struct line_cost *new, bool has_moved)
+{
+    if (text_order(old->callee, new->callee) != 0)
         return INFINITY;
-    return sqrt(fabs(old.list[i].cost - new.list[j].cost)) + (has_moved ? 1e-6 : 0);
+    return sqrt(fabs(old->cost - new->cost)) + (has_moved ? 1e-6 : 0);
 }
 
 enum step {
@@ -73,14 +78,18 @@ static char *best_steps(struct lines old, struct lines new)
     size_t width = new.count + 1;
     char *steps = NEW(char, (old.count + 1) * width);
     double *rows = NEW(double, 2 * width);
+    long *old_offsets = offsets_of(old);
+    long *new_offsets = offsets_of(new);
 
     for (size_t at = 1; at < (old.count + 1) * width; at++) {
         size_t i = at / width;
         size_t j = at % width;
         double *row = rows + i % 2 * width;
         const double *above = rows + (i + 1) % 2 * width;
-        const double sums[] = {[PAIRED] = i && j ? above[j - 1] + difference(old, i - 1, new, j - 1)
-                                                 : INFINITY,
+        double paired = i && j ? above[j - 1] + difference(&old.list[i - 1], &new.list[j - 1],
+                                                           old_offsets[i - 1] != new_offsets[j - 1])
+                               : INFINITY;
+        const double sums[] = {[PAIRED] = paired,
                                [ADDED] = j ? row[j - 1] + sqrt(new.list[j - 1].cost) : INFINITY,
                                [REMOVED] = i ? above[j] + sqrt(old.list[i - 1].cost) : INFINITY};
         enum step best = sums[ADDED] < sums[PAIRED] ? ADDED : PAIRED;
@@ -90,6 +99,8 @@ static char *best_steps(struct lines old, struct lines new)
         row[j] = sums[best];
     }
     free(rows);
+    free(old_offsets);
+    free(new_offsets);
     return steps;
 }
 

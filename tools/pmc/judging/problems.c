@@ -43,7 +43,7 @@ bool remark_on_problems(struct verdict *verdict, const struct results *run,
                       "command fails only for that, give --real-clock");
         is_whole &= effect != FAILS;
         if (effect == CAUTIONS) {
-            if (!texts_hold(&verdict->cautions, problem->message))
+            if (!old || old == run || !results_have_problem(old, problem))
                 texts_add(&verdict->cautions, problem->message);
         } else if (effect == FAILS || (old && effect == FAILS_IF_NEW &&
                                        rate_in(run, problem) > rate_in(old, problem))) {
