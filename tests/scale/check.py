@@ -56,6 +56,13 @@ class Memory(CommandTest):
                 size = Path("large.json").write_text(minified(shape(SIZE)))
                 self.assertLess(self.extra_memory("report", "large.json"), 5 * size)
 
+    def test_callers_are_shown_within_that_too(self) -> None:
+        size = Path("large.json").write_text(minified(SHAPES["callers"](SIZE)))
+        self.assertLess(self.extra_memory("report", "--callers", "large.json"), 5 * size)
+        self.save("small.json", SHAPES["callers"](1))
+        self.assertRegex(self.pmc("report", "--callers", "small.json"),
+                         r"a.c:100 +own\n.*a.c:18 +from step_0\n")
+
     def test_keys_in_any_order_and_from_a_pipe(self) -> None:
         document = SHAPES["lines"](SIZE)
         self.save("usual.json", document)

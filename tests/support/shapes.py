@@ -46,8 +46,22 @@ def line_place(i: int) -> Json:
 
 
 def called_place(i: int) -> Json:
+    """It is 20 calls deep in a library, from one of a few lines of the program's own."""
     callers = [f"step_{(i >> level) % 997}" for level in range(40)]
-    return line_place(i) | {"callers": callers}
+    lines = [f"a.c:{level}" for level in range(20)] + [None] * 20
+    lines[19] = f"a.c:{100 + i % 5}"
+    callers[19] = "own"
+    return line_place(i) | {"callers": callers, "caller_lines": lines, "own_function": "own",
+                            "own_line": lines[19]}
+
+
+def data_profile(size: int) -> Json:
+    def datum(i: int) -> Json:
+        return {"id": str(i), "kind": "heap", "name": f"make_{i}", "line": f"a.c:{i}", "bytes": 8}
+
+    numbers = list(numbers_for(size, lambda i: datum(i) | line_place(i)))
+    places = [line_place(i) | {"data": str(i)} for i in numbers]
+    return report([region(["work"]) | {"places": places}]) | {"data": list(map(datum, numbers))}
 
 
 def numbers_for(size: int, item: Callable[[int], Json]) -> Iterator[int]:
@@ -72,6 +86,7 @@ SHAPES = {
     "bare-places": of_places(bare_place),
     "lines": of_places(line_place),
     "callers": of_places(called_place),
+    "data": data_profile,
     "regions": of_regions(lambda i: region([f"r{i}"]) | {"places": [line_place(i)]}, True),
     "plain-report": of_regions(lambda i: region([f"r{i // 100}", f"s{i}"], 3), False),
     "deep-report": of_regions(

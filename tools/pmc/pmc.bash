@@ -39,6 +39,7 @@ _pmc() {
     *:--by) _pmc_words "line function object data" ;;
     *:-e | *:--events | report:-s | report:--sort) _pmc_events ;;
     report:-f | report:--format) _pmc_words "table json csv markdown folded google" ;;
+    diff:-f | diff:--format) _pmc_words "text markdown csv json" ;;
     history:-f | history:--format) _pmc_words "text markdown json" ;;
     *:-f | *:--format) _pmc_words "text markdown junit json bencher" ;;
     *) [[ $word != -* ]] || _pmc_words "$(_pmc_options)" ;;

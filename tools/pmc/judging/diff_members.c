@@ -33,13 +33,13 @@ static struct member member_of(const struct collection *collection, const struct
 
     if (grouping == GROUP_BY_DATA) {
         member.name = datum_name(diff, datum);
-        member.line = datum && datum->kind == DATUM_HEAP ? datum->line : NULL;
+        member.line = datum && datum->kind != DATUM_GLOBAL ? datum->line : NULL;
     } else if (grouping == GROUP_BY_OBJECT) {
         member.name = interned_copy(place->object ? place->object : place->function);
     } else {
         member.name =
             function_name(diff, place->own_function ? place->own_function : place->function);
-        member.line = place->own_line ? place->own_line : place->line;
+        member.line = place->own_function ? place->own_line : place->line;
     }
     /* An offset in stripped code means nothing in another build. */
     if (grouping == GROUP_BY_FUNCTION || !split_line(member.line, &number))

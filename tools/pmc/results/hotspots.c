@@ -38,21 +38,50 @@ static int by_callers(const void *first, const void *second, void *listing)
     return order ? order : text_order(a->caller_lines, b->caller_lines);
 }
 
-/* With only the callers of the function that is shown. */
+static size_t count_texts(const char *texts)
+{
+    size_t count = 0;
+
+    for (const char *c = texts; c && *c; c++)
+        count += *c == '\n';
+    return count;
+}
+
+/* How many of the texts there are from the last that is `wanted` on; 0 if none is. */
+static size_t distance_of_last(const char *texts, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    size_t distance = 0;
+
+    for (const char *at = texts; at && *at; at = strchr(at, '\n') + 1) {
+        distance += distance > 0;
+        if (strncmp(at, wanted, length) == 0 && at[length] == '\n')
+            distance = 1;
+    }
+    return distance;
+}
+
+static const char *without_last(const char *texts, size_t dropped)
+{
+    const char *end = texts;
+
+    for (size_t count = count_texts(texts); count > dropped; count--)
+        end = strchr(end, '\n') + 1;
+    return end == texts ? NULL : interned(checked(strndup(texts, (size_t)(end - texts))));
+}
+
+/* With only the callers of the function that is shown. take_last() would keep every shorter chain
+ * of every place. */
 static struct place seen_from_own_code(const struct listing *listing, struct place place)
 {
-    struct place rest = place;
+    size_t dropped;
 
     if (!place.own_function || listing->options.shows_innermost)
         return place;
-    while (rest.callers) {
-        const char *function = take_last(&rest.callers);
-        const char *line = take_last(&rest.caller_lines);
-
-        if (place.own_line ? text_order(line, place.own_line) == 0
-                           : text_order(function, place.own_function) == 0)
-            return rest;
-    }
+    dropped = place.own_line ? distance_of_last(place.caller_lines, place.own_line)
+                             : distance_of_last(place.callers, place.own_function);
+    place.callers = without_last(place.callers, dropped);
+    place.caller_lines = without_last(place.caller_lines, dropped);
     return place;
 }
 
