@@ -112,7 +112,7 @@ static void note_survey(struct diff *diff)
         survey_event(&survey, diff, &diff->events[i]);
     if (survey.has_unknown)
         texts_add(&diff->notes,
-                  text_of("noise is unknown for a single run; measure both with -r 10 to see it%s",
+                  text_of("noise is unknown without repeated runs; measure both with -r 10%s",
                           survey.has_simulated
                               ? ". The simulator adds none, but a program's own work may vary"
                               : ""));
