@@ -5,6 +5,7 @@ Work is counted in instructions under the simulator, so nothing here is timed.
 """
 
 import json
+import subprocess
 import sys
 import unittest
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
-from command import PMC, CommandTest  # noqa: E402
+from command import BUILD, PMC, TOP, CommandTest  # noqa: E402
 from shapes import (  # noqa: E402
     SHAPES, Json, line_place, measure, minified, region, report, reversed_keys)
 
@@ -39,9 +40,11 @@ def renamed_with_problems(count: int, parameter: str) -> Json:
 def one_large_sibling(count: int, name: str) -> Json:
     """The large one is only a step in paths, and loses every comparison."""
     below = [region([name, f"s{i}"]) for i in range(count)]
-    for each in below:
-        each["events"]["instructions"]["total"] = 0
-    return report(below + [region([f"r{i}"]) for i in range(count)], False)
+    beside = [region([f"r{i}"]) for i in range(count)]
+    for i in range(count):
+        below[i]["events"]["instructions"]["total"] = 0
+        beside[i]["events"]["instructions"]["total"] = count - i
+    return report(below + beside, False)
 
 
 class Memory(CommandTest):
@@ -61,7 +64,7 @@ class Memory(CommandTest):
         self.assertLess(self.extra_memory("report", "--callers", "large.json"), 5 * size)
         self.save("small.json", SHAPES["callers"](1))
         self.assertRegex(self.pmc("report", "--callers", "small.json"),
-                         r"a.c:100 +own\n.*a.c:18 +from step_0\n")
+                         r"a.c:100 +own.*\n.*a.c:18 +from step_0\n")
 
     def test_keys_in_any_order_and_from_a_pipe(self) -> None:
         document = SHAPES["lines"](SIZE)
@@ -87,6 +90,14 @@ class Memory(CommandTest):
             with self.subTest(verb=verb, form=form):
                 self.assertLess(self.extra_memory(verb, "-f", form, "deep.json", "deep.json"),
                                 10 * size)
+
+    def test_each_process_is_added_and_let_go(self) -> None:
+        subprocess.run(["gcc", f"-I{TOP}/include", TOP / "tests/scale/children.c",
+                        BUILD / "lib/libpmc.a", "-pthread", "-o", "children"], check=True)
+        few, many = (self.extra_memory("run", "-e", "time", "-o", "sum.json", "./children", count)
+                     for count in ("20", "200"))
+        self.assertEqual(json.loads(Path("sum.json").read_text())["regions"][-1]["calls"], 200)
+        self.assertLess(many, few + 4 * 10**6)
 
 
 class Growth(CommandTest):
