@@ -8,7 +8,6 @@ import json
 import subprocess
 import sys
 import unittest
-from collections.abc import Callable
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -18,7 +17,6 @@ from shapes import (  # noqa: E402
     SHAPES, Json, line_place, measure, minified, region, report, reversed_keys)
 
 SIZE = 3 * 10**6
-Shape = Callable[[int, str], Json]
 
 
 def chain(depth: int) -> Json:
@@ -37,9 +35,9 @@ def renamed_with_problems(count: int, parameter: str) -> Json:
                                      "conditions": {"functions_by": "simulator"}}
 
 
-def one_large_sibling(count: int, name: str) -> Json:
+def one_large_sibling(count: int) -> Json:
     """The large one is only a step in paths, and loses every comparison."""
-    below = [region([name, f"s{i}"]) for i in range(count)]
+    below = [region(["large", f"s{i}"]) for i in range(count)]
     beside = [region([f"r{i}"]) for i in range(count)]
     for i in range(count):
         below[i]["events"]["instructions"]["total"] = 0
@@ -101,24 +99,26 @@ class Memory(CommandTest):
 
 
 class Growth(CommandTest):
-    def assert_linear(self, shape: Shape, *words: str, status: int = 0) -> None:
+    def instructions(self, *words: str, status: int = 0) -> int:
         self.need_simulator()
-        counts = []
-        for size in 100, 1000:
-            self.save("old.json", shape(size, "int"))
-            self.save("new.json", shape(size, "long"))
-            self.pmc("run", "--pmu", "sim", "-e", "instructions", "-o", "work.json", "--", PMC,
-                     *words, status=status)
-            process = json.loads(Path("work.json").read_text())["regions"][0]
-            counts.append(process["events"]["instructions"]["total"])
-        self.assertLess(counts[1], 13 * counts[0])
+        self.pmc("run", "--pmu", "sim", "-e", "instructions", "-o", "work.json", "--", PMC, *words,
+                 status=status)
+        process = json.loads(Path("work.json").read_text())["regions"][0]
+        return process["events"]["instructions"]["total"]
 
     def test_problems_and_renamed_functions(self) -> None:
-        self.assert_linear(renamed_with_problems, "compare", "old.json", "new.json", status=3)
+        counts = []
+        for size in 100, 1000:
+            self.save("old.json", renamed_with_problems(size, "int"))
+            self.save("new.json", renamed_with_problems(size, "long"))
+            counts.append(self.instructions("compare", "old.json", "new.json", status=3))
+        self.assertLess(counts[1], 13 * counts[0])
 
-    def test_sorting_by_an_event(self) -> None:
-        self.assert_linear(one_large_sibling, "report", "-s", "instructions", "-f", "folded",
-                           "old.json")
+    def test_sorting_by_an_event_costs_little_more(self) -> None:
+        self.save("a.json", one_large_sibling(1000))
+        command = ["report", "-f", "folded", "a.json"]
+        self.assertLess(self.instructions(*command, "-s", "instructions"),
+                        1.03 * self.instructions(*command))
 
 
 class Mistakes(CommandTest):

@@ -80,19 +80,25 @@ static void add_lines(const struct comparison *comparison, struct place_change *
     free(lines.list);
 }
 
+static const char *name_of(struct members members)
+{
+    return members.count > 0 ? members.list->name : NULL;
+}
+
 static void add_place(const struct comparison *comparison, struct group group)
 {
     struct event_diff *event = comparison->event;
     struct place_change place = {.change = change_of(comparison, group)};
+    const char *old_name = name_of(group.sides[OLD_SIDE]);
+    const char *new_name = name_of(group.sides[NEW_SIDE]);
 
     if (!is_notable(comparison, &place.change)) {
         event->smaller_count += place.change.difference != 0;
         event->smaller_difference += place.change.difference;
         return;
     }
-    place.name = group.sides[place.change.is_in[NEW_SIDE]].list->name;
-    if (place.change.is_in[OLD_SIDE] && group.sides[OLD_SIDE].list->name != place.name)
-        place.old_name = group.sides[OLD_SIDE].list->name;
+    place.name = new_name ? new_name : old_name;
+    place.old_name = old_name != place.name ? old_name : NULL;
     add_lines(comparison, &place, group);
     *APPEND(event->places, event->place_count) = place;
 }
