@@ -38,7 +38,7 @@ old_programs_run_under_todays_command() {
     expect_figure r.json parse instructions p50 18750 21250
     expect_figure r.json parse instructions p99 187500 212500
     expect 0 "$pmc" record --pmu sim -e instructions -o r.json ./old-program family
-    expect_log '^parse +[0-9.]+% +2,36[0-9],'
+    expect_log '% +2,36[0-9],[0-9]+ +parse$'
 
     expect 0 cc "${old[@]}" -DPMC_BENCH_MAIN "$here/benchmark.c" -o old-benchmark
     expect 0 "$pmc" gate -r 1 -f markdown --against ./old-benchmark ./old-benchmark

@@ -119,7 +119,7 @@ Test(functions, are_found_in_plugins_and_behind_scripts)
     expect_equal(calls_of("leap()"), 2);
     expect_success(PMC "record -o r.json --functions leap ./calls &&" PMC
                        "report --regions 'leap*' r.json");
-    expect_contains(file_text("out"), "1,001    calls.cpp:51  leap, in spin\n");
+    expect_contains(file_text("out"), "1,003    calls.cpp:51  leap, in spin\n");
 }
 
 Test(functions, that_cannot_be_followed_get_a_message)

@@ -79,17 +79,24 @@ static void go_anywhere(const struct place *call, Addr target, Addr stack_pointe
 }
 
 /* A jump to a known place may be a tail call. The other jumps are mostly those of a switch. */
+Bool jumps_out(const struct block *block, const IRSB *in)
+{
+    return in->jumpkind == Ijk_Boring && block->instruction.branch == TRACE_CERTAIN &&
+           in->next->tag == Iex_Const && is_own_code(block->address) &&
+           !is_own_code(in->next->Iex.Const.con->Ico.U64);
+}
+
 void blame_end_block(struct block *block, const IRSB *in)
 {
     Bool is_direct = in->next->tag == Iex_Const;
-    Bool jumps = in->jumpkind == Ijk_Boring && block->instruction.branch == TRACE_CERTAIN;
+    Bool calls_out = in->jumpkind == Ijk_Call && is_own_code(block->address) &&
+                     !(is_direct && is_own_code(in->next->Iex.Const.con->Ico.U64));
     const struct place *place;
     IRExpr *stack_pointer;
 
     if (in->jumpkind == Ijk_Ret && !is_own_code(block->address))
         call_if_above(block, offsetof(struct core, follower), "come_back", come_back);
-    if (!(in->jumpkind == Ijk_Call || (jumps && is_direct)) || !is_own_code(block->address) ||
-        (is_direct && is_own_code(in->next->Iex.Const.con->Ico.U64)))
+    if (!calls_out && !jumps_out(block, in))
         return;
     place = place_of(&block->address, 1);
     stack_pointer = get_register(block, GUEST_REGISTER(RSP));

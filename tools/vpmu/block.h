@@ -137,6 +137,7 @@ void intercept_allocator_end(struct block *block, Bool is_call); /* or else a re
 
 /* ---- blame.c ---- */
 
+Bool jumps_out(const struct block *block, const IRSB *in); /* of the program's own code */
 void blame_end_block(struct block *block, const IRSB *in);
 
 /* ---- timing/reduce.c ---- */

@@ -43,16 +43,31 @@ static const struct context *chain_with(const struct follower *follower, struct 
     return call->is_own ? call->as_chain : outer;
 }
 
-void enter_call(struct follower *follower, struct place *call, Addr stack_pointer)
+static void push_call(struct follower *follower, struct place *call, Addr stack_pointer)
 {
-    const struct context *chain;
-    struct call_frame *frame;
+    const struct context *chain = chain_with(follower, call);
+    struct call_frame *frame = push_frame(follower, stack_pointer);
 
-    unwind_to(follower, stack_pointer + 1);
-    chain = chain_with(follower, call);
-    frame = push_frame(follower, stack_pointer);
     if (frame)
         *frame = (struct call_frame){stack_pointer, call, chain};
+}
+
+void enter_call(struct follower *follower, struct place *call, Addr stack_pointer)
+{
+    unwind_to(follower, stack_pointer + 1);
+    push_call(follower, call, stack_pointer);
+}
+
+/* It shares its stack pointer with the call before it, and takes the place of an earlier one. */
+void enter_tail_call(struct follower *follower, struct place *jump, Addr stack_pointer)
+{
+    const struct call_frame *frames = follower->frames;
+
+    if (follower->depth == 0 || frames[follower->depth - 1].stack_pointer != stack_pointer)
+        return;
+    if (follower->depth > 1 && frames[follower->depth - 2].stack_pointer == stack_pointer)
+        follower->depth--;
+    push_call(follower, jump, stack_pointer);
 }
 
 /* Innermost first, and each call once. Returns their number. */

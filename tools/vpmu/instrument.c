@@ -72,8 +72,8 @@ static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
     append(block, entry, is_wanted);
 }
 
-/* At the end of a block that ends with a call or a return. */
-static void mark_stack(struct block *block, Bool is_call)
+/* At the end of a block. A return has MARK_STACK alone. */
+static void mark_stack(struct block *block, enum marker marker)
 {
     IRExpr *pointer = get_register(block, GUEST_REGISTER(RSP));
 
@@ -81,8 +81,8 @@ static void mark_stack(struct block *block, Bool is_call)
            apply(block, Iop_Or64, shift(block, Iop_Shl64, pointer, ADDRESS_SHIFT),
                  number(MARK_STACK << SIZE_SHIFT | TRACE_BLOCK)),
            NULL);
-    if (is_call)
-        mark(block, MARK_CALL, &block->address, 1, NULL);
+    if (marker != MARK_STACK)
+        mark(block, marker, &block->address, 1, NULL);
     store(block, address_of(&trace_end), block->cursor);
 }
 
@@ -365,7 +365,9 @@ static void end_block(struct block *block, const IRSB *in, Addr code)
     if (follows_allocators() && (is_call || is_return))
         intercept_allocator_end(block, is_call);
     if (!blames && (records || profiled_events & FOR_CALLERS) && (is_call || is_return))
-        mark_stack(block, is_call);
+        mark_stack(block, is_call ? MARK_CALL : MARK_STACK);
+    if (records && jumps_out(block, in))
+        mark_stack(block, MARK_JUMP);
     if (is_return)
         intercept_routine_end(block, code);
     if (blames)

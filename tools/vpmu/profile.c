@@ -276,6 +276,8 @@ static void follow_marker(struct core *core, ULong entry, ULong previous)
         follower->cause = (struct place *)operand;
     else if (marker_of(entry) == MARK_STACK)
         unwind_to(follower, operand);
+    else if (marker_of(entry) == MARK_JUMP)
+        enter_tail_call(follower, (struct place *)operand, previous >> ADDRESS_SHIFT);
     else
         enter_call(follower, (struct place *)operand, previous >> ADDRESS_SHIFT);
 }

@@ -13,7 +13,8 @@ enum marker {
     MARK_RUN = 1, /* the address is a place whose instructions have just run */
     MARK_CAUSE,   /* the address is the place that the next entries come from */
     MARK_STACK,   /* the address is the stack pointer after a call or a return */
-    MARK_CALL     /* the address is the place of that call */
+    MARK_CALL,    /* the address is the place of that call */
+    MARK_JUMP     /* or of a jump out of the program's own code, which may be a tail call */
 };
 
 static inline UInt marker_of(ULong entry)
@@ -130,6 +131,7 @@ void unwind_to(struct follower *follower, Addr stack_pointer);
 struct call_frame *push_frame(struct follower *follower,
                               Addr stack_pointer); /* NULL if it is too deep */
 void enter_call(struct follower *follower, struct place *call, Addr stack_pointer);
+void enter_tail_call(struct follower *follower, struct place *jump, Addr stack_pointer);
 
 /* The running thread's latest calls from the program's own code, or else from outside the runtime.
  */

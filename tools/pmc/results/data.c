@@ -7,7 +7,7 @@ const char *const datum_kinds[DATUM_KINDS] = {"heap", "mapped", "global", "stack
 
 static int by_id(const void *a, const void *b)
 {
-    return text_order(((const struct datum *)a)->id, ((const struct datum *)b)->id);
+    return strcmp(((const struct datum *)a)->id, ((const struct datum *)b)->id);
 }
 
 struct datum *results_datum(struct results *results, struct datum like)

@@ -127,3 +127,8 @@ const char *take_last(const char **texts)
     *texts = gap ? interned(checked(strndup(*texts, (size_t)(last - *texts)))) : NULL;
     return last && *last != '\n' ? interned(checked(strndup(last, strlen(last) - 1))) : NULL;
 }
+
+const char *with_item(const char *list, const char *more, const char *item)
+{
+    return interned(text_of("%s%s%s\n", list ? list : "", more, item ? item : ""));
+}

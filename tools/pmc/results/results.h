@@ -234,6 +234,10 @@ const char *shortened(const char *name);
 /* The length of FILE in FILE:NUMBER, and 0 for anything else. `line` may be NULL. */
 size_t split_line(const char *line, unsigned long *number);
 
+/* A list of texts that each end with a newline, with `more` of them and an item. It and the list
+ * may be NULL. */
+const char *with_item(const char *list, const char *more, const char *item);
+
 /* Of texts that each end with a newline: returns the last, or NULL if that is empty, and leaves the
  * others, or NULL. */
 const char *take_last(const char **texts);

@@ -101,10 +101,6 @@ struct location location_of(struct code code);
 const char *file_name(struct code code);
 const char *function_of(struct code code, struct location location);
 
-/* A list of texts that each end with a newline, with `more` of them and an item. It and the list
- * may be NULL. */
-const char *with_item(const char *list, const char *more, const char *item);
-
 /* ---- own_code.c ---- */
 
 bool is_own_source(const struct object *object, const char *path);

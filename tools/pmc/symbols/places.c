@@ -32,11 +32,6 @@ const char *function_of(struct code code, struct location location)
     return code.path ? "(no symbol)" : "(generated code)";
 }
 
-const char *with_item(const char *list, const char *more, const char *item)
-{
-    return interned(text_of("%s%s%s\n", list ? list : "", more, item ? item : ""));
-}
-
 struct chain chain_with(struct chain chain, struct code call, enum detail detail)
 {
     struct location location = location_of(call);
