@@ -16,6 +16,7 @@
  *     PMC_REGIONS   globs that select the regions to measure; all if unset
  *     PMC_OUTPUT    the report's path; .json, .csv and .md choose a format; %p is the pid, %r the
  *                   MPI rank and %h the host
+ *     PMC_DETAILS   1 adds distributions and pmc's overhead to the table
  *     PMC_THREADS   1 adds each thread's own figures to the report
  *     PMC_INHERIT   1 puts other threads' regions under those that the main thread has open
  *

@@ -3,9 +3,15 @@
 def data: gsub("%"; "%25") | gsub("\r"; "%0D") | gsub("\n"; "%0A");
 def property: tostring | data | gsub(":"; "%3A") | gsub(","; "%2C");
 
+# These would turn the text after them around.
+def spelt:
+    gsub("(?<mark>[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069])";
+        .mark | explode[0] as $code
+        | "\\u" + ([4096, 256, 16, 1] | map($code / . | floor % 16 | "0123456789abcdef"[.:. + 1]) | add));
+
 def command($level; $properties):
     ($properties | to_entries | map("\(.key)=\(.value | property)") | join(",")) as $list
-    | "::\($level) \($list)::\(data)";
+    | "::\($level) \($list)::\(spelt | data)";
 
 # Null for a file outside the repository.
 def from_top:

@@ -15,6 +15,8 @@ void configure(struct pmc_config config)
     unsetenv("PMC_EVENTS");
     unsetenv("PMC_REGIONS");
     unsetenv("PMC_THREADS");
+    unsetenv("PMC_DETAILS");
+    unsetenv("COLUMNS");
     config.quiet = 1;
     config.output = "/dev/null";
     cr_assert_eq(pmc_configure(&config), 0);

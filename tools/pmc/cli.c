@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include <dirent.h>
+#include <pmc_impl/format/report.h>
 #include <pmc_impl/sys/paths.h>
 #include <pmc_impl/sys/text.h>
 #include <pmc_impl/tree/node.h>
@@ -236,20 +237,66 @@ bool wants_colour(FILE *stream)
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+bool wants_details(void)
+{
+    const char *value = pmci_sys_variable("PMC_DETAILS");
+    int is_on = value ? pmci_parse_switch(value) : 0;
+
+    if (is_on < 0)
+        say(PMCI_BAD_DETAILS);
+    return is_on > 0;
+}
+
+/* The long options that start with what was typed, such as "--pin or --pid". NULL unless there are
+ * several. */
+static const char *candidates(const char *typed, const struct option *options)
+{
+    const char *list = NULL;
+    const char *last = NULL;
+
+    for (; options->name; options++) {
+        if (strncmp(options->name, typed + strlen("--"), strlen(typed) - strlen("--")) != 0)
+            continue;
+        if (last)
+            list = list ? text_of("%s, --%s", list, last) : text_of("--%s", last);
+        last = options->name;
+    }
+    return list && typed[strlen("--")] ? text_of("%s or --%s", list, last) : NULL;
+}
+
+/* `word` is NULL for a short option. For a long one, getopt sets optopt only if it knows it. */
+static _Noreturn void refuse_option(const char *verb, const char *word, bool lacks_value,
+                                    const struct option *options)
+{
+    const char *typed =
+        word ? text_of("%.*s", (int)strcspn(word, "="), word) : text_of("-%c", optopt);
+    const char *help = text_of("see `pmc %s --help`", verb);
+
+    if (lacks_value)
+        die("%s needs a value; %s", typed, help);
+    if (word && optopt)
+        die("%s takes no value, so leave out \"%s\"; %s", typed, word + strlen(typed), help);
+    if (word && candidates(typed, options))
+        die("%s is ambiguous: it may be %s; %s", typed, candidates(typed, options), help);
+    die("%s has no option %s; %s", verb, typed, help);
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options,
                 const char *help)
 {
+    int before = optind;
     int option;
 
     opterr = 0;
     option = getopt_long(argc, argv, letters, options, NULL);
     if (option == 'h')
         exit(fputs(help, stdout) < 0);
-    if (option == ':')
-        die("%s needs a value; see `pmc %s --help`", argv[optind - 1], argv[0]);
-    if (option == '?')
-        die("%s has no option %s; see `pmc %s --help`", argv[0],
-            optopt ? text_of("-%c", optopt) : argv[optind - 1], argv[0]);
+    if (option == ':' || option == '?') {
+        /* In the middle of a word of short options, getopt has not moved on. */
+        bool is_long = optind > before && strncmp(argv[optind - 1], "--", 2) == 0;
+
+        refuse_option(argv[0], is_long ? argv[optind - 1] : NULL, option == ':', options);
+    }
     return option;
 }
 

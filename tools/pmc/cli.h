@@ -98,6 +98,7 @@ struct ids ids_in(const char *folder);
 bool ids_hold(const struct ids *ids, pid_t id);
 
 bool wants_colour(FILE *stream);
+bool wants_details(void); /* by PMC_DETAILS */
 
 /* getopt_long() with pmc's messages. On 'h' it prints the help, and exits. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options,

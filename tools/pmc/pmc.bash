@@ -18,7 +18,7 @@ _pmc_options() {
 _pmc_events() {
     local before=${word%"${word##*,}"}
     word=${word##*,}
-    _pmc_words "$("$command" list 2>/dev/null | sed -nE '2,$s/^([a-z][^ ]*)  .*/\1/p')" -P "$before"
+    _pmc_words "$(COLUMNS=10000 "$command" list 2>/dev/null | sed -nE '2,$s/^([a-z][^ ]*)( .*|$)/\1/p')" -P "$before"
 }
 
 _pmc() {

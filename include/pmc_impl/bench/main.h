@@ -167,8 +167,8 @@ static void pmci_runner_announce_events(void)
 
         if (!reason)
             continue;
-        pmci_name_events_alike(pmci_runner.passes.events, pmci_runner.passes.event_count, reasons,
-                               i, subject);
+        reason = pmci_name_events_alike(pmci_runner.passes.events, pmci_runner.passes.event_count,
+                                        reasons, i, subject);
         pmci_notice(subject, reason);
         pmci_bench_warn(&pmci_runner.report, &pmci_runner.arena, PMCI_UNAVAILABLE_EVENT, "\1: \2",
                         subject, reason);

@@ -48,10 +48,12 @@ static int pmci_try_pmu(void)
     "pmc knows no code for this on this CPU, and does not guess; give the vendor's name or raw " \
     "code"
 
+#define PMCI_OR_SIMULATOR ", or use `pmc run --pmu sim`"
+
 /* The reason, and the simulator as a cure if it runs here and has the event. */
 #define PMCI_OR_SIMULATE(event, why)                                                          \
     (strcmp(PMCI_ARCH_NAME, "x86_64") == 0 && pmci_event_simulated_as(event) != PMCI_SIM_NONE \
-         ? why ", or use `pmc run --pmu sim`"                                                 \
+         ? why PMCI_OR_SIMULATOR                                                              \
          : (why))
 
 static const char *pmci_explain_open(const struct pmci_event *event, int error, int joins_group);
@@ -130,22 +132,33 @@ enum {
     PMCI_SUBJECT_SIZE = 256
 };
 
+/* Whether it is the other reason, with the simulator as a further cure. */
+static PMCI_NOINLINE int pmci_adds_simulator(const char *reason, const char *other)
+{
+    const char *rest = reason && other ? pmci_after_name(reason, other) : NULL;
+
+    return rest && strcmp(rest, PMCI_OR_SIMULATOR) == 0;
+}
+
 /* So that events which fail for one reason get one notice. Names the event `first` and the later
- * ones with its reason, and takes them off `reasons`. */
-static void pmci_name_events_alike(const struct pmci_event *events, unsigned count,
-                                   const char **reasons, unsigned first,
-                                   char subject[PMCI_SUBJECT_SIZE])
+ * ones with its reason, and takes them off `reasons`. Returns that reason, with every cure. */
+static const char *pmci_name_events_alike(const struct pmci_event *events, unsigned count,
+                                          const char **reasons, unsigned first,
+                                          char subject[PMCI_SUBJECT_SIZE])
 {
     const char *reason = reasons[first];
 
     subject[0] = '\0';
     for (unsigned i = first; i < count; i++) {
-        if (reasons[i] == reason) {
+        if (pmci_adds_simulator(reasons[i], reason))
+            reason = reasons[i];
+        if (reasons[i] == reason || pmci_adds_simulator(reason, reasons[i])) {
             pmci_append(subject, PMCI_SUBJECT_SIZE, i == first ? "cannot count " : ", ");
             pmci_append(subject, PMCI_SUBJECT_SIZE, events[i].name);
             reasons[i] = NULL;
         }
     }
+    return reason;
 }
 
 #endif

@@ -8,10 +8,39 @@
 struct pmci_table {
     const struct pmci_report *report;
     const struct pmci_section *section;
-    unsigned event; /* or in a table of ratios, its first metric */
+    unsigned event;
     enum pmci_escape escape;
     int of_ranks; /* in a table of ranges; or else of threads */
 };
+
+/* To three digits, but with no more than two places. */
+static PMCI_NOINLINE void pmci_put_briefly(struct pmci_sink *sink, double value)
+{
+    pmci_put_decimal(sink, value, (unsigned)(value < 99.95) + (value < 9.995));
+}
+
+/* A count of five digits or more becomes one such as 12.3k or 1.23G. */
+static void pmci_put_rounded(struct pmci_sink *sink, uint64_t count)
+{
+    const char *prefix = "kMGTPE";
+    double value = (double)count / 1000;
+
+    if (count < 10000) {
+        pmci_put_grouped(sink, count, ',');
+        return;
+    }
+    for (; value >= 999.5; prefix++)
+        value /= 1000;
+    pmci_put_briefly(sink, value);
+    pmci_put_char(sink, *prefix);
+}
+
+/* Starts an item of a list, which wraps. */
+static PMCI_NOINLINE void pmci_put_bullet(struct pmci_sink *sink, enum pmci_escape escape)
+{
+    pmci_put(sink, "- ");
+    pmci_wrap_line(sink, 2, escape);
+}
 
 static void pmci_put_duration(struct pmci_sink *sink, uint64_t ns)
 {
@@ -33,16 +62,16 @@ static void pmci_put_in_unit(struct pmci_sink *sink, const struct pmci_report_ev
     pmci_put_text(sink, event->scale_unit ? event->scale_unit : "", PMCI_FOR_MARKDOWN);
 }
 
-static void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table *table,
-                                 const struct pmci_row *row)
+static inline void pmci_put_region_name(struct pmci_sink *sink, const struct pmci_table *table,
+                                        const struct pmci_row *row)
 {
     for (unsigned i = 0; i < row->depth; i++)
         pmci_put(sink, table->escape == PMCI_FOR_MARKDOWN ? "&emsp;" : "  ");
     pmci_put_text(sink, row->name[0] ? row->name : "\"\"", table->escape);
 }
 
-static void pmci_put_title_cell(struct pmci_sink *sink, const struct pmci_table *table,
-                                const char *title, unsigned event)
+static inline void pmci_put_title_cell(struct pmci_sink *sink, const struct pmci_table *table,
+                                       const char *title, unsigned event)
 {
     pmci_put_text(sink, title, table->escape);
     pmci_put(sink, pmci_is_simulated(&table->report->events[event]) ? " (simulated)" : "");

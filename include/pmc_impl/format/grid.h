@@ -5,7 +5,7 @@
 #include "width.h"
 
 enum {
-    PMCI_GRID_COLUMNS = 14,
+    PMCI_GRID_COLUMNS = 24,
     PMCI_WIDEST_COLUMN = 60 /* a longer cell pushes only its own line out */
 };
 
@@ -30,19 +30,42 @@ static size_t pmci_cell_width(const struct pmci_grid *grid, size_t line, unsigne
     return measurer.columns;
 }
 
+/* Below the heading. */
+static PMCI_NOINLINE size_t pmci_widest_cell(const struct pmci_grid *grid, unsigned column)
+{
+    size_t width = 0;
+
+    for (size_t line = 1; line < grid->lines; line++)
+        width = (size_t)pmci_max(width, pmci_cell_width(grid, line, column));
+    return width;
+}
+
+static size_t pmci_column_width(const struct pmci_grid *grid, unsigned column)
+{
+    size_t width = pmci_widest_cell(grid, column);
+
+    return width || column == 0 ? (size_t)pmci_max(width, pmci_cell_width(grid, 0, column)) : 0;
+}
+
 /* Only ever widens, so that several grids can be made to line up. */
-static void pmci_grid_measure(struct pmci_grid *grid)
+static inline void pmci_grid_measure(struct pmci_grid *grid)
 {
     for (unsigned column = 0; column < grid->columns; column++) {
-        size_t width = column == 0;
+        uint64_t width = pmci_max(pmci_column_width(grid, column), column == 0);
 
-        for (size_t line = 1; line < grid->lines; line++)
-            width = (size_t)pmci_max(width, pmci_cell_width(grid, line, column));
-        if (width > 0)
-            width = (size_t)pmci_max(width, pmci_cell_width(grid, 0, column));
         grid->widths[column] =
             (size_t)pmci_max(grid->widths[column], pmci_min(width, PMCI_WIDEST_COLUMN));
     }
+}
+
+/* Of its lines on a terminal. */
+static PMCI_NOINLINE size_t pmci_grid_width(const struct pmci_grid *grid)
+{
+    size_t width = grid->widths[0];
+
+    for (unsigned column = 1; column < grid->columns; column++)
+        width += grid->widths[column] ? 2 + grid->widths[column] : 0;
+    return width;
 }
 
 static int pmci_column_is_left(const struct pmci_grid *grid, unsigned column)
@@ -57,7 +80,7 @@ static void pmci_grid_put_line(struct pmci_sink *sink, const struct pmci_grid *g
     if (pmci_cell_width(grid, line, 0) == 0)
         return;
     for (unsigned column = 0; column < grid->columns; column++) {
-        size_t width = pmci_cell_width(grid, line, column);
+        size_t width = grid->widths[column] ? pmci_cell_width(grid, line, column) : 0;
         size_t padding = grid->widths[column] - (size_t)pmci_min(width, grid->widths[column]);
         int is_left = pmci_column_is_left(grid, column);
 

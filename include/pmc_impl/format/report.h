@@ -11,6 +11,8 @@
 /* The whole command, under `pmc run`. It is no region's parent, and includes pmc's own cost. */
 #define PMCI_PROCESS_REGION "(process)"
 
+#define PMCI_BAD_DETAILS "PMC_DETAILS is ignored: set it to 1 for distributions and overhead, or 0"
+
 struct pmci_report_event {
     const char *name;
     const char *source;             /* NULL if the name is wrong */
@@ -92,6 +94,7 @@ struct pmci_report {
     unsigned long ranks;   /* the reports that were added up, if the rows have their ranges */
     int are_ranks;         /* and each of them had a rank */
     int colour;
+    int shows_details;             /* the table adds distributions and overhead */
     int is_brief;                  /* JSON has only what a gate needs */
     struct pmci_section *sections; /* all threads together, then each one under PMC_THREADS */
     size_t section_count;

@@ -1,4 +1,4 @@
-/* How wide a table may be, and names that are shortened to fit. */
+/* How wide a table may be, and text that is shortened or wrapped to fit. */
 #ifndef PMCI_FORMAT_WIDTH_H
 #define PMCI_FORMAT_WIDTH_H
 
@@ -22,6 +22,19 @@ static inline size_t pmci_table_width(const struct pmci_sink *sink)
     if (width == 0)
         return PMCI_USUAL_WIDTH;
     return (size_t)pmci_min(pmci_max(width, PMCI_LEAST_WIDTH), PMCI_MOST_WIDTH);
+}
+
+/* The rest of the line breaks at spaces. It stands at column `indent`, and so do the further lines.
+ * Markdown is left alone. */
+static inline void pmci_wrap_line(struct pmci_sink *sink, size_t indent, enum pmci_escape escape)
+{
+    size_t width = pmci_table_width(sink);
+
+    if (escape != PMCI_FOR_TERMINAL || indent >= width)
+        return;
+    sink->indent = indent;
+    sink->room = width - indent;
+    sink->margin = sink->columns + sink->room;
 }
 
 /* Like pmci_put_text(). On a terminal, a text of more than `width` columns has "..." for its

@@ -18,10 +18,19 @@ enum pmci_rate_column {
 
 struct pmci_operations {
     const struct pmci_report *report;
-    unsigned first_event;
+    unsigned first_event, abreast;
+    size_t name_width; /* beyond which a name is shortened */
     int per_item;
     enum pmci_escape escape;
 };
+
+/* PMC_MAX_EVENTS if the column is not used. */
+static unsigned pmci_event_in_column(const struct pmci_operations *table, unsigned column)
+{
+    unsigned index = (column - 1) / 2;
+
+    return index < table->abreast ? table->first_event + index : PMC_MAX_EVENTS;
+}
 
 /* Three digits, or all of a larger whole. */
 static void pmci_put_average(struct pmci_sink *sink, double value)
@@ -91,10 +100,26 @@ static void pmci_put_operations_heading(struct pmci_sink *sink, const struct pmc
     } else if (column >= PMCI_IPC_COLUMN) {
         pmci_put(sink, rates[column - PMCI_IPC_COLUMN]);
     } else {
-        unsigned event = table->first_event + (column - 1) / 2;
+        unsigned event = pmci_event_in_column(table, column);
 
         if (event < report->event_count)
             pmci_put_text(sink, column % 2 ? report->events[event].name : "spread", table->escape);
+    }
+}
+
+/* Each part of the path leaves some room for those after it, which are sizes as a rule. */
+static void pmci_put_benchmark_name(struct pmci_sink *sink, const struct pmci_operations *table,
+                                    const struct pmci_row *row)
+{
+    const size_t least = 8;
+    size_t end = sink->columns + table->name_width;
+
+    for (unsigned depth = 0; depth <= row->depth; depth++) {
+        size_t taken = sink->columns + (depth > 0) + (row->depth - depth) * (least + 1);
+
+        pmci_put(sink, depth ? "/" : "");
+        pmci_put_shortened(sink, pmci_row_at_depth(row, depth)->name,
+                           end > taken + least ? end - taken : least, table->escape);
     }
 }
 
@@ -103,17 +128,14 @@ static PMCI_COLD void pmci_put_operations_cell(struct pmci_sink *sink, const str
 {
     const struct pmci_operations *table = (const struct pmci_operations *)grid->content;
     const struct pmci_row *row = line ? &table->report->sections->rows[line - 1] : NULL;
-    unsigned event = table->first_event + (column - 1) / 2;
+    unsigned event = pmci_event_in_column(table, column);
 
     if (!row) {
         pmci_put_operations_heading(sink, table, column);
     } else if (!row->operations || (table->per_item && !row->items)) {
         return;
     } else if (column == 0) {
-        for (unsigned depth = 0; depth <= row->depth; depth++) {
-            pmci_put(sink, depth ? "/" : "");
-            pmci_put_text(sink, pmci_row_at_depth(row, depth)->name, table->escape);
-        }
+        pmci_put_benchmark_name(sink, table, row);
     } else if (column >= PMCI_IPC_COLUMN) {
         if (table->first_event == 0 && !table->per_item)
             pmci_put_rate(sink, table->report, row, column);
@@ -129,30 +151,54 @@ static PMCI_COLD void pmci_put_operations_cell(struct pmci_sink *sink, const str
     }
 }
 
+/* A table that is too wide gets shorter names, and then fewer events. Returns the width of its
+ * figures. */
+static size_t pmci_operations_fit(struct pmci_operations *table, struct pmci_grid *grid,
+                                  size_t width)
+{
+    const size_t unlimited = SIZE_MAX / 2;
+
+    table->name_width = unlimited;
+    table->abreast = PMCI_EVENTS_ABREAST;
+    for (;;) {
+        size_t figures;
+
+        memset(grid->widths, 0, sizeof grid->widths);
+        pmci_grid_measure(grid);
+        figures = pmci_grid_width(grid) - grid->widths[0];
+        if (grid->markdown || table->abreast == 1 ||
+            (grid->widths[0] + figures <= width &&
+             (grid->widths[0] < PMCI_WIDEST_COLUMN || table->name_width != unlimited)))
+            return figures;
+        if (table->name_width == unlimited)
+            table->name_width =
+                (size_t)pmci_min(pmci_max(pmci_at_least_zero((uint64_t)width - figures), width / 3),
+                                 PMCI_WIDEST_COLUMN);
+        else
+            table->abreast--;
+    }
+}
+
 static void pmci_put_operations(struct pmci_sink *sink, const struct pmci_report *report,
                                 enum pmci_escape escape)
 {
-    struct pmci_operations table = {report, 0, 0, escape};
+    struct pmci_operations table = {report, 0, 0, 0, 0, escape};
+    struct pmci_grid grid = {1 + report->sections->size,
+                             PMCI_BYTES_COLUMN + 1,
+                             0,
+                             escape == PMCI_FOR_MARKDOWN,
+                             report->colour && escape == PMCI_FOR_TERMINAL,
+                             pmci_put_operations_cell,
+                             &table,
+                             {0}};
 
     for (; table.per_item < 2; table.per_item++) {
         for (table.first_event = 0; table.first_event < report->event_count;
-             table.first_event += PMCI_EVENTS_ABREAST) {
-            struct pmci_grid grid = {1 + report->sections->size,
-                                     PMCI_BYTES_COLUMN + 1,
-                                     0,
-                                     escape == PMCI_FOR_MARKDOWN,
-                                     report->colour && escape == PMCI_FOR_TERMINAL,
-                                     pmci_put_operations_cell,
-                                     &table,
-                                     {0}};
-            size_t figures = 0;
-
-            pmci_grid_measure(&grid);
-            for (unsigned column = 1; column < grid.columns; column++)
-                figures += grid.widths[column];
-            pmci_put(sink, figures ? "\n" : "");
-            if (figures)
-                pmci_grid_put(sink, &grid);
+             table.first_event += table.abreast) {
+            if (pmci_operations_fit(&table, &grid, pmci_table_width(sink)) == 0)
+                continue;
+            pmci_put(sink, "\n");
+            pmci_grid_put(sink, &grid);
         }
     }
 }

@@ -2,74 +2,85 @@
 #ifndef PMCI_FORMAT_WRITE_RANGES_H
 #define PMCI_FORMAT_WRITE_RANGES_H
 
-#include "cells.h"
+#include "sheet.h"
 
-enum pmci_range_column {
-    PMCI_RANGE_COUNT = 1,
+enum pmci_range_item {
+    PMCI_RANGE_COUNT,
     PMCI_RANGE_LEAST,
     PMCI_RANGE_MEAN,
     PMCI_RANGE_MOST,
-    PMCI_RANGE_IMBALANCE,
-    PMCI_RANGE_SLOWEST
+    PMCI_RANGE_IMBALANCE
 };
 
-static void pmci_put_range_heading(struct pmci_sink *sink, const struct pmci_table *table,
-                                   unsigned column)
+static const char *pmci_range_member(const struct pmci_table *table)
 {
-    static const char *const headings[] = {"",     "s",         "least",  "mean",
-                                           "most", "most/mean", "slowest"};
-
-    if (column == 0) {
-        pmci_put_title_cell(sink, table, table->report->events[table->event].name, table->event);
-        pmci_put(sink, " by ");
-    }
-    if (column <= PMCI_RANGE_COUNT)
-        pmci_put(sink, !table->of_ranks ? "thread" : table->report->are_ranks ? "rank" : "report");
-    pmci_put(sink, headings[column]);
+    if (!PMCI_REPEATS_WORK || !table->of_ranks)
+        return "thread";
+    return table->report->are_ranks ? "rank" : "report";
 }
 
-static void pmci_put_range_figure(struct pmci_sink *sink, const struct pmci_table *table,
-                                  const struct pmci_row *row, unsigned column)
+static PMCI_COLD void pmci_put_range_title(struct pmci_sink *sink, const struct pmci_sheet *sheet,
+                                           const struct pmci_row *row,
+                                           const struct pmci_column *column)
 {
-    const struct pmci_range *range = pmci_range_of(row, table->event, table->of_ranks);
-    uint64_t mean = range ? pmci_range_mean(range, &row->stats[table->event]) : 0;
+    (void)row;
+    pmci_put_event_name(sink, sheet, column->event);
+    pmci_put(sink, " by ");
+    pmci_put(sink, pmci_range_member(&sheet->table));
+}
 
-    if (!range)
-        return;
-    if (column == PMCI_RANGE_COUNT)
-        pmci_put_grouped(sink, range->count, ',');
-    else if (column <= PMCI_RANGE_MOST)
-        pmci_put_count(sink, &table->report->events[table->event],
-                       column == PMCI_RANGE_LEAST  ? range->least
-                       : column == PMCI_RANGE_MEAN ? mean
-                                                   : range->most);
-    else if (column == PMCI_RANGE_IMBALANCE && mean > 0)
+static void pmci_put_imbalance(struct pmci_sink *sink, const struct pmci_range *range,
+                               const struct pmc_stats *stats)
+{
+    uint64_t mean = pmci_range_mean(range, stats);
+
+    if (mean > 0)
         pmci_put_decimal(sink, (double)range->most / (double)mean, 2);
-    else if (column == PMCI_RANGE_SLOWEST && table->of_ranks)
-        pmci_put_text(sink, row->details[table->event].slowest, table->escape);
 }
 
-static PMCI_COLD void pmci_put_range_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
-                                          size_t line, unsigned column)
+static PMCI_COLD void pmci_put_range_cell(struct pmci_sink *sink, const struct pmci_sheet *sheet,
+                                          const struct pmci_row *row,
+                                          const struct pmci_column *column)
 {
-    const struct pmci_table *table = (const struct pmci_table *)grid->content;
+    static const char headings[][10] = {"s", "least", "mean", "most", "most/mean"};
+    unsigned event = column->event;
+    const struct pmci_range *range = row ? pmci_range_of(row, event, sheet->table.of_ranks) : NULL;
 
-    if (line == 0)
-        pmci_put_range_heading(sink, table, column);
-    else if (column == 0)
-        pmci_put_region_name(sink, table, &table->section->rows[line - 1]);
-    else
-        pmci_put_range_figure(sink, table, &table->section->rows[line - 1], column);
+    if (!row) {
+        pmci_put(sink, column->item == PMCI_RANGE_COUNT ? pmci_range_member(&sheet->table) : "");
+        pmci_put(sink, headings[column->item]);
+    } else if (!range) {
+        return;
+    } else if (column->item == PMCI_RANGE_COUNT) {
+        pmci_put_grouped(sink, range->count, ',');
+    } else if (column->item == PMCI_RANGE_IMBALANCE) {
+        pmci_put_imbalance(sink, range, &row->stats[event]);
+    } else if (column->item == PMCI_RANGE_MEAN) {
+        pmci_put_figure(sink, sheet, event, pmci_range_mean(range, &row->stats[event]));
+    } else {
+        pmci_put_figure(sink, sheet, event,
+                        column->item == PMCI_RANGE_LEAST ? range->least : range->most);
+    }
+}
+
+static PMCI_COLD void pmci_put_slowest(struct pmci_sink *sink, const struct pmci_sheet *sheet,
+                                       const struct pmci_row *row, const struct pmci_column *column)
+{
+    if (!row)
+        pmci_put(sink, "slowest");
+    else if (pmci_range_of(row, column->event, 1))
+        pmci_put_shortened(sink, row->details[column->event].slowest,
+                           sheet->style == PMCI_IN_FULL ? sheet->width : sheet->width / 4,
+                           sheet->table.escape);
 }
 
 /* Where each rank has one thread, the ranks' table says it all. */
-static int pmci_has_ranges(const struct pmci_table *table)
+static PMCI_NOINLINE int pmci_has_ranges(const struct pmci_section *section, unsigned event,
+                                         int of_ranks)
 {
-    for (size_t i = 0; i < table->section->size; i++) {
-        const struct pmci_row *row = &table->section->rows[i];
-        const struct pmci_range *range = pmci_range_of(row, table->event, table->of_ranks);
-        const struct pmci_range *ranks =
-            table->of_ranks ? NULL : pmci_range_of(row, table->event, 1);
+    for (const struct pmci_row *row = section->rows; row < section->rows + section->size; row++) {
+        const struct pmci_range *range = pmci_range_of(row, event, of_ranks);
+        const struct pmci_range *ranks = of_ranks ? NULL : pmci_range_of(row, event, 1);
 
         if (range && range->count > (ranks ? ranks->count : 1))
             return 1;
@@ -77,22 +88,26 @@ static int pmci_has_ranges(const struct pmci_table *table)
     return 0;
 }
 
-/* A table for each event that some region has in more than one thread, and the same for ranks. */
-static void pmci_put_ranges(struct pmci_sink *sink, struct pmci_table *table,
-                            const struct pmci_grid *like)
+/* The details have a table for each event that some region has in more than one thread, and the
+ * same for ranks. Without them there is only the first of the ranks', which names the slowest. */
+static void pmci_put_ranges(struct pmci_sink *sink, struct pmci_sheet *sheet)
 {
-    for (table->of_ranks = 0; table->of_ranks <= PMCI_REPEATS_WORK; table->of_ranks++) {
-        for (table->event = 0; table->event < table->report->event_count; table->event++) {
-            struct pmci_grid grid = {
-                like->lines,    PMCI_RANGE_SLOWEST + 1, 1U << PMCI_RANGE_SLOWEST,
-                like->markdown, like->bold_headings,    pmci_put_range_cell,
-                table,          {like->widths[0]}};
+    struct pmci_table *table = &sheet->table;
+    int shows_details = table->report->shows_details;
 
-            if (!pmci_has_ranges(table))
+    sheet->put_title = pmci_put_range_title;
+    sheet->may_round = 1;
+    for (int of_ranks = !shows_details; of_ranks <= PMCI_REPEATS_WORK; of_ranks++) {
+        table->of_ranks = of_ranks;
+        sheet->put_remark = PMCI_REPEATS_WORK && of_ranks ? pmci_put_slowest : NULL;
+        for (unsigned event = 0; event < table->report->event_count; event++) {
+            if (!pmci_has_ranges(table->section, event, of_ranks))
                 continue;
-            pmci_grid_measure(&grid);
-            pmci_put(sink, "\n");
-            pmci_grid_put(sink, &grid);
+            for (unsigned item = 0; item <= PMCI_RANGE_IMBALANCE; item++)
+                pmci_sheet_add(sheet, pmci_put_range_cell, event, item, PMCI_FOLLOWS);
+            pmci_sheet_put(sink, sheet);
+            if (!shows_details)
+                return;
         }
     }
 }

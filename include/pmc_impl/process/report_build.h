@@ -147,6 +147,7 @@ static PMCI_COLD struct pmci_report *pmci_report_build(struct pmci_tree *sum)
         return NULL;
     if (!pmci_settings.reports_to_command) /* its cost varies, and would be counted */
         pmci_describe_machine(report);
+    report->shows_details = pmci_settings.details;
     pmci_describe_rank(report);
     pmci_describe_toolchain(report, &sum->arena);
     pmci_describe_events(report, &sum->arena);

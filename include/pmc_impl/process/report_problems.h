@@ -26,11 +26,12 @@ static void pmci_describe_failed_events(struct pmci_report *report, struct pmci_
         unsigned long failed = PMCI_RECEIVE(pmci_status.events[i].failed);
         unsigned long opened = PMCI_RECEIVE(pmci_status.events[i].opened);
         char subject[PMCI_SUBJECT_SIZE + 64];
-        const char *const parts[2] = {subject, reasons[i]};
+        const char *parts[2] = {subject, NULL};
 
         if (!reasons[i])
             continue;
-        pmci_name_events_alike(pmci_settings.events, report->event_count, reasons, i, subject);
+        parts[1] =
+            pmci_name_events_alike(pmci_settings.events, report->event_count, reasons, i, subject);
         if (opened)
             (void)snprintf(subject + strlen(subject), 64, " in %lu of %lu threads", failed,
                            failed + opened);

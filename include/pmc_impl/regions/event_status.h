@@ -77,7 +77,7 @@ static void pmci_status_add_thread(const struct pmci_thread *thread)
         char subject[PMCI_SUBJECT_SIZE];
 
         if (reason) {
-            pmci_name_events_alike(thread->set.events, thread->set.size, news, i, subject);
+            reason = pmci_name_events_alike(thread->set.events, thread->set.size, news, i, subject);
             pmci_notice(subject, reason);
         }
     }

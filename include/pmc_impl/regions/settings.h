@@ -5,6 +5,7 @@
 #include "../events/check_list.h"
 #include "../events/meters.h"
 #include "../format/destination.h"
+#include "../format/report.h"
 #include "../sys/shared.h"
 #include "../sys/text.h"
 #include "../tree/glob.h"
@@ -25,12 +26,12 @@ static int pmci_phase_claim(int *phase)
 }
 
 enum {
-    PMCI_MAX_BAD_SETTINGS = 6
+    PMCI_MAX_BAD_SETTINGS = 7
 };
 
 static struct {
     int phase; /* enum pmci_phase */
-    int off, threads, quiet, inherit;
+    int off, threads, quiet, inherit, details;
     int reports_to_command; /* the process runs under `pmc run` */
     int is_sampled;         /* by the kernel, for `pmc record` */
     struct pmci_event events[PMC_MAX_EVENTS];
@@ -113,15 +114,11 @@ static void pmci_settings_take_events(const char *list)
 
 static PMCI_COLD int pmci_setting_is_on(const char *variable, int from_code, const char *mistake)
 {
-    static const char *const words[] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
-    const char *value = pmci_setting(variable, NULL, from_code ? "1" : "0");
+    int is_on = pmci_parse_switch(pmci_setting(variable, NULL, from_code ? "1" : "0"));
 
-    for (unsigned i = 0; i < PMCI_LENGTH(words); i++) {
-        if (pmci_equal_ignoring_case(value, words[i]))
-            return i % 2 == 1;
-    }
-    pmci_settings_note_mistake(mistake);
-    return 0;
+    if (is_on < 0)
+        pmci_settings_note_mistake(mistake);
+    return is_on > 0;
 }
 
 /* Under the command, the report goes to its folder, and it prints the notices. */
@@ -175,6 +172,8 @@ static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)
     pmci_settings.inherit = pmci_setting_is_on("PMC_INHERIT", config->inherit,
                                                "PMC_INHERIT is ignored: set it to 1 to put other "
                                                "threads' regions under the main thread's, or 0");
+    if (!pmci_settings.reports_to_command)
+        pmci_settings.details = pmci_setting_is_on("PMC_DETAILS", 0, PMCI_BAD_DETAILS);
     if (output && !pmci_settings.destination.pattern[0])
         pmci_destination_set(&pmci_settings.destination, output);
 }

@@ -121,6 +121,18 @@ static PMCI_NOINLINE int pmci_equal_ignoring_case(const char *a, const char *b)
     return *a == *b;
 }
 
+/* 1 for on, 0 for off, and -1 for any other word. */
+static inline int pmci_parse_switch(const char *text)
+{
+    static const char words[][6] = {"0", "1", "no", "yes", "false", "true", "off", "on"};
+
+    for (int i = 0; i < (int)PMCI_LENGTH(words); i++) {
+        if (pmci_equal_ignoring_case(text, words[i]))
+            return i % 2;
+    }
+    return -1;
+}
+
 /* In an event's name, case does not matter, and `_` and a space may stand for `-`. */
 static char pmci_fold(char c)
 {

@@ -11,6 +11,11 @@ struct pmci_sink {
     int error;      /* the first one; later output is dropped */
     size_t columns; /* written so far, as a terminal counts them */
     size_t used;
+    int line_is_bare; /* a line has begun, and has only spaces and dashes so far */
+    /* While a line is being wrapped; see pmci_wrap_line(). */
+    size_t indent, room;
+    size_t margin;            /* the value of `columns` at which the line is full; or 0 */
+    size_t word, word_column; /* `used` and `columns` after the last space; `word` may be 0 */
     char buffer[1024];
 };
 
@@ -18,15 +23,16 @@ enum pmci_escape {
     PMCI_FOR_TERMINAL,
     PMCI_FOR_JSON,
     PMCI_FOR_CSV, /* inside quotes */
-    PMCI_FOR_MARKDOWN
+    PMCI_FOR_MARKDOWN,
+    PMCI_FOR_LABEL /* that a program knows a region by: as for a terminal, but for directions */
 };
 
-static void pmci_sink_init(struct pmci_sink *sink, FILE *stream, int descriptor)
+static PMCI_NOINLINE void pmci_sink_init(struct pmci_sink *sink, FILE *stream, int descriptor)
 {
     sink->stream = stream;
     sink->descriptor = descriptor;
-    sink->error = 0;
-    sink->columns = sink->used = 0;
+    sink->error = sink->line_is_bare = 0;
+    sink->columns = sink->used = sink->margin = sink->word = 0;
 }
 
 static int pmci_sink_flush(struct pmci_sink *sink)
@@ -38,8 +44,35 @@ static int pmci_sink_flush(struct pmci_sink *sink)
     } else if (!sink->error && sink->descriptor >= 0 && sink->used > 0) {
         sink->error = pmci_sys_write(sink->descriptor, sink->buffer, sink->used);
     }
-    sink->used = 0;
+    sink->used = sink->word = 0;
     return sink->error;
+}
+
+/* Moves the word that has crossed the margin to a new line. It is still in the buffer, as that is
+ * emptied between words. */
+static void pmci_sink_wrap(struct pmci_sink *sink, char last)
+{
+    char *word = sink->buffer + sink->word;
+
+    if (last == ' ') {
+        if (sink->used > sizeof sink->buffer / 2) {
+            sink->used--;
+            pmci_sink_flush(sink);
+            sink->buffer[sink->used++] = ' ';
+        }
+        sink->word = sink->used;
+        sink->word_column = sink->columns;
+    } else if (last == '\n') {
+        sink->margin = sink->word = 0;
+    } else if (sink->word && sink->columns > sink->margin &&
+               sink->used + sink->indent <= sizeof sink->buffer) {
+        memmove(word + sink->indent, word, sink->used - sink->word);
+        memset(word, ' ', sink->indent);
+        word[-1] = '\n';
+        sink->used += sink->indent;
+        sink->margin = sink->word_column + sink->room;
+        sink->word = 0;
+    }
 }
 
 static PMCI_NOINLINE void pmci_put_char(struct pmci_sink *sink, char c)
@@ -48,6 +81,9 @@ static PMCI_NOINLINE void pmci_put_char(struct pmci_sink *sink, char c)
         pmci_sink_flush(sink);
     sink->buffer[sink->used++] = c;
     sink->columns += (c & 0xc0) != 0x80;
+    sink->line_is_bare = c == '\n' || (sink->line_is_bare && (c == ' ' || c == '-'));
+    if (sink->margin)
+        pmci_sink_wrap(sink, c);
 }
 
 static PMCI_NOINLINE void pmci_put(struct pmci_sink *sink, const char *text)
@@ -141,6 +177,13 @@ static int pmci_is_control(uint32_t code)
     return code < 0x20 || (code >= 0x7f && code < 0xa0);
 }
 
+/* These turn the text after them around, so a name could pose as another, or garble its figures. */
+static int pmci_sets_direction(uint32_t code)
+{
+    return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
+           code == 0x200e || code == 0x200f || code == 0x61c;
+}
+
 /* East Asian scripts and emoji take two columns. */
 static int pmci_is_wide(uint32_t code)
 {
@@ -148,7 +191,7 @@ static int pmci_is_wide(uint32_t code)
            (code >= 0xff01 && code <= 0xff60) || (code >= 0x1f300 && code <= 0x3fffd);
 }
 
-static void pmci_put_hex(struct pmci_sink *sink, const char *prefix, uint32_t byte)
+static PMCI_NOINLINE void pmci_put_hex(struct pmci_sink *sink, const char *prefix, uint32_t byte)
 {
     pmci_put(sink, prefix);
     pmci_put_char(sink, "0123456789abcdef"[byte >> 4 & 15]);
@@ -164,10 +207,27 @@ static void pmci_put_quoting(struct pmci_sink *sink, char c, enum pmci_escape es
     if (escape == PMCI_FOR_MARKDOWN && strchr("\\`*_[]<>|&~$#@", c))
         pmci_put_char(sink, '\\');
     pmci_put_char(sink, c);
+    if (escape == PMCI_FOR_MARKDOWN && c == '@')
+        pmci_put(sink, "<!---->"); /* addresses are found after backslashes are gone */
+}
+
+/* Whether Markdown would take the text for a link, or where a line or an item starts, for a list,
+ * a rule or code. */
+static int pmci_opens_markup(const struct pmci_sink *sink, const char *text)
+{
+    const char *mark = text + strspn(text, "0123456789");
+
+    if (pmci_after_name(text, "://") || pmci_after_name(text, "www."))
+        return 1;
+    if (!sink->line_is_bare)
+        return 0;
+    if (mark == text)
+        return strchr(" -+=", *text) != NULL;
+    return (mark[0] == '.' || mark[0] == ')') && (mark[1] == ' ' || mark[1] == '\0');
 }
 
 /* Writes one character, and returns what follows it. A byte that is not UTF-8 is spelt \xNN, as is
- * a control character in any format but JSON. */
+ * a control character in any format but JSON. For people, one that sets the direction is \uNNNN. */
 static const char *pmci_put_character(struct pmci_sink *sink, const char *text,
                                       enum pmci_escape escape)
 {
@@ -181,6 +241,17 @@ static const char *pmci_put_character(struct pmci_sink *sink, const char *text,
     if (length == 0 || pmci_is_control(code)) {
         pmci_put_quoting(sink, '\\', escape);
         pmci_put_hex(sink, "x", (unsigned char)*text);
+        return text + 1;
+    }
+    if (pmci_sets_direction(code) && (escape == PMCI_FOR_TERMINAL || escape == PMCI_FOR_MARKDOWN)) {
+        pmci_put_quoting(sink, '\\', escape);
+        pmci_put_hex(sink, "u", code >> 8);
+        pmci_put_hex(sink, "", code);
+        return text + length;
+    }
+    if (escape == PMCI_FOR_MARKDOWN && pmci_opens_markup(sink, text)) {
+        pmci_put_hex(sink, "&#x", code);
+        pmci_put_char(sink, ';');
         return text + 1;
     }
     sink->columns += (size_t)pmci_is_wide(code);

@@ -4,23 +4,28 @@
 #include <math.h>
 
 /* Jansson takes only UTF-8, and XML no control characters, so both get text as a terminal does. */
-static char *printable(const char *text)
+static char *spelt_for(enum pmci_escape escape, const char *text)
 {
     struct pmci_sink sink;
     char *copy;
     size_t size;
 
     pmci_sink_init(&sink, checked(open_memstream(&copy, &size)), -1);
-    pmci_put_text(&sink, text, PMCI_FOR_TERMINAL);
+    pmci_put_text(&sink, text, escape);
     pmci_sink_flush(&sink);
     fclose(sink.stream);
     return copy;
 }
 
+static char *printable(const char *text)
+{
+    return spelt_for(PMCI_FOR_LABEL, text);
+}
+
 /* U+FFFE and U+FFFF are UTF-8, and yet XML has no way to write them. */
 static void put_xml(struct pmci_sink *sink, const char *before, const char *text)
 {
-    char *copy = printable(text);
+    char *copy = spelt_for(PMCI_FOR_TERMINAL, text);
 
     pmci_put(sink, before);
     for (const char *c = copy; *c; c++) {

@@ -43,6 +43,7 @@ struct plan {
     unsigned event_count;
     unsigned groups; /* of hardware events that run together */
     bool simulates, passes;
+    bool has_native_pass; /* beside the simulated one: the events of NATIVE_GROUP */
     bool is_users_list;
     uint32_t process_needs;   /* a bit for each event that a gate's rules need of (process) */
     bool counts_process_only; /* in a pass in which the regions count just time */
@@ -74,6 +75,7 @@ struct plan {
 
 #define SIMULATED_EVENTS "instructions,l2-misses,llc-misses"
 #define LATEST_MODEL 2
+#define NATIVE_GROUP 1
 
 enum pmu_choice {
     PMU_AUTO,
@@ -90,6 +92,7 @@ struct plan_options {
     bool passes, is_dry_run, shows_valgrind_log, reads_suite;
     struct attachment attachment;
     bool follows_simulator;   /* it is for the events that a simulated run cannot have */
+    bool offers_native_pass;  /* for the same, but within this plan, under --passes */
     bool tolerates_no_events; /* the caller reports on that itself */
     /* A gate's list may be of its own making. Then these have a bit for each event that its rules
      * need of the regions and of (process); the others may be left out. */

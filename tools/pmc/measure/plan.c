@@ -183,15 +183,22 @@ const char *take_native_events(const char **list)
     return plan_event_list(&parts[1]);
 }
 
+static unsigned simulated_events(const struct plan *plan)
+{
+    unsigned count = 0;
+
+    for (unsigned i = 0; i < plan->event_count; i++)
+        count += pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_NONE;
+    return count;
+}
+
 /* NULL if hardware will do, or if the simulator would not do better. */
 static const char *why_simulate(const struct plan *plan, bool is_users_list)
 {
     struct plan *native = checked(memcpy(NEW(struct plan, 0), plan, sizeof *plan));
     const char *lacking = NULL;
-    unsigned simulated = 0;
+    unsigned simulated = simulated_events(plan);
 
-    for (unsigned i = 0; i < plan->event_count; i++)
-        simulated += pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_NONE;
     if (simulated > 0 && probe_counters().reason)
         return "no hardware counter works here (see `pmc doctor`)";
     if (!is_users_list || simulated < plan->event_count)
@@ -223,11 +230,10 @@ static void refuse_both_kinds(const struct plan *plan)
 static bool has_simulated_event(const char *list)
 {
     struct plan *plan = NEW(struct plan, 0);
-    bool has_one = false;
+    bool has_one;
 
     plan_take_events(plan, list);
-    for (unsigned i = 0; i < plan->event_count; i++)
-        has_one |= pmci_event_simulated_as(&plan->events[i]) != PMCI_SIM_NONE;
+    has_one = simulated_events(plan) > 0;
     free(plan);
     return has_one;
 }
@@ -252,11 +258,40 @@ const char *why_only_simulator(const struct plan_options *options, const char *p
     return simulates_functions(options, program) ? "those functions have no hooks" : NULL;
 }
 
+/* A suite of benchmarks chooses its work by the clock, so its time would be that of other work. */
+static bool may_run_natively(const struct plan *plan, const struct plan_options *options)
+{
+    return plan->simulates && options->offers_native_pass && !options->reads_suite;
+}
+
+static bool needs_native_run(const struct pmci_event *event)
+{
+    return event->source == PMCI_CLOCK || event->source == PMCI_SOFTWARE;
+}
+
+/* Under the simulator, the clock and the kernel would measure Valgrind. */
+static void add_native_pass(struct plan *plan)
+{
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        struct pmci_event *event = &plan->events[i];
+
+        if (!needs_native_run(event))
+            continue;
+        event->error = 0;
+        event->reason = NULL;
+        probe_events(event, 1);
+        event->group = event->error ? 0 : NATIVE_GROUP;
+        plan->has_native_pass |= !event->error;
+    }
+    plan->groups += plan->has_native_pass;
+}
+
 static void choose_pmu(struct plan *plan, const struct plan_options *options)
 {
     bool may_simulate = options->pmu == PMU_AUTO && !is_attached(&plan->attachment);
     const char *why = may_simulate ? why_only_simulator(options, plan->command[0]) : NULL;
     const char *missing = simulator_missing();
+    bool runs_twice;
 
     why = may_simulate && !why ? why_simulate(plan, options->events) : why;
     if ((options->pmu == PMU_SIMULATOR || options->reads_suite) && missing)
@@ -264,9 +299,12 @@ static void choose_pmu(struct plan *plan, const struct plan_options *options)
     plan->simulates = options->pmu == PMU_SIMULATOR || (why && !missing);
     if (plan->simulates && plan->records)
         refuse_both_kinds(plan);
+    runs_twice = plan->passes && may_run_natively(plan, options);
     if (plan->simulates && !options->events)
-        plan_take_events(plan, SIMULATED_EVENTS);
+        plan_take_events(plan, runs_twice ? "time," SIMULATED_EVENTS : SIMULATED_EVENTS);
     plan_check_events(plan);
+    if (runs_twice && simulated_events(plan) > 0)
+        add_native_pass(plan);
     if (why && missing)
         say("%s, and %s", why, missing);
     if (plan->simulates)
@@ -300,21 +338,47 @@ static unsigned share_counters(struct plan *plan, const struct plan_options *opt
     return plan->passes ? fit_passes(plan) : 0;
 }
 
+#define BY_PASSES "with a second, native run, which repeats the command's effects"
+
 /* One notice for each reason. */
-static void announce_failures(const struct plan *plan)
+static void announce_failures(const struct plan *plan, const struct plan_options *options)
 {
+    bool offers_passes =
+        may_run_natively(plan, options) && !plan->passes && simulated_events(plan) > 0;
     const char *reasons[PMC_MAX_EVENTS];
 
-    for (unsigned i = 0; i < plan->event_count; i++)
+    for (unsigned i = 0; i < plan->event_count; i++) {
         reasons[i] = plan->events[i].error ? plan->events[i].reason : NULL;
+        if (offers_passes && needs_native_run(&plan->events[i]))
+            reasons[i] =
+                "the simulator has no real time or software events; --passes adds them " BY_PASSES;
+    }
     for (unsigned i = 0; i < plan->event_count; i++) {
         char subject[PMCI_SUBJECT_SIZE];
+        const char *reason;
 
         if (!reasons[i])
             continue;
-        pmci_name_events_alike(plan->events, plan->event_count, reasons, i, subject);
-        say("%s: %s", subject, plan->events[i].reason);
+        reason = pmci_name_events_alike(plan->events, plan->event_count, reasons, i, subject);
+        say("%s: %s", subject, reason);
     }
+    if (offers_passes && !options->events && options->pmu == PMU_AUTO)
+        say("time is unavailable; --passes adds it " BY_PASSES);
+}
+
+static void announce_native_pass(const struct plan *plan, unsigned long runs)
+{
+    const char *names = "";
+
+    for (unsigned i = 0; i < plan->event_count; i++) {
+        if (plan->events[i].group == NATIVE_GROUP)
+            names = text_of("%s%s%s", names, names[0] ? ", " : "", plan->events[i].name);
+    }
+    say("the command runs twice%s: simulated, and then natively for %s%s",
+        runs > 1 ? " in each repeat" : "", names,
+        plan->simulates_functions ? "; of that run there is only " PROCESS_REGION
+                                    ", as the functions have no hooks"
+                                  : "");
 }
 
 static void announce_runs(const struct plan *plan, unsigned more_runs)
@@ -343,7 +407,7 @@ static void announce_events(const struct plan *plan, const struct plan_options *
         hardware += event->source == PMCI_HARDWARE;
         hardware_counted += event->source == PMCI_HARDWARE && !event->error;
     }
-    announce_failures(plan);
+    announce_failures(plan, options);
     if (!options->tolerates_no_events &&
         (counted == 0 || (options->pmu == PMU_HARDWARE && hardware > 0 && hardware_counted == 0)))
         die("there is nothing to count %s, so the command was not run%s",
@@ -417,7 +481,10 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
     choose_pmu(plan, options);
     more_runs = share_counters(plan, options);
     announce_events(plan, options);
-    announce_runs(plan, more_runs);
+    if (plan->has_native_pass)
+        announce_native_pass(plan, options->runs);
+    else
+        announce_runs(plan, more_runs);
     plan->reads_suite = options->reads_suite;
     if (plan->reads_suite)
         suite_announce(plan);

@@ -1,4 +1,5 @@
-/* Several runs of a command: one for each group of events, and repeats. */
+/* Several runs of a command: one for each group of events, a native one beside the simulator's, and
+ * repeats. */
 #include "internal.h"
 
 static unsigned long runs_made;
@@ -34,7 +35,30 @@ static struct plan *pass_of(const struct plan *plan, unsigned group)
         pass->events[pass->event_count] = plan->events[i];
         pass->events[pass->event_count++].traits &= ~(unsigned)PMCI_TAKES_TURNS;
     }
+    if (plan->has_native_pass && group == NATIVE_GROUP) {
+        pass->simulates = false;
+        pass->groups = probe_events(pass->events, pass->event_count);
+        pass->functions = plan->simulates_functions ? NULL : plan->functions;
+    }
     return pass;
+}
+
+/* Without the simulator's regions of functions, the program's own would stand at other paths. */
+static void join_native_pass(struct results *whole, const struct results *pass,
+                             const struct plan *plan)
+{
+    struct region *process = region_find(pass->root, PROCESS_REGION);
+    struct region root = {.children = &process, .child_count = process != NULL};
+    struct results *part = memcpy(NEW(struct results, 0), pass, sizeof *pass);
+
+    for (unsigned i = 0; i < pass->report.event_count; i++) {
+        const struct pmci_report_event *event = &pass->report.events[i];
+
+        whole->report.events[pmci_report_event_named(&whole->report, event->name)] = *event;
+    }
+    part->root = plan->simulates_functions ? &root : pass->root;
+    results_join(whole, part, false);
+    free(part);
 }
 
 /* Where the CPU has one counter for an event, the whole process gets it in a run of its own. */
@@ -68,9 +92,14 @@ static struct results *measure_passes(const struct plan *plan, int *status)
     for (unsigned group = 0; group < plan->groups && !must_stop(*status); group++) {
         struct results *pass = measure_pass(pass_of(plan, group), status);
 
-        results_join(whole, pass, group == 0);
+        if (plan->has_native_pass && group == NATIVE_GROUP)
+            join_native_pass(whole, pass, plan);
+        else
+            results_join(whole, pass, group == 0);
         results_free(pass);
     }
+    if (plan->has_native_pass && runs_made == 1 && (*status != 0 || spent_input()))
+        say("the native run was not made; the problems below say why");
     return whole;
 }
 
@@ -126,6 +155,22 @@ static bool can_mute(const struct plan *plan)
     return false;
 }
 
+static void note_piped_input(const struct plan *plan, struct results *results)
+{
+    if (plan->has_native_pass && spent_input())
+        results_add_problem(
+            results, PMCI_PIPED_INPUT,
+            text_of("%s is a pipe or a socket that a run has read, so no further run "
+                    "was made; give the command a file instead",
+                    spent_input()),
+            1);
+    else if (!plan->has_native_pass && runs_made > 1 && input_is_a_pipe())
+        results_add_problem(results, PMCI_PIPED_INPUT,
+                            "standard input is a pipe, so what one run read was gone for the next; "
+                            "if the command reads it, use <FILE, and if not, </dev/null",
+                            1);
+}
+
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)
 {
     struct results **all = NEW(struct results *, runs);
@@ -133,6 +178,8 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
     struct results *results;
     size_t done = 0;
 
+    if (plan->has_native_pass)
+        watch_inputs(plan->command);
     unprofiled->profiled = plan->records ? plan->profiled : 0;
     unprofiled->is_muted = can_mute(plan);
     do {
@@ -143,11 +190,7 @@ struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, 
     } while (done < runs && !must_stop(*status));
     if (done > 1 && (*status != 0 || was_interrupted()))
         results_add_problems(all[0], all[--done]);
-    if (runs_made > 1 && input_is_a_pipe())
-        results_add_problem(all[0], PMCI_PIPED_INPUT,
-                            "standard input is a pipe, so what one run read was gone for the next; "
-                            "if the command reads it, use <FILE, and if not, </dev/null",
-                            1);
+    note_piped_input(plan, all[0]);
     results = done > 1 ? results_median(all, done) : all[0];
     free(all);
     return results;

@@ -94,6 +94,7 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
     report->is_brief = results->conditions[STRING_ROUTINES] != NULL; /* it is a baseline */
     layout.has_histograms = !report->is_brief && (report->rank || report->ranks > 1);
     report->is_of_suite = results->conditions[SUITE] != NULL;
+    report->shows_details = options.shows_details;
     report->put_more = put_own_keys;
     pmci_report_add_metrics(report);
     report->section_count = 1 + results->view_count;

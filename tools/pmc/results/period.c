@@ -1,21 +1,19 @@
 /* For `pmc run --interval`: the difference between two sums of a run that goes on. */
 #include "results.h"
 
-#include <pmc_impl/format/cells.h>
-
-enum {
-    EVENTS_ABREAST = 6,
-    PERCENTILES = 3, /* of the first event */
-    FIRST_EVENT_COLUMN = 2
-};
+#include <pmc_impl/format/sheet.h>
 
 struct period {
     const struct pmci_report *report;
     struct results *gains; /* a region has values only if it gained */
     struct pmci_row *rows;
     size_t row_count;
-    unsigned events[PMC_MAX_EVENTS], event_count; /* those that are counted */
-    unsigned first, abreast;                      /* of those, in the grid that is being written */
+};
+
+enum percentile {
+    P50,
+    P99,
+    P999
 };
 
 static uint64_t bucket_of(const struct value *value, uint64_t bucket)
@@ -64,6 +62,7 @@ static void take_gains(struct period *period, struct region *gains, const struct
     }
 }
 
+/* A row's `stats` says only that it has figures, which are those of its origin. */
 static void add_rows(struct period *period, struct region *parent, unsigned depth)
 {
     sort_children(parent, -1);
@@ -72,83 +71,80 @@ static void add_rows(struct period *period, struct region *parent, unsigned dept
         size_t before = period->row_count;
 
         *APPEND(period->rows, period->row_count) =
-            (struct pmci_row){.name = region->name, .depth = depth, .origin = region};
+            (struct pmci_row){.name = region->name,
+                              .depth = depth,
+                              .calls = region->calls,
+                              .origin = region,
+                              .stats = region->values ? &region->values->stats : NULL};
         add_rows(period, region, depth + 1);
         if (!region->values && period->row_count == before + 1)
             period->row_count--;
     }
 }
 
-static void put_heading(struct pmci_sink *sink, const struct period *period, unsigned column)
+static const struct value *value_in(const struct pmci_row *row, const struct pmci_column *column)
 {
-    static const char *const percentiles[PERCENTILES] = {"p50", "p99", "p99.9"};
-    const struct pmci_table table = {.report = period->report, .escape = PMCI_FOR_TERMINAL};
-    unsigned index = column - FIRST_EVENT_COLUMN;
-    unsigned event = period->events[index < period->abreast ? period->first + index : 0];
+    return &((const struct region *)row->origin)->values[column->event];
+}
 
-    if (column < FIRST_EVENT_COLUMN) {
-        pmci_put(sink, column ? "calls" : "region");
-    } else if (index < period->abreast) {
-        pmci_put_title_cell(sink, &table, period->report->events[event].name, event);
-    } else {
-        pmci_put_text(sink, index == period->abreast ? period->report->events[event].name : "",
-                      table.escape);
-        pmci_put(sink, index == period->abreast ? " " : "");
-        pmci_put(sink, percentiles[index - period->abreast]);
+static void put_calls(struct pmci_sink *sink, const struct pmci_sheet *sheet,
+                      const struct pmci_row *row, const struct pmci_column *column)
+{
+    if (!row || !region_is_process(row->origin))
+        pmci_put_calls(sink, sheet, row, column);
+}
+
+static void put_total(struct pmci_sink *sink, const struct pmci_sheet *sheet,
+                      const struct pmci_row *row, const struct pmci_column *column)
+{
+    if (row)
+        pmci_put_marked_total(sink, sheet, column->event, &value_in(row, column)->stats);
+    else
+        pmci_put_event_name(sink, sheet, column->event);
+}
+
+static void put_percentile(struct pmci_sink *sink, const struct pmci_sheet *sheet,
+                           const struct pmci_row *row, const struct pmci_column *column)
+{
+    static const char *const headings[] = {" p50", "p99", "p99.9"};
+    const struct value *value = row ? value_in(row, column) : NULL;
+
+    if (!row) {
+        if (column->item == P50)
+            pmci_put_event_name(sink, sheet, column->event);
+        pmci_put(sink, headings[column->item]);
+    } else if (value->stats.samples > 0 &&
+               (column->item != P999 || row->calls >= PMCI_CALLS_FOR_P999)) {
+        const uint64_t percentiles[] = {value->stats.p50, value->stats.p99, value->details.p999};
+
+        pmci_put_figure(sink, sheet, column->event, percentiles[column->item]);
     }
 }
 
-static void put_figure(struct pmci_sink *sink, const struct period *period,
-                       const struct region *region, unsigned index)
+/* The percentiles are those of the first event. */
+static void put_table(struct pmci_sink *sink, const struct period *period)
 {
-    unsigned event = period->events[index < period->abreast ? period->first + index : 0];
-    const struct value *value = &region->values[event];
-    const uint64_t percentiles[PERCENTILES] = {value->stats.p50, value->stats.p99,
-                                               value->details.p999};
+    const struct pmci_section section = {.rows = period->rows, .size = period->row_count};
+    static struct pmci_legend explained;
+    struct pmci_legend legend = {0};
+    struct pmci_sheet sheet;
 
-    if (index >= period->abreast) {
-        if (value->stats.samples > 0 &&
-            (index - period->abreast < 2 || region->calls >= PMCI_CALLS_FOR_P999))
-            pmci_put_count(sink, &period->report->events[event],
-                           percentiles[index - period->abreast]);
-    } else if (pmci_has_value(&value->stats)) {
-        pmci_put(sink, value->stats.status == PMC_SCALED ? "about " : "");
-        pmci_put_count(sink, &period->report->events[event], value->stats.total);
-    } else {
-        pmci_put(sink, "-");
+    pmci_sheet_init(&sheet, &(struct pmci_table){.report = period->report, .section = &section},
+                    &legend);
+    sheet.put_title = pmci_put_region_title;
+    sheet.may_round = true;
+    pmci_sheet_add(&sheet, put_calls, 0, 0, PMCI_MAY_LEAD);
+    for (unsigned i = 0; i < period->report->event_count; i++) {
+        if (pmci_event_is_shown(period->report, i))
+            pmci_sheet_add(&sheet, put_total, i, 0, PMCI_MAY_LEAD);
     }
-}
-
-static void put_cell(struct pmci_sink *sink, const struct pmci_grid *grid, size_t line,
-                     unsigned column)
-{
-    const struct period *period = grid->content;
-    const struct region *region = line ? period->rows[line - 1].origin : NULL;
-
-    if (!region)
-        put_heading(sink, period, column);
-    else if (column == 0)
-        pmci_put_region_name(sink, &(struct pmci_table){.escape = PMCI_FOR_TERMINAL},
-                             &period->rows[line - 1]);
-    else if (region->values && column >= FIRST_EVENT_COLUMN)
-        put_figure(sink, period, region, column - FIRST_EVENT_COLUMN);
-    else if (region->values && !region_is_process(region))
-        pmci_put_grouped(sink, region->calls, ',');
-}
-
-/* The percentiles stand after the first few events. */
-static void put_grids(struct pmci_sink *sink, struct period *period)
-{
-    for (period->first = 0; period->first < period->event_count; period->first += period->abreast) {
-        struct pmci_grid grid = {
-            .lines = 1 + period->row_count, .put_cell = put_cell, .content = period};
-
-        period->abreast = (unsigned)pmci_min(period->event_count - period->first, EVENTS_ABREAST);
-        grid.columns =
-            FIRST_EVENT_COLUMN + period->abreast + (period->first == 0 ? PERCENTILES : 0);
-        pmci_grid_measure(&grid);
-        pmci_grid_put(sink, &grid);
-    }
+    for (unsigned item = P50; item <= P999; item++)
+        pmci_sheet_add(&sheet, put_percentile, sheet.columns[1].event, item,
+                       item == P50 ? PMCI_MAY_LEAD : PMCI_FOLLOWS);
+    pmci_sheet_put(sink, &sheet);
+    legend.terms &= ~explained.terms;
+    explained.terms |= legend.terms;
+    pmci_put_legend(sink, &legend, PMCI_FOR_TERMINAL);
 }
 
 void period_print(struct results *now, const struct results *before, double from, double to)
@@ -156,16 +152,12 @@ void period_print(struct results *now, const struct results *before, double from
     struct period period = {.report = &now->report, .gains = results_new()};
     struct pmci_sink sink;
 
-    for (unsigned i = 0; i < now->report.event_count; i++) {
-        if (!now->report.events[i].reason)
-            period.events[period.event_count++] = i;
-    }
     take_gains(&period, period.gains->root, now->root, before ? before->root : NULL);
     add_rows(&period, period.gains->root, 0);
     say("from %.2f s to %.2f s%s", from, to, period.row_count ? "" : ", no call ended");
     pmci_sink_init(&sink, NULL, STDERR_FILENO);
     if (period.row_count > 0)
-        put_grids(&sink, &period);
+        put_table(&sink, &period);
     pmci_put(&sink, "\n");
     pmci_sink_flush(&sink);
     free(period.rows);

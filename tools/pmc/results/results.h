@@ -349,8 +349,9 @@ enum grouping {
 };
 
 struct view_options {
-    const char *globs; /* NULL for every region */
-    int event;         /* to sort by and to fold; negative for the order of names */
+    const char *globs;  /* NULL for every region */
+    int event;          /* to sort by and to fold; negative for the order of names */
+    bool shows_details; /* distributions and overhead, in a table */
     /* For a profile: */
     enum grouping grouping;
     bool has_grouping; /* it was chosen; if not, a profile of data is shown by those */

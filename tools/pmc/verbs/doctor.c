@@ -6,6 +6,7 @@
 #include <math.h>
 #include <pmc_impl/events/pmus.h>
 #include <pmc_impl/format/machine.h>
+#include <pmc_impl/format/width.h>
 
 static const char help[] =
     "Usage: pmc doctor\n"
@@ -17,7 +18,8 @@ static const char help[] =
 
 enum {
     /* A counter instruction takes tens of nanoseconds, and a trip to a hypervisor many hundreds. */
-    LEAST_TRAP_NS = 200
+    LEAST_TRAP_NS = 200,
+    TOPIC_WIDTH = 17
 };
 
 enum verdict {
@@ -30,12 +32,18 @@ static void show(enum verdict verdict, const char *topic, const char *finding)
 {
     static const char *const words[] = {"ok", "no", ""};
     bool colour = verdict != FACT && wants_colour(stdout);
+    struct pmci_sink sink;
 
-    printf("%s%-2s%s  %-17s %s\n",
+    printf("%s%-2s%s  %-*s ",
            !colour           ? ""
            : verdict == GOOD ? "\033[32m"
                              : "\033[31m",
-           words[verdict], colour ? "\033[0m" : "", topic, finding);
+           words[verdict], colour ? "\033[0m" : "", TOPIC_WIDTH, topic);
+    pmci_sink_init(&sink, stdout, -1);
+    pmci_wrap_line(&sink, strlen("ok  ") + TOPIC_WIDTH + 1, PMCI_FOR_TERMINAL);
+    pmci_put_text(&sink, finding, PMCI_FOR_TERMINAL);
+    pmci_put(&sink, "\n");
+    pmci_sink_flush(&sink);
 }
 
 /* A software event needs no PMU, so it shows what is allowed apart from what exists. */

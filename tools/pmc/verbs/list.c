@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <pmc_impl/events/check_list.h>
+#include <pmc_impl/format/width.h>
 
 static const char help[] =
     "Usage: pmc list [GLOB | EVENT]\n"
@@ -15,8 +16,17 @@ static const char help[] =
     "  pmc list '*l2*'\n"
     "  pmc list cpu/event=0xa8,umask=0x01/\n";
 
+enum {
+    NAME_WIDTH = 26,
+    FACTS_WIDTH = NAME_WIDTH + sizeof " native  simulator " - 1,
+    LEAST_MEANING_WIDTH = 30,
+    INDENT = 4
+};
+
 struct listing {
-    const char *glob; /* folded */
+    struct pmci_sink sink;
+    struct texts names; /* folded; of those shown */
+    const char *glob;   /* folded */
     bool has_simulator;
     unsigned shown;
     const char *reasons[64]; /* why events do not open; each is a footnote */
@@ -44,6 +54,39 @@ static unsigned footnote_of(struct listing *listing, const char *reason)
     return i + 1;
 }
 
+static void put_paragraph(struct listing *listing, const char *label, const char *text)
+{
+    pmci_put(&listing->sink, label);
+    pmci_wrap_line(&listing->sink, strlen(label), PMCI_FOR_TERMINAL);
+    pmci_put_text(&listing->sink, text, PMCI_FOR_TERMINAL);
+    pmci_put(&listing->sink, "\n");
+}
+
+/* A name is there to be copied, so a long one is not shortened, but gets a line of its own. On a
+ * narrow terminal, so does the meaning. */
+static void put_row(struct listing *listing, const char *name, const char *native,
+                    const char *simulator, const char *meaning)
+{
+    struct pmci_sink *sink = &listing->sink;
+    size_t start = sink->columns;
+
+    pmci_put_text(sink, name, PMCI_FOR_TERMINAL);
+    if (sink->columns - start > NAME_WIDTH) {
+        pmci_put(sink, "\n");
+        start = sink->columns;
+    }
+    pmci_put_spaces(sink, NAME_WIDTH - (sink->columns - start));
+    if (pmci_table_width(sink) >= FACTS_WIDTH + LEAST_MEANING_WIDTH) {
+        pmci_put(sink, text_of(" %-7s %-9s ", native, simulator));
+        pmci_wrap_line(sink, FACTS_WIDTH, PMCI_FOR_TERMINAL);
+        pmci_put_text(sink, meaning, PMCI_FOR_TERMINAL);
+        pmci_put(sink, "\n");
+    } else {
+        pmci_put(sink, text_of(" %-7s %.3s\n", native, simulator));
+        put_paragraph(listing, text_of("%*s", INDENT, ""), meaning);
+    }
+}
+
 /* `description` stands in for a meaning that pmc does not know; it may be NULL. */
 static void show_event(struct listing *listing, const struct pmci_event *event,
                        const char *description)
@@ -63,11 +106,13 @@ static void show_event(struct listing *listing, const struct pmci_event *event,
     if (event->error)
         snprintf(native, sizeof native, "no [%u]", footnote_of(listing, event->reason));
     if (listing->shown++ == 0)
-        printf("%-26s %-7s %-9s %s\n", "event", "native", "simulator", "meaning");
-    printf("%-26s %-7s %-9s %s", event->name, native, is_simulated ? "yes" : "no", meaning);
-    printf(encoding[0] && !(event->error && is_simulated) ? " (%s)\n" : "\n", encoding);
+        put_row(listing, "event", "native", "simulator", "meaning");
+    put_row(listing, event->name, native, is_simulated ? "yes" : "no",
+            encoding[0] && !(event->error && is_simulated) ? text_of("%s (%s)", meaning, encoding)
+                                                           : meaning);
 }
 
+/* A name may come up twice: libpfm lists it for each kind of core that has it. */
 static void show_if_matched(struct listing *listing, const char *name, const char *description)
 {
     static struct pmci_event events[PMC_MAX_EVENTS];
@@ -75,12 +120,15 @@ static void show_if_matched(struct listing *listing, const char *name, const cha
     char *key = folded(name);
     unsigned count;
 
-    if (!listing->glob || fnmatch(listing->glob, key, 0) == 0) {
-        pmci_events_take(name, PMCI_KEEP_REPEATS, events, &count, &words);
-        probe_events(events, count);
-        show_event(listing, &events[0], description);
+    if ((listing->glob && fnmatch(listing->glob, key, 0) != 0) ||
+        texts_hold(&listing->names, key)) {
+        free(key);
+        return;
     }
-    free(key);
+    texts_add(&listing->names, key);
+    pmci_events_take(name, PMCI_KEEP_REPEATS, events, &count, &words);
+    probe_events(events, count);
+    show_event(listing, &events[0], description);
 }
 
 static int show_aliases_of(const struct pmci_pmu_id *pmu, void *listing)
@@ -172,6 +220,22 @@ static void show_given_events(struct listing *listing, const char *list)
         show_event(listing, &plan.events[i], NULL);
 }
 
+static void show_notes(struct listing *listing, const char *why_no_simulator)
+{
+    pmci_put(&listing->sink, listing->reason_count ? "\n" : "");
+    for (unsigned i = 0; i < listing->reason_count; i++)
+        put_paragraph(listing, text_of("[%u] ", i + 1), listing->reasons[i]);
+    if (why_no_simulator) {
+        pmci_put(&listing->sink, "\n");
+        put_paragraph(listing, "", text_of("Nothing is simulated: %s", why_no_simulator));
+    }
+    if (!listing->glob) {
+        pmci_put(&listing->sink, "\n");
+        put_paragraph(listing, "",
+                      "`pmc list '*'` adds the CPU vendor's own names, where libpfm has them.");
+    }
+}
+
 int list_verb(int argc, char **argv)
 {
     static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
@@ -182,14 +246,10 @@ int list_verb(int argc, char **argv)
     if (argc - optind > 1)
         die("list takes one GLOB; put it in quotes, to keep it from the shell");
     listing.glob = optind < argc ? folded(argv[optind]) : NULL;
+    pmci_sink_init(&listing.sink, stdout, -1);
     show_catalogue(&listing);
     if (listing.shown == 0)
         show_given_events(&listing, argv[optind]);
-    for (unsigned i = 0; i < listing.reason_count; i++)
-        printf("%s[%u] %s\n", i ? "" : "\n", i + 1, listing.reasons[i]);
-    if (missing)
-        printf("\nNothing is simulated: %s\n", missing);
-    if (!listing.glob)
-        printf("\n`pmc list '*'` adds the CPU vendor's own names, where libpfm has them.\n");
-    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    show_notes(&listing, missing);
+    return pmci_sink_flush(&listing.sink) == 0 && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

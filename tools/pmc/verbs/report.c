@@ -13,6 +13,7 @@ static const char help[] =
     "  -o, --output FILE     write there; .json, .csv, .md and .folded choose the format\n"
     "      --regions GLOBS   show only these; a glob with a / matches the whole path\n"
     "  -s, --sort EVENT      put the greatest total first; also the event to fold\n"
+    "      --details         add distributions and pmc's overhead to a table (PMC_DETAILS=1)\n"
     "For a profile from `pmc record`:\n" PROFILE_HELP "\n"
     "Examples:\n"
     "  pmc report --regions 'parse*' --sort l2-misses report.json\n"
@@ -114,11 +115,12 @@ int report_verb(int argc, char **argv)
         {"output", required_argument, NULL, 'o'},
         {"regions", required_argument, NULL, 'R'},
         {"sort", required_argument, NULL, 's'},
+        {"details", no_argument, NULL, 'D'},
         {"help", no_argument, NULL, 'h'},
         PROFILE_OPTIONS,
         {0},
     };
-    struct view_options view = {.event = -1};
+    struct view_options view = {.event = -1, .shows_details = wants_details()};
     const char *output = NULL;
     const char *sort = NULL;
     struct results *results;
@@ -130,6 +132,7 @@ int report_verb(int argc, char **argv)
         if (option == 'f')
             format = word_option("--format", optarg, formats);
         output = option == 'o' ? optarg : output;
+        view.shows_details |= option == 'D';
         sort = option == 's' ? optarg : sort;
         view.globs = option == 'R' ? optarg : view.globs;
     }

@@ -15,9 +15,11 @@ static const char help[] =
     "                        " SIMULATED_EVENTS " when simulated\n"
     "      --pmu PMU         auto, hardware or sim; auto simulates where hardware cannot count\n"
     "  -o, --output FILE     save the report there (PMC_OUTPUT); .json, .csv, .md or .folded\n"
+    "      --details         add distributions and pmc's overhead to the table (PMC_DETAILS=1)\n"
     "  -r, --repeat N        run N times, and show the median and the spread\n"
     "  -I, --interval SECS   also show what each period cost, while it runs\n" ATTACH_HELP
-    "      --passes          with more events than counters, run once for each group: no scaling\n"
+    "      --passes          with more events than counters, run once for each group, unscaled;\n"
+    "                        when simulated, run once more natively, for time and software events\n"
     "      --pin CPUS        run only on these CPUs, such as 2 or 0-3\n"
     "      --cache GEOMETRY  the simulator's caches: host, shared, or a list such as l2=512K:8\n"
     "      --valgrind-log    show what Valgrind had to say, if the simulator fails\n"
@@ -40,16 +42,20 @@ int run_verb(int argc, char **argv)
                                           ATTACH_OPTIONS,
                                           {"output", required_argument, NULL, 'o'},
                                           {"interval", required_argument, NULL, 'I'},
+                                          {"details", no_argument, NULL, 'D'},
                                           {0}};
     static struct plan plan;
     const char *output = pmci_sys_variable("PMC_OUTPUT");
-    struct plan_options options = {0};
+    struct plan_options options = {.offers_native_pass = true};
+    struct view_options view = {.event = -1, .shows_details = wants_details()};
     int status;
 
     failure_status = EXIT_RUN_FAILED;
     for (int option; (option = next_option(argc, argv, "+:e:o:r:p:I:h", known, help)) != -1;) {
         if (option == 'I')
             plan.interval = seconds_option("--interval", optarg);
+        else if (option == 'D')
+            view.shows_details = true;
         else if (!take_plan_option(&options, option))
             output = optarg;
     }
@@ -64,5 +70,5 @@ int run_verb(int argc, char **argv)
     status = plan_make(&plan, &options, argv + optind);
     if (status != 0)
         return status;
-    measure_and_exit(&plan, options.runs, (struct view_options){.event = -1}, output);
+    measure_and_exit(&plan, options.runs, view, output);
 }
