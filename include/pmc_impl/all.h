@@ -20,26 +20,32 @@ extern "C" {
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
 
-/* What only parses, schedules or reports is compiled at -O1, which saves gcc a seventh of its time.
- * The other three options keep it small. Before gcc 12 the pragma would also undo the other flags.
- */
+/* What only parses, sets up or reports is compiled for size, and without the passes that take gcc
+ * longest. A header goes by the place where it is first included. Before gcc 12 the pragma would
+ * also undo the other flags. */
 #if !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-#define PMCI_COMPILE_QUICKLY      \
-    PMCI_PRAGMA(GCC push_options) \
-    PMCI_PRAGMA(GCC optimize("O1", "peephole2", "crossjumping", "ipa-ra"))
+#define PMCI_COMPILE_SMALL                                                             \
+    PMCI_PRAGMA(GCC push_options)                                                      \
+    PMCI_PRAGMA(GCC optimize(                                                          \
+        "Oz", "no-tree-pre", "no-code-hoisting", "no-tree-vrp", "no-gcse",             \
+        "no-rerun-cse-after-loop", "no-expensive-optimizations", "no-schedule-insns2", \
+        "no-tree-dominator-opts", "no-thread-jumps", "no-tree-loop-optimize",          \
+        "no-move-loop-invariants", "no-if-conversion", "no-inline-functions",          \
+        "no-inline-small-functions", "no-optimize-sibling-calls", "no-shrink-wrap"))
 #define PMCI_COMPILE_AS_ASKED PMCI_PRAGMA(GCC pop_options)
 #else
-#define PMCI_COMPILE_QUICKLY
+#define PMCI_COMPILE_SMALL
 #define PMCI_COMPILE_AS_ASKED
 #endif
 
 /* Outside any #if, since the single-file pmc.h has each file only where it is first included. */
-#include "events/meters.h"
-#include "events/scaling.h"
 #include "sys/debug.h"
-PMCI_COMPILE_QUICKLY
+#include "sys/perf.h"
+PMCI_COMPILE_SMALL
 #include "events/check_list.h"
 #include "events/explain.h"
+#include "events/meters.h"
+#include "events/scaling.h"
 #include "events/schedule.h"
 PMCI_COMPILE_AS_ASKED
 #include "counters/api.h"
@@ -48,11 +54,21 @@ PMCI_COMPILE_AS_ASKED
 #include "counters/standalone.h"
 #pragma GCC diagnostic pop
 #else
-#include "tree/problems.h"
-PMCI_COMPILE_QUICKLY
+#include "tree/board.h"
+PMCI_COMPILE_SMALL
 #include "format/machine.h"
 #include "format/output.h"
+#include "regions/settings.h"
 #include "tree/merge.h"
+#include "tree/problems.h"
+PMCI_COMPILE_AS_ASKED
+#include "process/current.h"
+#include "regions/calibrate.h"
+#include "regions/task.h"
+PMCI_COMPILE_SMALL
+#include "process/fork.h"
+#include "process/query.h"
+#include "process/results.h"
 PMCI_COMPILE_AS_ASKED
 #include "process/api.h"
 #endif
@@ -61,7 +77,9 @@ PMCI_COMPILE_AS_ASKED
 #include "optional/functions.h"
 #endif
 #ifdef PMC_OVERFLOW
+PMCI_COMPILE_SMALL
 #include "optional/overflow.h"
+PMCI_COMPILE_AS_ASKED
 #endif
 
 #ifdef __cplusplus

@@ -13,6 +13,12 @@ struct pmci_table {
     int of_ranks; /* in a table of ranges; or else of threads */
 };
 
+/* Not inline, as each conversion takes a dozen instructions. */
+static PMCI_NOINLINE double pmci_quotient(uint64_t numerator, uint64_t denominator)
+{
+    return (double)numerator / (double)denominator;
+}
+
 /* To three digits, but with no more than two places. */
 static PMCI_NOINLINE void pmci_put_briefly(struct pmci_sink *sink, double value)
 {
@@ -23,7 +29,7 @@ static PMCI_NOINLINE void pmci_put_briefly(struct pmci_sink *sink, double value)
 static void pmci_put_rounded(struct pmci_sink *sink, uint64_t count)
 {
     const char *prefix = "kMGTPE";
-    double value = (double)count / 1000;
+    double value = pmci_quotient(count, 1000);
 
     if (count < 10000) {
         pmci_put_grouped(sink, count, ',');
@@ -50,7 +56,10 @@ static void pmci_put_duration(struct pmci_sink *sink, uint64_t ns)
 
     for (; value >= 999.5 && unit + 1 < PMCI_LENGTH(units); unit++)
         value /= 1000;
-    pmci_put_decimal(sink, value, unit == 0 ? 0U : (unsigned)(value < 99.95) + (value < 9.995));
+    if (unit == 0)
+        pmci_put_number(sink, ns);
+    else
+        pmci_put_briefly(sink, value);
     pmci_put(sink, units[unit]);
 }
 

@@ -40,8 +40,8 @@ static void pmci_put_legend(struct pmci_sink *sink, const struct pmci_legend *le
             continue;
         pmci_put(sink, escape == PMCI_FOR_MARKDOWN ? "- " : "");
         pmci_put_text(sink, pmci_legend_terms[i].text, escape);
-        pmci_put(sink, "  ");
-        pmci_wrap_line(sink, strlen(pmci_legend_terms[i].text) + 2, escape);
+        pmci_put(sink, " = ");
+        pmci_wrap_line(sink, strlen(pmci_legend_terms[i].text) + strlen(" = "), escape);
         pmci_put(sink, pmci_legend_terms[i].meaning);
         pmci_put(sink, "\n");
     }

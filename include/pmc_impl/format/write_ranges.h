@@ -35,7 +35,7 @@ static void pmci_put_imbalance(struct pmci_sink *sink, const struct pmci_range *
     uint64_t mean = pmci_range_mean(range, stats);
 
     if (mean > 0)
-        pmci_put_decimal(sink, (double)range->most / (double)mean, 2);
+        pmci_put_decimal(sink, pmci_quotient(range->most, mean), 2);
 }
 
 static PMCI_COLD void pmci_put_range_cell(struct pmci_sink *sink, const struct pmci_sheet *sheet,

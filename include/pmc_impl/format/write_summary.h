@@ -39,7 +39,7 @@ static PMCI_COLD void pmci_put_share(struct pmci_sink *sink, const struct pmci_s
     pmci_put(sink, row ? "" : "share");
     if (!whole || !pmci_has_value(whole) || !pmci_has_value(part) || whole->total == 0)
         return;
-    percent = 100 * (double)part->total / (double)whole->total;
+    percent = 100 * pmci_quotient(part->total, whole->total);
     if (whole->status == PMC_SCALED || part->status == PMC_SCALED)
         pmci_put_term(sink, sheet, PMCI_TERM_INEXACT);
     if (percent > 0 && percent < 0.05)

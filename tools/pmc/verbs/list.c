@@ -83,7 +83,8 @@ static void put_row(struct listing *listing, const char *name, const char *nativ
         pmci_put(sink, "\n");
     } else {
         pmci_put(sink, text_of(" %-7s %.3s\n", native, simulator));
-        put_paragraph(listing, text_of("%*s", INDENT, ""), meaning);
+        if (listing->shown > 0)
+            put_paragraph(listing, text_of("%*s", INDENT, ""), meaning);
     }
 }
 
@@ -105,8 +106,9 @@ static void show_event(struct listing *listing, const struct pmci_event *event,
         pmci_event_encoding(event, encoding);
     if (event->error)
         snprintf(native, sizeof native, "no [%u]", footnote_of(listing, event->reason));
-    if (listing->shown++ == 0)
+    if (listing->shown == 0)
         put_row(listing, "event", "native", "simulator", "meaning");
+    listing->shown++;
     put_row(listing, event->name, native, is_simulated ? "yes" : "no",
             encoding[0] && !(event->error && is_simulated) ? text_of("%s (%s)", meaning, encoding)
                                                            : meaning);
