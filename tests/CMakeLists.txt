@@ -95,13 +95,13 @@ if(CMAKE_CROSSCOMPILING)
     set_tests_properties(guest-doctor PROPERTIES
         PASS_REGULAR_EXPRESSION "counted as 1000[0-9][0-9][0-9].*read with no system call")
     # The loops take 8 million instructions, and starting three processes about 2 million.
-    add_guest_test(run "" pmc-command run -- $<TARGET_FILE:subject> family 1000000)
+    add_guest_test(run "" pmc-command run --details -- $<TARGET_FILE:subject> family 1000000)
     set_tests_properties(guest-run PROPERTIES PASS_REGULAR_EXPRESSION
-        "using the hardware.*instructions.*process. +1 +(9,[5-9]|10,[0-4])[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
+        "using the hardware.*\ninstr[^\n]*\n.process. +1 +(9,[5-9]|10,[0-4])[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
     set(twelve r8,r08,r008,r0008,r00008,r000008,r11,r011,r0011,r00011,instructions,cycles)
     add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
-    set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "scaled|not counted"
-        PASS_REGULAR_EXPRESSION "runs 4 times.*r000008[^\n]*\n[^\n]*\nspin +1 +18,00")
+    set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "~|not exact| -( |\n)"
+        PASS_REGULAR_EXPRESSION "runs 4 times.*\nspin +1 +18,00[^\n]*\n.*r000008[^\n]*\n[^\n]*\nspin +18,00")
     add_guest_test(benchmarks "" benchmarks --filter hundred,paused --max-time 0.02 --events ${twelve})
     set_tests_properties(guest-benchmarks PROPERTIES FAIL_REGULAR_EXPRESSION "about|Problems"
         PASS_REGULAR_EXPRESSION "hundred( +100)+ .*instructions +cycles.*hundred +100 +100.*paused +10[01] ")
@@ -208,7 +208,7 @@ else()
     endforeach()
 endif()
 
-add_suite(test-command command/verbs.c command/simulator.c)
+add_suite(test-command command/verbs.c command/simulator.c command/tables.c command/passes.c)
 add_test(NAME command COMMAND test-command ${verbose})
 
 # pmc in programs of every shape: C++, libraries, tasks, servers and MPI.
@@ -265,6 +265,7 @@ endforeach()
 foreach(name formats released)
     add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}/check.sh ${PROJECT_BINARY_DIR})
 endforeach()
+add_test(NAME markdown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/formats/markdown.py $<TARGET_FILE:pmc-command>)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh)
 add_test(NAME call-circles COMMAND_EXPAND_LISTS
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/structure/call-circles.sh $<TARGET_OBJECTS:pmc-command>)

@@ -150,7 +150,7 @@ Test(verbs, doctor_names_a_setting_for_user_reads_only_where_it_helps)
     for (size_t i = 0; i < LENGTH(cases); i++) {
         mock_cores("", cases[i].pmus);
         expect_success(cases[i].setting);
-        expect_success(MOCKED PMC "doctor | sed '/cost of a pair/q'");
+        expect_success("COLUMNS=999" MOCKED PMC "doctor | sed '/cost of a pair/q'");
         expect_contains(file_text("out"), cases[i].finding);
         expect_equal(strstr(file_text("out"), "perf_user_access") != NULL, cases[i].advises_sysctl);
         cr_expect_null(strstr(file_text("out"), "traps"));
@@ -184,6 +184,15 @@ Test(verbs, mistakes_name_their_cause_before_anything_runs)
         {PMC "list l2-mises", 2, "did you mean l2-misses?"},
         {PMC "list 'zz*'", 2, "no event matches"},
         {PMC "run --frobnicate", 125, "no option --frobnicate"},
+        {PMC "run --passes=yes touch ran", 125, "--passes takes no value, so leave out \"=yes\""},
+        {PMC "record --callers=dwarf touch ran", 125, "--callers takes no value"},
+        {PMC "gate --real-c=1 touch ran", 2, "--real-c takes no value"},
+        {PMC "doctor --help=me", 2, "--help takes no value"},
+        {PMC "run --pi=1 touch ran", 125, "--pi is ambiguous: it may be --pin or --pid;"},
+        {PMC "history --nope=1", 2, "history has no option --nope;"},
+        {PMC "report --details -xs time", 2, "no option -x;"},
+        {PMC "report --details -gs", 2, "pmc: -s needs a value"},
+        {PMC "compare --limit", 2, "--limit needs a value"},
         {PMC "run", 125, "needs a command"},
         {PMC "./program", 2, "pmc run -- COMMAND"},
         {PMC "report none.json", 2, "No such file"},
@@ -214,9 +223,9 @@ Test(verbs, colour_is_only_for_a_terminal_that_wants_it)
 {
     expect_success(RUN "true && TERM=xterm NO_COLOR= script -qc \"" PMC
                        "report r.json\" /dev/null");
-    expect_contains(file_text("out"), "\033[1mtime");
+    expect_contains(file_text("out"), "\033[1mregion");
     expect_success("TERM=xterm NO_COLOR=1 script -qc \"" PMC "report r.json\" /dev/null");
-    expect_contains(file_text("out"), "\ntime");
+    expect_contains(file_text("out"), "\nregion");
 }
 
 Test(verbs, report_gives_back_what_the_header_wrote)

@@ -261,5 +261,5 @@ Test(cpus, a_miss_ratio_needs_both_events_and_needs_them_to_match)
     cr_expect(json_is_null(json_object_get(ratios, "llc-miss-ratio")));
     expect_contains(text_at(reasons, "l1d-miss-ratio"), "the same requests");
     expect_contains(text_at(reasons, "llc-miss-ratio"), "unavailable");
-    expect_contains(report_text(PMC_TABLE), "25.00%");
+    expect_contains(report_text(PMC_TABLE), " 25.0%");
 }

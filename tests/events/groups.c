@@ -105,6 +105,7 @@ Test(groups, give_the_same_results_in_any_order)
 Test(groups, that_take_turns_are_scaled_in_each_region)
 {
     fake.counters = 4;
+    use_details();
     use_events(TWELVE);
     PMC_BEGIN("whole");
     fake_work(500);
@@ -210,6 +211,7 @@ Test(groups, on_mixed_cores_flag_the_time_on_a_kind_without_the_event)
     fake_hybrid(0x97);
     fake.refusal = e_cores_lack_cache_events;
     fake.core = E_CORE;
+    use_details();
     use_events("cycles,L1-dcache-load-misses,cpu_atom/cycles/");
     work_in_region(300000);
     expect_equal(stats_of("work", "cycles").status, PMC_EXACT);

@@ -49,7 +49,7 @@ Test(every_cpu, the_readmes_program_and_the_zlib_example_are_exact)
                   number_at(value_of(saved(), "squares", "instructions"), "min"), 2);
     expect_success(AS_USER(RUN "-- " BUILD_FOLDER "/examples/compress /etc/passwd /init /command"));
     expect_status("(process)", "instructions", "exact");
-    cr_expect_null(strstr(file_text("err"), "scaled"));
+    cr_expect_null(strchr(file_text("err"), '~'));
     for (size_t i = 0; i < json_array_size(json_object_get(saved(), "regions")); i++) {
         json_t *events =
             json_object_get(json_array_get(json_object_get(saved(), "regions"), i), "events");

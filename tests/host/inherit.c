@@ -96,6 +96,7 @@ Test(inherit, or_not_reports_give_the_range_of_the_threads_totals)
 {
     json_t *range;
 
+    use_details();
     configure((struct pmc_config){.events = "cycles", .inherit = 1, .threads = 1});
     run_step("step");
     expect_equal(number_at(find_region(report_json(), "step"), "thread_count"), 1);
@@ -105,6 +106,7 @@ Test(inherit, or_not_reports_give_the_range_of_the_threads_totals)
     expect_equal(number_at(range, "mean"), 250);
     expect_equal(number_at(range, "most"), 400);
     expect_equal(stats_of("kernel", "cycles").total, 1000); /* and not the threads' copies too */
+    expect_contains(report_text(PMC_TABLE), " 1,000  1000%    1.60\n");
     expect_contains(report_text(PMC_TABLE), "4    100   250   400       1.60\n");
     expect_contains(
         report_text(PMC_CSV),

@@ -7,6 +7,7 @@
 static void set_up(void)
 {
     fake.active = true;
+    use_details();
     use_events("cycles,branches,time");
 }
 

@@ -50,29 +50,35 @@ Test(reports, the_table_is_a_tree_in_the_order_of_names)
         report_text(PMC_TABLE),
         "pmc: 1 thread; each region counts the thread that entered it; counters read by system "
         "call\n\n"
-        "cycles  calls      total       self        min        p50        p90        p99        "
-        "max  overhead\n"
-        "a           1          1          1          1          1          1          1          "
-        "1         0\n"
-        "m           1  1,234,579          0  1,234,579  1,234,579  1,234,579  1,234,579  "
-        "1,234,579         0\n"
-        "  b         2         12         12          3          3          9          9          "
-        "9         0\n"
-        "  日本      1  1,234,567  1,234,567  1,234,567  1,234,567  1,234,567  1,234,567  "
-        "1,234,567         0\n"
-        "z           1          5          5          5          5          5          5          "
-        "5         0\n"
-        "\nProblems\n- an END of \"x\" " STRAY_END " (2 times)\n");
+        "region  calls     cycles  share\n"
+        "a           1          1\n"
+        "m           1  1,234,579\n"
+        "  b         2         12  <0.1%\n"
+        "  日本      1  1,234,567   100%\n"
+        "z           1          5\n"
+        "\nProblems\n"
+        "- an END of \"x\" found no such region open on its thread, and was ignored; check its "
+        "spelling, that\n"
+        "  no goto jumps past its BEGIN or PMC_SCOPE, and that work which changes threads uses\n"
+        "  pmc_task_suspend() (2 times)\n");
+}
+
+Test(notices, are_one_for_a_machine_with_no_pmu)
+{
+    fake.active = true;
+    fake.open_error = ENOENT;
+    use_events("cycles,instructions,ref-cycles");
+    region("a", 1);
+    expect_equal(json_array_size(json_object_get(report_json(), "problems")), 1);
+    expect_contains(report_text(PMC_TABLE), "cannot count cycles, instructions, ref-cycles: ");
 }
 
 Test(reports, markdown_is_the_same_table)
 {
     region("a", 1);
-    cr_expect_str_eq(
-        strchr(report_text(PMC_MARKDOWN), '|'),
-        "| cycles | calls | total | self | min | p50 | p90 | p99 | max | overhead |\n"
-        "|--------|------:|------:|-----:|----:|----:|----:|----:|----:|---------:|\n"
-        "| a      |     1 |     1 |    1 |   1 |   1 |   1 |   1 |   1 |        0 |\n");
+    cr_expect_str_eq(strchr(report_text(PMC_MARKDOWN), '|'), "| region | calls | cycles |\n"
+                                                             "|--------|------:|-------:|\n"
+                                                             "| a      |     1 |      1 |\n");
 }
 
 Test(reports, csv_has_a_line_for_each_value_and_problem)
@@ -115,6 +121,8 @@ Test(reports, json_has_the_promised_keys)
     cr_expect(min == 12 && max == 12 && p50 == 12 && p99 == 12);
 }
 
+#define OVERRIDE "\xe2\x80\xae" // NOLINT(misc-misleading-bidirectional)
+
 Test(reports, names_stay_text_in_every_format)
 {
     static const struct {
@@ -126,7 +134,8 @@ Test(reports, names_stay_text_in_every_format)
         {"\xff\xc0\x80é", "\\xff\\xc0\\x80é", "\"\\xff\\xc0\\x80é\"", "\\\\xff",
          "\\xff\\xc0\\x80é"},
         {"=1+1", "=1+1", ",\"'=1+1\"", "=1+1", "=1+1"},
-        {" @SUM(A1)", " @SUM(A1)", ",\"' @SUM(A1)\"", "\\@SUM", "@SUM"},
+        {" @SUM(A1)", " @SUM(A1)", ",\"' @SUM(A1)\"", "\\@<!---->SUM", "@SUM"},
+        {"a" OVERRIDE "b", "a" OVERRIDE "b", "\"a" OVERRIDE "b\"", "a\\\\u202eb", "a\\u202eb"},
         {"-2", "-2", ",\"'-2\"", "-2", "-2"},
         {"<b>|*x*/y", "<b>|*x*/y", "<b>|*x*\\/y", "\\<b\\>\\|\\*x\\*/y", "<b>|*x*/y"},
     };
@@ -239,8 +248,11 @@ Test(reports, saving_keeps_a_link_and_the_files_mode)
     cr_expect(!stat("in/real", &status) && (status.st_mode & 0777) == 0600);
 }
 
-Test(reports, have_the_greatest_of_999_calls_in_a_thousand)
+Test(details, have_the_greatest_of_999_calls_in_a_thousand)
 {
+    fake.active = true;
+    use_details();
+    use_events("cycles");
     for (int i = 0; i < 10000; i++) {
         PMC_SCOPE("request");
         fake_work(i < 5 ? 4000 : i < 50 ? 15 : 3);

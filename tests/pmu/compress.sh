@@ -5,18 +5,18 @@ set -euo pipefail
 top=$(dirname "$0")/../..
 
 run() {
-    "$top/scripts/run-guest.sh" "$1" "$top"/include/pmc_arch/*.h "$top/LICENSE"
+    PMC_DETAILS=1 "$top/scripts/run-guest.sh" "$1" "$top"/include/pmc_arch/*.h "$top/LICENSE"
 }
 
 inflate_instructions() {
-    sed -n '/^instructions/,/^$/s/^    inflate  *6  *\([0-9,]*\) .*/\1/p' <<<"$1" | tr -d ,
+    sed -n '/^instr/,/^$/s/^    inflate  *6  *\([0-9,]*\) .*/\1/p' <<<"$1" | tr -d ,
 }
 
 first=$(run "$1")
 second=$(run "$1")
 echo "$first"
 grep -q 'pmc: 4 threads.*read from user space' <<<"$first"
-if grep -E 'scaled|not counted|Problems' <<<"$first"; then
+if grep -E 'not exact|not counted|Problems' <<<"$first"; then
     exit 1
 fi
 count=$(inflate_instructions "$first")

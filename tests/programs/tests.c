@@ -52,7 +52,7 @@ Test(programs, print_a_table_on_stderr_and_each_notice_once)
 {
     expect_equal(run("PMC_EVENTS=time,nonsense" SCENARIO "plain"), 0);
     cr_expect_str_eq(file_text("out"), "program output\n");
-    expect_contains(file_text("err"), "\njob   1,235 ");
+    expect_contains(file_text("err"), "\njob     1,235 ");
     expect_equal(occurrences(file_text("err"), "no event has this name"), 1);
 }
 

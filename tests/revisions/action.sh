@@ -92,11 +92,11 @@ echo "annotations stand on the guilty lines"
 jq -r --arg folder build/ -f "$top/scripts/action/annotations.jq" >"$work/out" <<'JSON'
 {"obstacles": [], "cautions": [], "findings": [{"path": ["a"], "event": "e", "result": "regression",
   "rule": "e=1%", "old": {"value": 1}, "new": {"value": 2}, "culprits": [
-    {"function": "f", "old": 1, "new": 2, "file": "../src/a,b:c.c", "line": 3, "text": "5%\n::x"},
+    {"function": "f", "old": 1, "new": 2, "file": "../src/a,b:c.c", "line": 3, "text": "5%\n::x\u202e\u061c"},
     {"function": "outside", "old": 1, "new": 2, "file": "../../x.h", "line": 4},
     {"function": "fell", "old": 2, "new": 1, "file": "y.c", "line": 5},
     {"function": "unplaced", "old": 1, "new": 2}]}]}
 JSON
-diff "$work/out" - <<<'::error file=src/a%2Cb%3Ac.c,line=3,title=pmc::5%25%0A::x%0Aa, e: 1 -> 2, over the limit e=1%25'
+diff "$work/out" - <<<'::error file=src/a%2Cb%3Ac.c,line=3,title=pmc::5%25%0A::x\u202e\u061c%0Aa, e: 1 -> 2, over the limit e=1%25'
 "$top/scripts/action/shorten.sh" 7 "$work/out" | grep -q "too long"
 echo "action: passed"

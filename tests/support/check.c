@@ -10,13 +10,22 @@ static char *latest_text;
 static json_t *latest_json;
 static char scratch_folder[] = "/tmp/pmc-test-XXXXXX";
 
+__attribute__((constructor)) static void use_the_usual_table(void)
+{
+    unsetenv("PMC_DETAILS");
+    unsetenv("COLUMNS");
+}
+
+void use_details(void)
+{
+    setenv("PMC_DETAILS", "1", 1);
+}
+
 void configure(struct pmc_config config)
 {
     unsetenv("PMC_EVENTS");
     unsetenv("PMC_REGIONS");
     unsetenv("PMC_THREADS");
-    unsetenv("PMC_DETAILS");
-    unsetenv("COLUMNS");
     config.quiet = 1;
     config.output = "/dev/null";
     cr_assert_eq(pmc_configure(&config), 0);

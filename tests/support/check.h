@@ -38,6 +38,7 @@
 /* Configures pmc with no notices and no report at exit, whatever the environment says. */
 void configure(struct pmc_config config);
 void use_events(const char *events);
+void use_details(void); /* in tables; before either of those */
 
 struct pmc_stats stats_of(const char *region, const char *event);
 bool region_exists(const char *region, const char *event);

@@ -215,12 +215,13 @@ static void pmci_put_quoting(struct pmci_sink *sink, char c, enum pmci_escape es
  * a rule or code. */
 static int pmci_opens_markup(const struct pmci_sink *sink, const char *text)
 {
-    const char *mark = text + strspn(text, "0123456789");
+    const char *mark;
 
     if (pmci_after_name(text, "://") || pmci_after_name(text, "www."))
         return 1;
     if (!sink->line_is_bare)
         return 0;
+    mark = text + strspn(text, "0123456789");
     if (mark == text)
         return strchr(" -+=", *text) != NULL;
     return (mark[0] == '.' || mark[0] == ')') && (mark[1] == ' ' || mark[1] == '\0');
