@@ -81,7 +81,7 @@ Test(tables, fit_the_default_events_in_trillions_into_one_block)
     expect_success(REPORT EXPECT_WIDTH("100"));
     expect_contains(
         file_text("out"),
-        " calls      time  share  instr  cycles   IPC  l2-misses  MPKI  llc-misses  MPKI\n");
+        " calls     time  share  instr  cycles   IPC  l2-misses  MPKI  llc-misses  MPKI\n");
     expect_contains(
         file_text("out"),
         "  123M   2000 s  25.0%  1.00T    500G  2.00       250G   250        125G   125\n");

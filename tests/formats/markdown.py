@@ -19,7 +19,7 @@ PLAIN = "plain"
 DIRECTIONS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 HOSTILE = [
     "a|b\\|c\\", "<img src=x onerror=y></table></details>", "[a](b) ![c](d) [^1]",
-    "*a* _b_ ~~c~~ `d` &amp;", "# a #", "> a", "- a", "+ a", "---", "1. a", "2) a", "      a",
+    "*a* _b_ ~~c~~ `d` &amp;", "# a #", "> a", "- a", "+ a", "---", "1. a", "2) a", "      indented",
     "[x] a", "```", "<!-- a", "http://example.invalid www.example.invalid a@example.invalid",
     "a\n\n# b\r", f"a{DIRECTIONS}b",
 ]
@@ -60,7 +60,7 @@ def report(name: str, total: int) -> dict[str, Any]:
         return [{"path": path, "calls": 2, "events": events} for path in ([name], [name, name])]
 
     return {"format": "pmc-report", "version": 1, "thread_count": 1,
-            "machine": {"cpu": name}, "host": name, "rank": total,
+            "machine": {"cpu": name, "host": name}, "rank": total,
             "events": [{"name": event, "unit": "count", "source": "hardware", "encoding": name,
                         "meaning": name} for event in ("instructions", "l2-misses", name)],
             "regions": regions(),

@@ -240,7 +240,8 @@ static unsigned pmci_sheet_lay_out(struct pmci_sheet *sheet, struct pmci_grid *g
     for (unsigned i = taken + 1; i < PMCI_REMARK_COLUMN; i++)
         widths[i] = 0;
     spare = pmci_at_least_zero((uint64_t)sheet->width - pmci_grid_width(grid));
-    widths[0] = sheet->name_width = (size_t)pmci_max(widths[0], pmci_min(names, widths[0] + spare));
+    widths[0] = (size_t)pmci_max(widths[0], pmci_min(names, widths[0] + spare));
+    sheet->name_width = widths[0] < names ? widths[0] : PMCI_ANY_WIDTH;
     return sheet->first + taken;
 }
 
@@ -260,8 +261,8 @@ static PMCI_COLD void pmci_sheet_put(struct pmci_sink *sink, struct pmci_sheet *
     size_t names;
     unsigned next;
 
-    sheet->width = is_markdown ? SIZE_MAX / 256 : pmci_table_width(sink);
-    sheet->name_width = SIZE_MAX / 2;
+    sheet->width = is_markdown ? PMCI_ANY_WIDTH : pmci_table_width(sink);
+    sheet->name_width = PMCI_ANY_WIDTH;
     sheet->style = PMCI_IN_FULL;
     sheet->first = 0;
     names = pmci_widest_cell(&grid, 0);

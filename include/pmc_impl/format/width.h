@@ -4,6 +4,9 @@
 
 #include "../sys/text.h"
 
+/* Stands for no limit, and can still be added to or taken a percentage of. */
+#define PMCI_ANY_WIDTH (SIZE_MAX / 256)
+
 enum {
     PMCI_USUAL_WIDTH = 100,
     PMCI_LEAST_WIDTH = 40,

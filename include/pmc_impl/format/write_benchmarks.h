@@ -156,9 +156,7 @@ static PMCI_COLD void pmci_put_operations_cell(struct pmci_sink *sink, const str
 static size_t pmci_operations_fit(struct pmci_operations *table, struct pmci_grid *grid,
                                   size_t width)
 {
-    const size_t unlimited = SIZE_MAX / 2;
-
-    table->name_width = unlimited;
+    table->name_width = PMCI_ANY_WIDTH;
     table->abreast = PMCI_EVENTS_ABREAST;
     for (;;) {
         size_t figures;
@@ -168,9 +166,9 @@ static size_t pmci_operations_fit(struct pmci_operations *table, struct pmci_gri
         figures = pmci_grid_width(grid) - grid->widths[0];
         if (grid->markdown || table->abreast == 1 ||
             (grid->widths[0] + figures <= width &&
-             (grid->widths[0] < PMCI_WIDEST_COLUMN || table->name_width != unlimited)))
+             (grid->widths[0] < PMCI_WIDEST_COLUMN || table->name_width != PMCI_ANY_WIDTH)))
             return figures;
-        if (table->name_width == unlimited)
+        if (table->name_width == PMCI_ANY_WIDTH)
             table->name_width =
                 (size_t)pmci_min(pmci_max(pmci_at_least_zero((uint64_t)width - figures), width / 3),
                                  PMCI_WIDEST_COLUMN);

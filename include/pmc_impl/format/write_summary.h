@@ -156,7 +156,7 @@ static void pmci_summary_add_metrics(struct pmci_sheet *sheet, unsigned event)
             !report->events[metric->numerator].reason &&
             !report->events[metric->denominator].reason)
             pmci_sheet_add(sheet, pmci_put_metric, event, i,
-                           is_ipc ? PMCI_FOLLOWS : PMCI_DISPENSABLE);
+                           is_ipc || metric->is_share ? PMCI_FOLLOWS : PMCI_DISPENSABLE);
     }
 }
 
