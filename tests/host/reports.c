@@ -9,14 +9,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void set_up(void)
+static void use_fake_kernel(void)
 {
     fake.active = true;
+}
+
+static void set_up(void)
+{
+    use_fake_kernel();
     enter_scratch_folder();
     use_events("cycles");
 }
 
 TestSuite(reports, .init = set_up, .fini = leave_scratch_folder);
+TestSuite(other_reports, .init = use_fake_kernel);
 
 static void region(const char *name, uint64_t cost)
 {
@@ -63,9 +69,8 @@ Test(reports, the_table_is_a_tree_in_the_order_of_names)
         "  pmc_task_suspend() (2 times)\n");
 }
 
-Test(notices, are_one_for_a_machine_with_no_pmu)
+Test(other_reports, have_one_notice_for_a_machine_with_no_pmu)
 {
-    fake.active = true;
     fake.open_error = ENOENT;
     use_events("cycles,instructions,ref-cycles");
     region("a", 1);
@@ -248,9 +253,8 @@ Test(reports, saving_keeps_a_link_and_the_files_mode)
     cr_expect(!stat("in/real", &status) && (status.st_mode & 0777) == 0600);
 }
 
-Test(details, have_the_greatest_of_999_calls_in_a_thousand)
+Test(other_reports, have_the_greatest_of_999_calls_in_a_thousand)
 {
-    fake.active = true;
     use_details();
     use_events("cycles");
     for (int i = 0; i < 10000; i++) {
