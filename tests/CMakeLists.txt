@@ -97,11 +97,11 @@ if(CMAKE_CROSSCOMPILING)
     # The loops take 8 million instructions, and starting three processes about 2 million.
     add_guest_test(run "" pmc-command run --details -- $<TARGET_FILE:subject> family 1000000)
     set_tests_properties(guest-run PROPERTIES PASS_REGULAR_EXPRESSION
-        "using the hardware.*\ninstr[^\n]*\n.process. +1 +(9,[5-9]|10,[0-4])[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
+        "using the hardware.*instr[^\n]*self[^\n]*\n[^ ]*process. +1 +(9,[5-9]|10,[0-4])[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
     set(twelve r8,r08,r008,r0008,r00008,r000008,r11,r011,r0011,r00011,instructions,cycles)
     add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
     set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "~|not exact| -( |\n)"
-        PASS_REGULAR_EXPRESSION "runs 4 times.*\nspin +1 +18,00[^\n]*\n.*r000008[^\n]*\n[^\n]*\nspin +18,00")
+        PASS_REGULAR_EXPRESSION "runs 4 times.*r000008\n[^\n]*\nspin +1 +18,00[^\n]* 18,00[0-9,]+\n.*instructions +cycles")
     add_guest_test(benchmarks "" benchmarks --filter hundred,paused --max-time 0.02 --events ${twelve})
     set_tests_properties(guest-benchmarks PROPERTIES FAIL_REGULAR_EXPRESSION "about|Problems"
         PASS_REGULAR_EXPRESSION "hundred( +100)+ .*instructions +cycles.*hundred +100 +100.*paused +10[01] ")

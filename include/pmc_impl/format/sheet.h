@@ -12,8 +12,9 @@
 enum pmci_style {
     PMCI_IN_FULL,
     PMCI_TERSE,   /* short headings, and long names are shortened */
-    PMCI_ROUNDED, /* and counts have three digits */
-    PMCI_BARE,    /* and dispensable columns are left out */
+    PMCI_ROUNDED, /* terse, and counts have three digits */
+    PMCI_SPARSE,  /* terse, and dispensable columns are left out */
+    PMCI_BARE,    /* both */
     PMCI_IN_BLOCKS
 };
 
@@ -190,7 +191,10 @@ static PMCI_COLD void pmci_put_sheet_cell(struct pmci_sink *sink, const struct p
 
     if (index > 0 && index < PMCI_REMARK_COLUMN) {
         column += sheet->first + index - 1;
-        put = column->role == PMCI_DISPENSABLE && sheet->style == PMCI_BARE ? NULL : column->put;
+        if (column->role == PMCI_DISPENSABLE &&
+            (sheet->style == PMCI_SPARSE || sheet->style == PMCI_BARE))
+            return;
+        put = column->put;
     }
     if (row && index == 0)
         pmci_put_fitted_name(sink, sheet, row);
@@ -201,7 +205,7 @@ static PMCI_COLD void pmci_put_sheet_cell(struct pmci_sink *sink, const struct p
 /* The least that the names are given, unless they need less. */
 static size_t pmci_sheet_name_share(const struct pmci_sheet *sheet)
 {
-    static const unsigned char percent[] = {100, 32, 18, 12, 30}; /* by style */
+    static const unsigned char percent[] = {100, 32, 18, 24, 12, 30}; /* by style */
 
     return (size_t)pmci_max(sheet->width * percent[sheet->style] / 100, PMCI_LEAST_NAME_WIDTH);
 }
