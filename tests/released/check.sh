@@ -88,7 +88,7 @@ layouts_do_not_mix() {
     expect 0 cc "${new[@]}" "$here/set.c" "$build/lib/libpmc.a"
     expect 0 cc "${old[@]}" "$here/program.c" "$build/lib/libpmc.a"
     expect 0 env PMC_EVENTS=page-faults ./a.out pages
-    expect_log '^touch +1 +20[0-5] '
+    expect_log '^touch +1 +20[0-5]$'
 }
 
 expect 0 cc "${old[@]}" -O1 -DPMC_FUNCTIONS -c "$top/tests/support/implementation.c" -o old.o

@@ -76,12 +76,12 @@ enum {
         if ((kinds) >> (kind)&1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static unsigned pmci_first_kind(unsigned kinds)
+PMCI_INLINE unsigned pmci_first_kind(unsigned kinds)
 {
     return (unsigned)__builtin_ctz(kinds);
 }
 
-static int pmci_several_kinds(unsigned kinds)
+PMCI_INLINE int pmci_several_kinds(unsigned kinds)
 {
     return (kinds & (kinds - 1)) != 0;
 }
