@@ -14,8 +14,10 @@ TestSuite(tables, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 static void start_report(const char *names, const char *source)
 {
     json_t *events = json_array();
+    char copy[2048];
 
-    for (char *name = strtok(strdup(names), " "); name; name = strtok(NULL, " ")) {
+    snprintf(copy, sizeof copy, "%s", names);
+    for (char *name = strtok(copy, " "); name; name = strtok(NULL, " ")) {
         bool is_time = strcmp(name, "time") == 0;
 
         json_array_append_new(events, json_pack("{ssssss sb}", "name", name, "unit",

@@ -19,8 +19,9 @@ PLAIN = "plain"
 DIRECTIONS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 HOSTILE = [
     "a|b\\|c\\", "<img src=x onerror=y></table></details>", "[a](b) ![c](d) [^1]",
-    "*a* _b_ ~~c~~ `d` &amp;", "# a #", "> a", "- a", "+ a", "---", "1. a", "2) a", "      indented",
-    "[x] a", "```", "<!-- a", "http://example.invalid www.example.invalid a@example.invalid",
+    "*a* _b_ ~~c~~ `d` &amp;", "# a #", "> a", "- a", "+ a", "---", "1. a", "2) a",
+    "      indented", "[x] a", "```", "<!-- a",
+    "http://example.invalid www.example.invalid a@example.invalid",
     "a\n\n# b\r", f"a{DIRECTIONS}b",
 ]
 
@@ -71,7 +72,7 @@ def report(name: str, total: int) -> dict[str, Any]:
 def renamed(file: str, name: str) -> dict[str, Any]:
     """A stored report, with the name in place of its first region's and of every function's."""
     stored = json.loads((STORED / file).read_text())
-    first = next(region for region in stored["regions"] if region["path"] != ["(process)"])["path"][0]
+    first = next(each["path"][0] for each in stored["regions"] if each["path"] != ["(process)"])
     for region in stored["regions"]:
         region["path"] = [name if part == first else part for part in region["path"]]
         for place in region.get("places", []):

@@ -126,7 +126,7 @@ Test(reports, json_has_the_promised_keys)
     cr_expect(min == 12 && max == 12 && p50 == 12 && p99 == 12);
 }
 
-#define OVERRIDE "\xe2\x80\xae" // NOLINT(misc-misleading-bidirectional)
+#define RTL_MARK "\xe2\x80\x8f"
 
 Test(reports, names_stay_text_in_every_format)
 {
@@ -140,7 +140,7 @@ Test(reports, names_stay_text_in_every_format)
          "\\xff\\xc0\\x80é"},
         {"=1+1", "=1+1", ",\"'=1+1\"", "=1+1", "=1+1"},
         {" @SUM(A1)", " @SUM(A1)", ",\"' @SUM(A1)\"", "\\@<!---->SUM", "@SUM"},
-        {"a" OVERRIDE "b", "a" OVERRIDE "b", "\"a" OVERRIDE "b\"", "a\\\\u202eb", "a\\u202eb"},
+        {"a" RTL_MARK "b", "a" RTL_MARK "b", "\"a" RTL_MARK "b\"", "a\\\\u200fb", "a\\u200fb"},
         {"-2", "-2", ",\"'-2\"", "-2", "-2"},
         {"<b>|*x*/y", "<b>|*x*/y", "<b>|*x*\\/y", "\\<b\\>\\|\\*x\\*/y", "<b>|*x*/y"},
     };
