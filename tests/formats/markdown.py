@@ -89,7 +89,7 @@ def commands(pmc: str, folder: Path, name: str) -> dict[str, list[str]]:
     old, new, benchmarks, profile = (str(folder / file) for file in files)
     return {"report": [pmc, "report", "--details", old], "sum": [pmc, "report", old, new],
             "benchmarks": [pmc, "report", benchmarks], "profile": [pmc, "report", profile],
-            "verdict": [pmc, "compare", old, new]}
+            "verdict": [pmc, "compare", old, new], "diff": [pmc, "diff", old, new]}
 
 
 def faults(pmc: str, folder: Path, name: str, plain: dict[str, Page]) -> list[str]:
