@@ -13,7 +13,7 @@ target_link_libraries(pmc INTERFACE $<$<PLATFORM_ID:Linux>:-pthread>)
 
 include(cmake/pmcGate.cmake)
 
-option(PMC_BUILD_TOOLS "Build the pmc command (needs Jansson, hwloc, libpfm4, libdw and libiberty) and its simulator (Valgrind)" OFF)
+option(PMC_BUILD_TOOLS "Build the pmc command (needs Jansson, hwloc, libpfm4, libdw, libiberty and zlib) and its simulator (Valgrind)" OFF)
 option(PMC_BUILD_LIBRARY "Build libpmc, static and shared" OFF)
 option(PMC_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
 option(PMC_BUILD_BENCH "Build the benchmarks (compares with PAPI where it is found)" OFF)

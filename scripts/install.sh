@@ -14,6 +14,7 @@ tests)
         libbenchmark-dev catch2 libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         mpich libmpich-dev procps git dpkg-dev file mandoc patch python3-jsonschema python3-flake8
         jq python3-yaml cmark-gfm time
+        chromium chromium-driver python3-selenium node-typescript eslint golang-go
         meson ninja-build xz-utils zstd libfdt-dev libglib2.0-dev libpixman-1-dev
         gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
         gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross)

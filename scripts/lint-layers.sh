@@ -6,7 +6,7 @@ cd "${1:-$(dirname "$0")/..}"
 
 header=(pmc_impl/{sys,events,counters,tree,format,regions,process,bench,optional})
 last_for_command=pmc_impl/format
-command=(pmc pmc/{results,symbols,sampling,measure,judging,revisions,verbs})
+command=(pmc pmc/{page,results,symbols,sampling,measure,judging,revisions,verbs})
 status=0
 
 declare -A rank=([include]=0 [include/pmc_arch]=0 [include/pmc_inline]=0)

@@ -17,6 +17,9 @@ tidy() {
 shellcheck -x -P SCRIPTDIR .ci/run scripts/*.sh scripts/*/*.sh tests/*/*.sh tools/*/*.sh bench/*/*.sh tools/pmc/pmc.bash
 scripts/lint-layers.sh
 sources '*.py' | xargs /usr/bin/python3 -m flake8 --max-line-length 100
+tsc --project tools/pmc/page
+# Debian's eslint has its modules where only Debian's own Node looks.
+NODE_PATH=/usr/share/nodejs eslint tools/pmc/page
 sources '*.rs' | xargs rustfmt --check
 sources '*.rs' | xargs -n1 clippy-driver --edition 2021 -D warnings --emit metadata --out-dir build/lint
 

@@ -28,7 +28,7 @@ static void read_file(const char *path)
     judge_and_write(results, stored_baseline(), &rules);
     compare_and_write(stored_baseline(), results, GROUP_BY_LINE);
     compare_and_write(results, results, results->has_data ? GROUP_BY_DATA : GROUP_BY_LINE);
-    for (int format = FORMAT_GOOGLE; format >= PMC_TABLE; format--)
+    for (int format = FORMAT_PPROF; format >= PMC_TABLE; format--)
         results_print(results, (struct view_options){.event = -1, .shows_callers = true}, format,
                       stderr);
 }

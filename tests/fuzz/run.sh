@@ -28,8 +28,10 @@ fuzz events fuzz/corpus "$top/tests/support/fake_kernel.c" -Wl,--wrap=syscall,--
 # The command frees only what grows, and a refusal leaves by exit().
 export ASAN_OPTIONS=detect_leaks=0
 flags+=(-detect_leaks=0)
-for source in "$top"/tools/pmc/{cli,results/*,judging/*}.c; do
+cmake -DTO="$work/assets.c" -P "$top/tools/pmc/page/Embed.cmake"
+"${compile[@]}" -c assets.c
+for source in "$top"/tools/pmc/{cli,page/*,results/*,judging/*}.c; do
     "${compile[@]}" -D_GNU_SOURCE -c "$source" -o "$(tr / - <<<"${source#*/tools/pmc/}").o"
 done
-fuzz rules gate -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lm
-fuzz reports formats/v1 -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lm
+fuzz rules gate -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lz -lm
+fuzz reports formats/v1 -D_GNU_SOURCE ./*.o -Wl,--wrap=exit -ljansson -lz -lm

@@ -1,10 +1,12 @@
 /* The options that `gate`, `compare` and `history` share, and the writing of their verdict. */
+#include "../page/page.h"
 #include "commits.h"
 #include "internal.h"
 
 #include <pmc_impl/format/output.h>
 
-static const char *const format_names[] = {"text", "markdown", "junit", "bencher", "json", NULL};
+static const char *const format_names[] = {"text", "markdown", "junit", "bencher",
+                                           "json", "html",     NULL};
 
 static const char *const aim_names[] = {"instructions", "speed", NULL};
 
@@ -13,6 +15,16 @@ enum document {
     HISTORY,
     DOCUMENTS
 };
+
+static void write_verdict_page(struct pmci_sink *sink, const void *verdict)
+{
+    write_page(sink, write_verdict_json, write_own_origin, verdict);
+}
+
+static void write_history_page(struct pmci_sink *sink, const void *history)
+{
+    write_page(sink, write_history_json, write_own_origin, history);
+}
 
 /* In the order of the formats' names. */
 static const struct format {
@@ -24,18 +36,17 @@ static const struct format {
     {".xml", {write_verdict_junit, NULL}},
     {".bmf.json", {write_verdict_bencher, NULL}},
     {".json", {write_verdict_json, write_history_json}},
+    {".html", {write_verdict_page, write_history_page}},
 };
 
 static const struct format *format_for(const char *path)
 {
     for (size_t i = 0; i < PMCI_LENGTH(formats); i++) {
-        size_t length = strlen(formats[i].ending);
-
-        if (strlen(path) >= length &&
-            pmci_equal_ignoring_case(path + strlen(path) - length, formats[i].ending))
+        if (has_ending(path, formats[i].ending))
             return &formats[i];
     }
-    die("-o takes a name that ends in .txt, .md, .xml, .json or .bmf.json, not \"%s\"", path);
+    die("-o takes a name that ends in .txt, .md, .html, .xml, .json or .bmf.json, not \"%s\"",
+        path);
 }
 
 bool take_judging_option(struct judging_options *options, int option)
@@ -113,7 +124,7 @@ void check_history_formats(const struct judging_options *options)
     for (size_t i = 0; i < options->outputs.count; i++)
         can_be_written &= format_for(options->outputs.list[i])->write[HISTORY] != NULL;
     if (!can_be_written)
-        die("a history cannot be written as junit or bencher; choose text, markdown or json");
+        die("a history cannot be written as junit or bencher; choose text, markdown, html or json");
 }
 
 int deliver_history(const struct history *history, const struct judging_options *options)

@@ -211,8 +211,8 @@ enum {
     "      --rules FILE       a rule on each line; # starts a comment\n"                          \
     "      --judge WHAT       instructions, or speed: also " ESTIMATE "=5%, and a rise in\n"      \
     "                         instructions passes if those fall by as much\n"                     \
-    "  -f, --format FORMAT    of stdout: text, markdown, junit, json or bencher\n"                \
-    "  -o, --output FILE      also write the verdict to FILE.md, .xml, .json or .bmf.json\n"
+    "  -f, --format FORMAT    of stdout: text, markdown, html, junit, json or bencher\n"          \
+    "  -o, --output FILE      also write the verdict to FILE.md, .html, .xml, .json or .bmf.json\n"
 /* clang-format on */
 
 /* Returns whether it is one of JUDGING_OPTIONS. */

@@ -79,8 +79,7 @@ static void put_places(struct pmci_sink *sink, const struct results *results,
     }
 }
 
-/* What the top regions leave of the whole process. */
-static uint64_t rest_of_process(const struct region *root, int event)
+uint64_t rest_of_process(const struct region *root, int event)
 {
     uint64_t process = region_total(region_find(root, PROCESS_REGION), event);
 

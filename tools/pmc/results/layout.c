@@ -1,6 +1,7 @@
 /* Selects and sorts results, and hands them to the header's writers. */
 #include "writers.h"
 
+#include <ctype.h>
 #include <libgen.h>
 #include <pmc_impl/format/output.h>
 #include <pmc_impl/format/write_google.h>
@@ -83,7 +84,8 @@ static size_t count_regions(const struct region *region)
     return count;
 }
 
-static const struct pmci_report *lay_out(struct results *results, struct view_options options)
+static const struct pmci_report *lay_out(struct results *results, struct view_options options,
+                                         int format)
 {
     static struct layout layout;
     struct pmci_report *report = &results->report;
@@ -93,6 +95,7 @@ static const struct pmci_report *lay_out(struct results *results, struct view_op
     layout.event_count = report->event_count;
     report->is_brief = results->conditions[STRING_ROUTINES] != NULL; /* it is a baseline */
     layout.has_histograms = !report->is_brief && (report->rank || report->ranks > 1);
+    layout.has_histograms |= format == FORMAT_HTML;
     report->is_of_suite = results->conditions[SUITE] != NULL;
     report->shows_details = options.shows_details;
     report->put_more = put_own_keys;
@@ -142,6 +145,10 @@ static void write_results(struct pmci_sink *sink, const void *argument)
         write_folded(sink, printing->results, event_to_fold(report, printing->options.event));
     else if (printing->format == FORMAT_GOOGLE)
         pmci_write_google(sink, report);
+    else if (printing->format == FORMAT_HTML)
+        write_report_page(sink, printing->results, printing->options);
+    else if (printing->format == FORMAT_PPROF)
+        write_pprof(sink, printing->results, printing->options);
     else if (printing->results->is_profile && printing->format == PMC_TABLE)
         write_hotspots(sink, printing->results, printing->options, PMCI_FOR_TERMINAL);
     else if (printing->results->is_profile && printing->format == PMC_MARKDOWN)
@@ -157,7 +164,7 @@ int results_print(struct results *results, struct view_options options, int form
     struct printing printing = {results, format, options};
     struct pmci_sink sink;
 
-    lay_out(results, options);
+    lay_out(results, options, format);
     results->report.colour = wants_colour(stream);
     pmci_sink_init(&sink, NULL, fileno(stream));
     write_results(&sink, &printing);
@@ -170,19 +177,46 @@ int results_save(struct results *results, struct view_options options, int forma
     char expanded[PMCI_PATH_SIZE];
     int error = pmci_path_expand(expanded, "", path);
 
-    lay_out(results, options);
+    lay_out(results, options, format);
     results->report.colour = 0;
     if (format == FORMAT_FOLDED && !results->is_profile)
         printing.options.event = event_to_fold(&results->report, options.event);
     return error ? error : pmci_output_to_path(write_results, &printing, expanded);
 }
 
+bool has_ending(const char *path, const char *ending)
+{
+    return strlen(path) >= strlen(ending) &&
+           pmci_equal_ignoring_case(path + strlen(path) - strlen(ending), ending);
+}
+
 int format_of_path(const char *path)
 {
-    const char *extension = strrchr(path, '.');
+    if (has_ending(path, ".folded"))
+        return FORMAT_FOLDED;
+    if (has_ending(path, ".html") || has_ending(path, ".htm"))
+        return FORMAT_HTML;
+    if (has_ending(path, ".pb.gz") || has_ending(path, ".pprof"))
+        return FORMAT_PPROF;
+    return (int)pmci_format_of(path);
+}
 
-    return extension && strcmp(extension, ".folded") == 0 ? FORMAT_FOLDED
-                                                          : (int)pmci_format_of(path);
+/* What follows a dot may also be a number, a date or a placeholder. */
+void remark_on_extension(const char *path)
+{
+    static const char *const of_text[] = {".txt", ".text", ".log", ".out"};
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    bool is_unknown = dot && dot > name && isalpha((unsigned char)dot[1]) &&
+                      format_of_path(path) == PMC_TABLE && !pmci_path_is_stream(path);
+
+    for (size_t i = 0; i < PMCI_LENGTH(of_text); i++)
+        is_unknown &= !has_ending(path, of_text[i]);
+    if (is_unknown)
+        say("%s gets the table as text, since there is no format for %s; the extensions are .json, "
+            ".csv, .md, .html, .folded, .pb.gz and .txt",
+            path, dot);
 }
 
 void check_output(const char *path)

@@ -338,7 +338,9 @@ struct results *results_median(struct results **runs, size_t count);
 
 enum {
     FORMAT_FOLDED = PMC_MARKDOWN + 1,
-    FORMAT_GOOGLE
+    FORMAT_GOOGLE,
+    FORMAT_HTML,
+    FORMAT_PPROF
 };
 
 enum grouping {
@@ -370,6 +372,10 @@ int format_of_path(const char *path);
 
 /* Dies unless a file can be put there: a long run must not end in a report with nowhere to go. */
 void check_output(const char *path);
+
+/* For a path that chooses its format: says so if its extension is that of none. */
+void remark_on_extension(const char *path);
+bool has_ending(const char *path, const char *ending); /* in either case */
 
 /* ---- profile_text.c ---- */
 

@@ -135,6 +135,7 @@ int record_verb(int argc, char **argv)
         recording.options.events = default_event(&recording.options, argv[optind]);
     check_events(plan, recording.options.events);
     check_output(recording.output);
+    remark_on_extension(recording.output);
     status = plan_make(plan, &recording.options, argv + optind);
     if (status != 0)
         return status;

@@ -8,9 +8,10 @@ static const char help[] =
     "of\n"
     "an MPI job's ranks, are added up and compared.\n"
     "\n"
-    "  -f, --format FORMAT   table, json, csv, markdown, folded for a flame graph, or google for\n"
-    "                        Google Benchmark's JSON\n"
-    "  -o, --output FILE     write there; .json, .csv, .md and .folded choose the format\n"
+    "  -f, --format FORMAT   table, json, csv, markdown, html for a page to send, pprof,\n"
+    "                        folded for a flame graph, or google for Google Benchmark's JSON\n"
+    "  -o, --output FILE     write there; .json, .csv, .md, .html, .pb.gz and .folded choose the "
+    "format\n"
     "      --regions GLOBS   show only these; a glob with a / matches the whole path\n"
     "  -s, --sort EVENT      put the greatest total first; also the event to fold\n"
     "      --details         add distributions and pmc's overhead to a table (PMC_DETAILS=1)\n"
@@ -108,8 +109,8 @@ static struct results *load_sum(char **paths)
 
 int report_verb(int argc, char **argv)
 {
-    static const char *const formats[] = {"table",  "json",   "csv", "markdown",
-                                          "folded", "google", NULL};
+    static const char *const formats[] = {"table",  "json", "csv",   "markdown", "folded",
+                                          "google", "html", "pprof", NULL};
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},
@@ -138,6 +139,8 @@ int report_verb(int argc, char **argv)
     }
     if (optind == argc)
         die("report needs a FILE; see `pmc report --help`");
+    if (output && format < 0)
+        remark_on_extension(output);
     results = optind == argc - 1 ? load(argv[optind]) : load_sum(argv + optind);
     if (!results->is_profile && (view.shows_callers || view.top || view.grouping || view.annotates))
         die("%s has no places to show; make it with `pmc record`", argv[optind]);

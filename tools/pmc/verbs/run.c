@@ -14,7 +14,8 @@ static const char help[] =
     "                        " PMCI_DEFAULT_EVENTS " on hardware, and\n"
     "                        " SIMULATED_EVENTS " when simulated\n"
     "      --pmu PMU         auto, hardware or sim; auto simulates where hardware cannot count\n"
-    "  -o, --output FILE     save the report there (PMC_OUTPUT); .json, .csv, .md or .folded\n"
+    "  -o, --output FILE     save the report there (PMC_OUTPUT); .json, .csv, .md, .html,\n"
+    "                        .folded or .pb.gz\n"
     "      --details         add distributions and pmc's overhead to the table (PMC_DETAILS=1)\n"
     "  -r, --repeat N        run N times, and show the median and the spread\n"
     "  -I, --interval SECS   also show what each period cost, while it runs\n" ATTACH_HELP
@@ -65,8 +66,10 @@ int run_verb(int argc, char **argv)
     if (!options.events && is_attached(&options.attachment))
         options.events = probe_counters().reason ? "time,task-clock,page-faults"
                                                  : "task-clock," PMCI_DEFAULT_EVENTS;
-    if (output)
+    if (output) {
         check_output(output);
+        remark_on_extension(output);
+    }
     status = plan_make(&plan, &options, argv + optind);
     if (status != 0)
         return status;

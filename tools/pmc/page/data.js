@@ -1,0 +1,64 @@
+// The data that a profile's misses were laid on.
+
+/**
+ * @param {ProfileView} view
+ * @param {Datum} datum
+ */
+function datumLabel(view, datum) {
+  const site = datum.frames[datum.frames.length - 1];
+
+  return [span('pill', datum.kind), functionLabel(view, site.function), lineLabel(view, site.line),
+          datum.column > 0 && span('absent', `column ${datum.column}`)];
+}
+
+/**
+ * Of the bytes that it brought into the first level of cache.
+ * @param {Group} group
+ */
+function usedShare({entries}) {
+  const fetched = sum(entries.map(entry => BigInt(entry.fetched || 0)));
+
+  return fetched ? Number(sum(entries.map(entry => BigInt(entry.used || 0)))) / Number(fetched)
+                 : null;
+}
+
+/**
+ * @param {ProfileView} view
+ * @param {Group} group
+ * @param {Datum} datum
+ */
+function datumDetails(view, group, datum) {
+  const callers = datum.frames.slice(0, -1).reverse().map(
+    frame => [html('span', {class: 'pair'}, spotLabel(view, frame))]);
+
+  return [breakdown(view, group, 'touched at', entry => spotKey(view, entry),
+                    entry => spotLabel(view, spotOf(view, entry))),
+          callers.length > 0 && plainTable(['allocated under'], callers)];
+}
+
+/** @param {ProfileView} view */
+function dataPart(view) {
+  const {data, lines, functions, texts} = view.profile;
+  /** @param {Group} group */
+  const datumOf = group => data[group.first.datum || 0];
+
+  return [table({
+    label: 'data', firstRows: 10, sortBy: 0,
+    rows: hottest(view, groupsOf(lines.kept, entry => entry.datum)),
+    text: group => datumOf(group).frames.map(
+      frame => `${functions[frame.function]} ${frame.line === undefined ? '' : texts[frame.line]}`,
+    ).join(' '),
+    details: group => datumDetails(view, group, datumOf(group)),
+    columns: [
+      ...countColumns(view),
+      {title: 'used', tag: 'of fetched', key: usedShare,
+       hint: 'the share of the bytes fetched into L1 that were then used',
+       cell: group => usedShare(group) === null ? '' : percent(Number(usedShare(group)))},
+      {title: 'size', tag: 'all blocks', key: group => BigInt(datumOf(group).bytes),
+       cell: group => datumOf(group).bytes ? sizeText(datumOf(group).bytes) : ''},
+      {title: 'blocks', key: group => BigInt(datumOf(group).blocks),
+       cell: group => datumOf(group).blocks ? grouped(datumOf(group).blocks) : ''},
+      {title: 'data', kind: 'text wide',
+       cell: group => html('span', {class: 'pair'}, datumLabel(view, datumOf(group)))}],
+  }), leftOutNote(view, lines, 'place')];
+}
