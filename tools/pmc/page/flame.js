@@ -62,7 +62,7 @@ function hueOf(frame) {
 
   for (let i = 0; i < frame.name.length && i < LONGEST_LABEL; i++)
     hash = (hash * 31 + frame.name.charCodeAt(i)) % 9973;
-  return (frame.kind === 'region' ? 185 : 8) + hash % 42;
+  return (frame.kind === 'region' ? 195 : 6) + hash % 32;
 }
 
 class Flame {

@@ -103,7 +103,9 @@ function labelsAcross(axis, x, y) {
  */
 function drawPlot(curves, across, up, width) {
   const left = 14 + CHARACTER_WIDTH * rangeOf(up.ticks.map(tick => tick.text.length)).most;
-  const [right, top, bottom] = [width - 30, 34, PLOT_HEIGHT - 44];
+  const lastLabel = across.ticks[across.ticks.length - 1].text;
+  const right = width - 12 - CHARACTER_WIDTH * lastLabel.length / 2;
+  const [top, bottom] = [34, PLOT_HEIGHT - 44];
   /** @param {number} value */
   const x = value => left + 12 + across.at(value) * (right - left - 12);
   /** @param {number} value */

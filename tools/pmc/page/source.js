@@ -7,6 +7,7 @@
  * @property {bigint} total of the chosen event
  */
 
+const FIRST_FILES = 6;
 const FILES_OPEN_AT_FIRST = 2;
 const MOST_LINES_OPEN_AT_FIRST = 400;
 
@@ -115,32 +116,44 @@ function fileBox(view, file) {
       box.append(listing(view, file));
   };
 
-  box.hidden = file.total === 0n;
   box.addEventListener('toggle', () => box.open && open());
   return {file, box, open};
+}
+
+/**
+ * @param {{box: HTMLElement, open: () => void}} file
+ * @param {number} number
+ */
+function goToLine({box, open}, number) {
+  box.hidden = false;
+  open();
+  const row = /** @type {HTMLElement} */ (box.querySelector(`[data-line="${number}"]`));
+
+  row.scrollIntoView({block: 'center'});
+  row.focus();
 }
 
 /** @param {ProfileView} view */
 function sourcePart(view) {
   const boxes = hotFiles(view).map(file => fileBox(view, file));
+  const hot = boxes.filter(({file}) => file.total > 0n);
+  const readable = hot.slice(0, FIRST_FILES).filter(({file}) => file.excerpt.lines.length > 0);
+  const more = button(`Show all ${grouped(hot.length)} files`, () => {
+    hot.forEach(({box}) => box.hidden = false);
+    more.remove();
+  });
 
-  for (const {file, open} of boxes.slice(0, FILES_OPEN_AT_FIRST)) {
-    if (file.excerpt.lines.length > 0 && file.excerpt.lines.length <= MOST_LINES_OPEN_AT_FIRST)
+  boxes.forEach(({box}, index) => box.hidden = index >= Math.min(hot.length, FIRST_FILES));
+  for (const {file, open} of readable.slice(0, FILES_OPEN_AT_FIRST)) {
+    if (file.excerpt.lines.length <= MOST_LINES_OPEN_AT_FIRST)
       open();
   }
   view.showLine = line => {
     const {path, number} = splitLine(line);
 
-    for (const {box, open} of boxes.filter(({file}) => file.excerpt.path === path)) {
-      box.hidden = false;
-      open();
-      const row = /** @type {HTMLElement} */ (box.querySelector(`[data-line="${number}"]`));
-
-      row.scrollIntoView({block: 'center'});
-      row.focus();
-    }
+    boxes.filter(({file}) => file.excerpt.path === path).forEach(each => goToLine(each, number));
   };
-  return [boxes.every(({box}) => box.hidden) &&
+  return [hot.length === 0 &&
           note(`No count of ${view.event.name} has a line of source. Lines need a build with -g.`),
-          ...boxes.map(({box}) => box)];
+          ...boxes.map(({box}) => box), toolRow(hot.length > FIRST_FILES && more)];
 }
