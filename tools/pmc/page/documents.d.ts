@@ -209,3 +209,49 @@ interface PmcHistory {
   commits: Commit[];
   series: Series[];
 }
+
+// ---- Diffs ----
+
+type Side = 'old' | 'new';
+
+interface Change extends Record<Side, {value: Count, status: string, per_operation: boolean} | null> {
+  only_in: Side | null;
+  difference: Count | null;
+  ratio: Count | null;
+  noise: Count | null;
+  standing: 'noise-unknown' | 'within-noise' | 'near-noise' | 'beyond-noise' | null;
+  old_reason?: string | null;
+  new_reason?: string | null;
+}
+
+interface PlaceChange extends Change {
+  name: string;
+  old_name: string | null;
+  lines: (Change & {old_line: string | null, new_line: string | null})[];
+}
+
+interface PlaceChanges {
+  by: string;
+  total: Count;
+  changes: PlaceChange[];
+  rest: {count: number, difference: Count};
+}
+
+interface EventDiff extends Record<Side, {source: string | null, sampled: boolean} | null> {
+  name: string;
+  unit: 'count' | 'ns';
+  places: PlaceChanges | null;
+}
+
+interface RegionDiff extends Record<Side, {calls: Count, operations: Count | null} | null> {
+  path: string[];
+  events: Record<string, Change>;
+}
+
+interface Diff extends Record<Side, Origin & {file: string, runs: number, cpu: string | null}> {
+  format: 'pmc-diff';
+  events: EventDiff[];
+  regions: RegionDiff[];
+  cautions: string[];
+  notes: string[];
+}

@@ -22,10 +22,15 @@ function commandLine(words) {
   return words.map(word => plain.test(word) ? word : `'${word.replace(/'/g, "'\\''")}'`).join(' ');
 }
 
+/** @param {string} date */
+function dateText(date) {
+  return date.replace(/T(.*)Z$/, ' $1 UTC');
+}
+
 /** @param {Page} page */
 function pageHeader({kind, origin, remarks, lead}) {
   const command = origin.command && commandLine(origin.command);
-  const date = origin.date && origin.date.replace(/T(.*)Z$/, ' $1 UTC');
+  const date = origin.date && dateText(origin.date);
 
   document.title = spelt(elided(`pmc ${kind}${command ? `: ${command}` : ''}`));
   return html('header', {}, [
@@ -49,7 +54,8 @@ function showPage(page) {
 
 document.addEventListener('DOMContentLoaded', () => {
   /** @type {Record<string, (document: any, extras: any) => Page>} */
-  const pages = {'pmc-report': reportPage, 'pmc-verdict': verdictPage, 'pmc-history': historyPage};
+  const pages = {'pmc-report': reportPage, 'pmc-verdict': verdictPage, 'pmc-history': historyPage,
+                 'pmc-diff': diffPage};
   const content = embedded('document');
 
   showPage(pages[content.format](content, embedded('extras')));

@@ -19,21 +19,11 @@
  */
 
 /**
- * The control that was used is made anew too, so the focus goes to the one in its place.
  * @param {View} view
- * @param {Partial<View>} changes
+ * @param {number} column
  */
-function changeView(view, changes) {
-  const controls = () => Array.from(document.querySelectorAll('input, select'));
-  const position = controls().findIndex(control => control === document.activeElement);
-
-  Object.assign(view, changes);
-  view.event = view.report.events[view.column];
-  view.drawers.forEach(draw => draw());
-  const control = controls()[position];
-
-  if (control instanceof HTMLElement)
-    control.focus();
+function chooseEvent(view, column) {
+  changeView(view, {column, event: view.report.events[column]});
 }
 
 /**
@@ -43,20 +33,6 @@ function changeView(view, changes) {
  */
 function flagBox(view, flag, label) {
   return checkbox([label], view[flag], isChecked => changeView(view, {[flag]: isChecked}));
-}
-
-/**
- * @template {View} Kind
- * @param {Kind} view
- * @param {(view: Kind) => Child[]} part
- */
-function following(view, part) {
-  const box = html('div');
-  const draw = () => refill(box, part(view));
-
-  view.drawers.push(draw);
-  draw();
-  return box;
 }
 
 /**
@@ -91,19 +67,14 @@ function headline(view, event) {
 /** @param {View} view */
 function eventCards(view) {
   const choosable = choosableEvents(view);
-  const cards = view.report.events.map((event, column) => {
+  const all = view.report.events.map(event => {
     const [figure, scope] = headline(view, event);
-    const radio = html('input', {type: 'radio', name: 'event',
-                                 checked: column === view.column ? '' : null,
-                                 disabled: choosable.includes(event) ? null : ''});
 
-    radio.addEventListener('change', () => changeView(view, {column}));
-    return html('label', {class: 'card', title: event.meaning}, [
-      radio, nameLabel(event.name), figure && html('b', {}, [figure]),
-      span('tag', [event.source, scope].filter(Boolean).join(' · '))]);
+    return {name: event.name, figure, remark: [event.source, scope].filter(Boolean).join(' · '),
+            hint: event.meaning, isDisabled: !choosable.includes(event)};
   });
 
-  return [html('div', {class: 'cards', role: 'radiogroup', 'aria-label': 'Event'}, cards)];
+  return [cards(all, view.column, column => chooseEvent(view, column))];
 }
 
 /** @param {View} view */
@@ -111,7 +82,7 @@ function eventMenu(view) {
   const events = choosableEvents(view);
 
   return [menu('Event', events.map(eventTitle), events.indexOf(view.event),
-               chosen => changeView(view, {column: view.report.events.indexOf(events[chosen])}))];
+               chosen => chooseEvent(view, view.report.events.indexOf(events[chosen])))];
 }
 
 /** @param {View} view */
@@ -200,7 +171,7 @@ function firstView(report, extras) {
   const column = extras.event === undefined ? report.events.indexOf(choosableEvents(view)[0])
                                             : extras.event;
 
-  changeView(view, {column});
+  chooseEvent(view, column);
   return view;
 }
 

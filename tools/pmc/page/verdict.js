@@ -105,9 +105,6 @@ function findingItem(finding) {
 
 /** @param {Finding[]} findings */
 function findingsTable(findings) {
-  /** @type {('old' | 'new')[]} */
-  const sides = ['old', 'new'];
-
   return table({
     label: 'figures', rows: findings,
     text: finding => `${finding.path.join('/')} ${finding.event} ${finding.result}`,
@@ -118,7 +115,7 @@ function findingsTable(findings) {
        key: finding => finding.path.join('/')},
       {title: 'event', kind: 'text', cell: finding => nameLabel(subjectEvent(finding)),
        key: subjectEvent},
-      ...sides.map(side => /** @type {Column<Finding>} */ ({
+      ...SIDES.map(side => /** @type {Column<Finding>} */ ({
         title: side, cell: finding => figureCell(finding[side]),
         key: ({[side]: figure}) => figure && Number(figure.value)})),
       {title: 'change', cell: moveCell, key: changeOf},

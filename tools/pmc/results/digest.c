@@ -9,6 +9,7 @@
 enum {
     ROOM = 4 << 20, /* bytes for each list, with the texts that it needs */
     LONGEST_NAME = 4000,
+    DEEPEST_STACK = 1000, /* its innermost frames are kept */
     BYTES_OF_DATUM = 400
 };
 
@@ -153,9 +154,10 @@ static void put_line(struct digest *digest, const struct entry *entry)
 static void put_stack(struct digest *digest, const struct entry *entry)
 {
     struct frames frames = frames_of(entry->place);
+    size_t first = frames.count - pmci_min(frames.count, DEEPEST_STACK);
 
-    for (size_t i = 0; i < frames.count; i++) {
-        pmci_put(digest->sink, i ? "," : ", \"frames\": [");
+    for (size_t i = first; i < frames.count; i++) {
+        pmci_put(digest->sink, i > first ? "," : ", \"frames\": [");
         pmci_put_number(digest->sink, number_of_text(&digest->functions, frames.list[i].function));
     }
     pmci_put(digest->sink, "]");

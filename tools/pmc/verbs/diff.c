@@ -1,5 +1,6 @@
 /* pmc diff */
 #include "../judging/diff.h"
+#include "../page/page.h"
 #include "verbs.h"
 
 #include <pmc_impl/format/output.h>
@@ -11,8 +12,8 @@ static const char help[] =
     "verdict, and exits with 0 whatever changed. One file may be -, for standard input.\n"
     "\n"
     "  -e, --events LIST     show only these events\n"
-    "  -f, --format FORMAT   text, markdown, csv or json\n"
-    "  -o, --output FILE     write there; .txt, .md, .csv and .json choose the format\n"
+    "  -f, --format FORMAT   text, markdown, html, csv or json\n"
+    "  -o, --output FILE     write there; .txt, .md, .html, .csv and .json choose the format\n"
     "      --regions GLOBS   show only these; a glob with a / matches the whole path\n"
     "      --full-names      do not shorten names\n"
     "For two profiles from `pmc record`:\n"
@@ -23,17 +24,20 @@ static const char help[] =
     "  pmc diff before.json after.json\n"
     "  pmc diff -e l1d-misses --regions 'parse*' -o changes.md before.json after.json\n";
 
-static const char *const format_names[] = {"text", "markdown", "csv", "json", NULL};
+static const char *const format_names[] = {"text", "markdown", "csv", "json", "html", NULL};
+
+static void write_diff_page(struct pmci_sink *sink, const void *diff)
+{
+    write_page(sink, write_diff_json, write_own_origin, diff);
+}
 
 /* In the order of their names. */
 static const struct format {
     const char *extension;
     pmci_writer *write;
 } formats[] = {
-    {".txt", write_diff_text},
-    {".md", write_diff_markdown},
-    {".csv", write_diff_csv},
-    {".json", write_diff_json},
+    {".txt", write_diff_text},  {".md", write_diff_markdown}, {".csv", write_diff_csv},
+    {".json", write_diff_json}, {".html", write_diff_page},
 };
 
 struct request {
@@ -52,7 +56,8 @@ static const struct format *format_for(const char *path)
             return &formats[i];
     }
     if (extension)
-        die("-o takes a name that ends in .txt, .md, .csv or .json, not \"%s\"; for another, give "
+        die("-o takes a name that ends in .txt, .md, .html, .csv or .json, not \"%s\"; for "
+            "another, give "
             "--format too",
             path);
     return formats;
