@@ -193,6 +193,10 @@ foreach(name suite trees trailers history action)
     set_tests_properties(revisions-${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+add_test(NAME pages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/page/pages.py ${PROJECT_BINARY_DIR})
+add_test(NAME page-formats COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/page/formats.py ${PROJECT_BINARY_DIR})
+set_tests_properties(pages page-formats PROPERTIES SKIP_RETURN_CODE 77)
+
 # pmc's own gate. The simulator fetches once for each instruction, and nothing is subtracted from
 # that count. The baseline holds for one compiler; `make fast-path-baseline` saves it anew.
 add_program(pairs pmc::static gate/pairs.c)

@@ -6,13 +6,16 @@
  */
 function datumLabel(view, datum) {
   const site = datum.frames[datum.frames.length - 1];
+  const sharesItsLine = view.profile.data.some(
+    ({frames, column}) => column !== datum.column && frames[frames.length - 1].line === site.line);
 
-  return [span('pill', datum.kind), functionLabel(view, site.function), lineLabel(view, site.line),
-          datum.column > 0 && span('absent', `column ${datum.column}`)];
+  return [span('pill', datum.kind), lineLabel(view, site.line),
+          sharesItsLine && datum.column > 0 && span('absent', `column ${datum.column}`),
+          functionLabel(view, site.function), codeLabel(view, site.line)];
 }
 
 /**
- * Of the bytes that it brought into the first level of cache.
+ * Of the bytes that its misses brought into the cache.
  * @param {Group} group
  */
 function usedShare({entries}) {
@@ -41,6 +44,8 @@ function dataPart(view) {
   const {data, lines, functions, texts} = view.profile;
   /** @param {Group} group */
   const datumOf = group => data[group.first.datum || 0];
+  const methods = Object.entries(view.report.sampling ? view.report.sampling.events : {});
+  const fetcher = methods.filter(([, method]) => method.fetches).map(([name]) => name).join();
 
   return [table({
     label: 'data', firstRows: 10, sortBy: 0,
@@ -52,7 +57,7 @@ function dataPart(view) {
     columns: [
       ...countColumns(view),
       {title: 'used', tag: 'of fetched', key: usedShare,
-       hint: 'the share of the bytes fetched into L1 that were then used',
+       hint: `the share of the bytes that ${fetcher} fetched that were then used`,
        cell: group => usedShare(group) === null ? '' : percent(Number(usedShare(group)))},
       {title: 'size', tag: 'all blocks', key: group => BigInt(datumOf(group).bytes),
        cell: group => datumOf(group).bytes ? sizeText(datumOf(group).bytes) : ''},

@@ -56,6 +56,7 @@ interface Sampling {
   mechanism: string;
   precision?: number;
   samples?: Count;
+  fetches?: boolean;
 }
 
 interface PmcReport extends Origin {

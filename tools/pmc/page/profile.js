@@ -46,10 +46,9 @@ function hottest({column}, groups) {
  * @param {LineEntry} entry
  */
 function spotOf(view, entry) {
-  if (view.showsInnermost || entry.own_line === undefined)
+  if (view.showsInnermost || entry.own_function === undefined)
     return {function: entry.function, line: entry.line};
-  return {function: entry.own_function === undefined ? entry.function : entry.own_function,
-          line: entry.own_line};
+  return {function: entry.own_function, line: entry.own_line};
 }
 
 /**
@@ -92,6 +91,17 @@ function lineLabel(view, index) {
     view.showLine(line);
   });
   return link;
+}
+
+/**
+ * The text of that line, if the page has it.
+ * @param {ProfileView} view
+ * @param {number | undefined} index
+ */
+function codeLabel({profile, sourceLines}, index) {
+  const text = index === undefined ? undefined : sourceLines.get(profile.texts[index]);
+
+  return text && span('name quote', text.trim());
 }
 
 /**
@@ -220,7 +230,8 @@ function spotKey(view, entry) {
  * @param {{function: number, line?: number}} spot
  */
 function spotLabel(view, spot) {
-  return [lineLabel(view, spot.line), functionLabel(view, spot.function)];
+  return [lineLabel(view, spot.line), functionLabel(view, spot.function),
+          codeLabel(view, spot.line)];
 }
 
 /**
@@ -258,7 +269,9 @@ function placesPart(view) {
   /** @type {Column<Group>[][]} */
   const names = [
     [{title: 'line', kind: 'text', cell: group => lineLabel(view, spot(group).line),
-      key: group => baseName(textAt(spot(group).line))}, byFunction],
+      key: group => baseName(textAt(spot(group).line))},
+     {...byFunction, kind: 'text'},
+     {title: 'source', kind: 'text wide', cell: group => codeLabel(view, spot(group).line)}],
     [byFunction],
     [{title: 'object', kind: 'text wide', key: group => textAt(group.first.object),
       cell: group => nameLabel(textAt(group.first.object) || '(unknown)')}]];

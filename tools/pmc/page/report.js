@@ -13,7 +13,7 @@
  * @property {boolean} showsFullNames
  * @property {boolean} showsInnermost
  * @property {boolean} isPerItem
- * @property {Set<string>} sourceLines each FILE:NUMBER whose text the page has
+ * @property {Map<string, string>} sourceLines the text that the page has, by FILE:NUMBER
  * @property {(line: string) => void} showLine
  * @property {(() => void)[]} drawers
  */
@@ -165,7 +165,8 @@ function firstView(report, extras) {
     event: report.events[0], column: 0, grouping: 0, showsSelf: false,
     showsFullNames: extras.full_names, showsInnermost: extras.innermost,
     isPerItem: benchmarks.length > 0 && benchmarks.every(region => region.items),
-    sourceLines: new Set(sources.flatMap(({path, lines}) => lines.map(([at]) => `${path}:${at}`))),
+    sourceLines: new Map(sources.flatMap(
+      ({path, lines}) => lines.map(([number, text]) => [`${path}:${number}`, text]))),
     showLine: () => {}, drawers: [],
   };
   const column = extras.event === undefined ? report.events.indexOf(choosableEvents(view)[0])

@@ -40,11 +40,6 @@ function hotFiles(view) {
   return Array.from(files.values()).sort((a, b) => Number(b.total - a.total));
 }
 
-/** @param {string} text */
-function withoutTabs(text) {
-  return text.split('\t').reduce((line, part) => line + ' '.repeat(8 - line.length % 8) + part);
-}
-
 /**
  * @param {ProfileView} view
  * @param {HotFile} file
@@ -62,8 +57,7 @@ function sourceLine(view, file, number, text) {
   const line = html('tr', {tabindex: -1, 'data-line': number}, [
     html('td', {}, [share > 0 && percent(share)]), ...cells,
     html('td', {class: 'number'}, [String(number)]),
-    html('td', {class: 'text code'}, [text === undefined ? span('absent', 'no text')
-                                                         : withoutTabs(text)])]);
+    html('td', {class: 'text code'}, [text === undefined ? span('absent', 'no text') : text])]);
 
   line.style.setProperty('--heat', String(Math.sqrt(share)));
   return line;

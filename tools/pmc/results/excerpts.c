@@ -71,7 +71,7 @@ static void put_excerpt(struct pmci_sink *sink, const struct excerpt *excerpt)
         pmci_put(sink, written++ ? ",\n[" : "\n[");
         pmci_put_number(sink, i + 1);
         pmci_put(sink, ", ");
-        put_cut_string(sink, source->lines.list[i], LONGEST_LINE);
+        put_cut_string(sink, text_of_line(source, i + 1), LONGEST_LINE);
         pmci_put(sink, "]");
     }
     pmci_put(sink, "]}");

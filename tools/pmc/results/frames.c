@@ -25,14 +25,11 @@ void frames_add_chain(struct frames *frames, const char *functions, const char *
 struct frames frames_of(const struct place *place)
 {
     struct frames frames = {0};
-    struct frame last = {place->function, place->line};
 
-    frames_add_chain(&frames, place->callers, place->caller_lines);
-    if (place->own_line && (!place->own_function || !strcmp(place->own_function, place->function)))
-        last.line = place->own_line;
-    else if (place->own_function && frames.count == 0)
+    if (place->own_function && !place->callers)
         *APPEND(frames.list, frames.count) = (struct frame){place->own_function, place->own_line};
-    *APPEND(frames.list, frames.count) = last;
+    frames_add_chain(&frames, place->callers, place->caller_lines);
+    *APPEND(frames.list, frames.count) = (struct frame){place->function, place->line};
     return frames;
 }
 
