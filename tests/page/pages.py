@@ -114,6 +114,11 @@ class Pages(unittest.TestCase):
         self.assertEqual(self.column("regions", 2), [whole])
         self.assertIn(f"work: {whole} (100.0%)", self.frames())
 
+    def test_samples_are_called_so(self) -> None:
+        self.open("report", str(support.HERE.parent / "formats/v1/profile.json"))
+        self.assertIn("from samples", self.text(".card"))
+        self.assertIn("sampled", self.texts("#hottest-code th")[1])
+
     def test_sorting_searching_and_folding(self) -> None:
         self.open("report", saved(samples.of_statuses()))
         self.find("#regions th button", "cycles").click()

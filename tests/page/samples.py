@@ -26,7 +26,8 @@ def report(regions: list[Json], **more: Any) -> Json:
     sources = {"time": "clock", "cycles": "hardware"}
     events = [{"name": name, "unit": "ns" if name == "time" else "count",
                "source": sources.get(name, "simulated")} for name in regions[0]["events"]]
-    return {"format": "pmc-report", "version": 1, "machine": {"host": "anvil"}, "events": events,
+    return {"format": "pmc-report", "version": 1, "events": events,
+            "machine": {"host": "anvil", "cache_model": "line=64"},
             "date": "2026-01-02T03:04:05Z", "command": ["./program", "two words"],
             "regions": regions, "problems": [], **more}
 
@@ -61,7 +62,8 @@ def of_statuses() -> Json:
 def of_names(factor: int = 1) -> Json:
     regions = [region([name], 2, instructions=value(factor * (1000 - i)))
                for i, name in enumerate(NAMES)]
-    return report(regions, command=list(NAMES), machine={"host": MARKUP[0], "cpu": MARKUP[3]},
+    return report(regions, command=list(NAMES),
+                  machine={"host": MARKUP[0], "cpu": MARKUP[3], "cache_model": MARKUP[1]},
                   problems=[{"kind": "unmatched-glob", "count": 1, "message": MARKUP[0]}])
 
 

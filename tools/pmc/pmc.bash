@@ -38,10 +38,10 @@ _pmc() {
     *:--judge) _pmc_words "instructions speed" ;;
     *:--by) _pmc_words "line function object data" ;;
     *:-e | *:--events | report:-s | report:--sort) _pmc_events ;;
-    report:-f | report:--format) _pmc_words "table json csv markdown folded google" ;;
-    diff:-f | diff:--format) _pmc_words "text markdown csv json" ;;
-    history:-f | history:--format) _pmc_words "text markdown json" ;;
-    *:-f | *:--format) _pmc_words "text markdown junit json bencher" ;;
+    report:-f | report:--format) _pmc_words "table json csv markdown html pprof folded google" ;;
+    diff:-f | diff:--format) _pmc_words "text markdown html csv json" ;;
+    history:-f | history:--format) _pmc_words "text markdown html json" ;;
+    *:-f | *:--format) _pmc_words "text markdown html junit json bencher" ;;
     *) [[ $word != -* ]] || _pmc_words "$(_pmc_options)" ;;
     esac
 }

@@ -108,7 +108,7 @@ function changeColumns(event, subject) {
       key: ({change: {[side]: figure}}) => figure && Number(figure.value)})),
     {title: 'difference', cell: row => differenceText(event, row.change.difference),
      key: ({change}) => change.difference === null ? null : Math.abs(Number(change.difference))},
-    {title: 'ratio', cell: row => ratioCell(row.change),
+    {title: 'ratio', kind: 'before-bars', cell: row => ratioCell(row.change),
      key: ({change}) => change.ratio === null ? null : Number(change.ratio)},
     {title: 'noise', cell: row => span('faint', noiseText(event, row.change))}];
 }

@@ -82,7 +82,8 @@ function commitsTable(history, series) {
       {title: subjectEvent(series), key: move => move.new && Number(move.new.value),
        cell: ({commit, new: figure}) => commit.state === 'measured' ? figureCell(figure)
          : span('absent', commit.state.replace('-', ' '), commit.reason)},
-      {title: 'change', key: changeOf, cell: move => move.old && move.new && moveCell(move)}],
+      {title: 'change', kind: 'before-bars', key: changeOf,
+       cell: move => move.old && move.new && moveCell(move)}],
   });
 }
 
@@ -98,7 +99,7 @@ function costsSection(history) {
   const draw = index => refill(box, [historyPlot(history, all[index]),
                                      commitsTable(history, all[index])]);
   const titles = all.map(
-    series => `${subjectTitle(series)}${movementOf(series) > 0.001 ? '' : ': steady'}`);
+    series => `${subjectTitle(series)}${movementOf(series) > LEAST_CHANGE ? '' : ': steady'}`);
 
   draw(0);
   return section('Costs', [toolRow(menu('Cost', titles, 0, draw)), box]);

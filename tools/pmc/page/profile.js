@@ -122,6 +122,23 @@ function sampledEvents({report}) {
 }
 
 /**
+ * @param {View} view
+ * @param {ReportEvent} event one of those
+ */
+function isFromSamples({report: {sampling}}, event) {
+  return sampling !== undefined && sampling.events[event.name].samples !== undefined;
+}
+
+/**
+ * How its places got their counts.
+ * @param {View} view
+ * @param {ReportEvent} event
+ */
+function profiledTitle(view, event) {
+  return isFromSamples(view, event) ? `${event.name} (sampled)` : eventTitle(event);
+}
+
+/**
  * @param {ProfileView} view
  * @param {bigint[]} counts
  */
@@ -141,7 +158,8 @@ function countColumns(view) {
       const column = view.report.events.indexOf(event);
 
       return /** @type {Column<Group>} */ ({
-        ...eventHeading(event), cell: group => countCell(event, group.counts[column]),
+        ...eventHeading(event), ...isFromSamples(view, event) && {tag: 'sampled'},
+        cell: group => countCell(event, group.counts[column]),
         key: group => group.counts[column]});
     })];
 }
@@ -184,7 +202,7 @@ function addStack(view, root, entry, extend) {
 /** @param {ProfileView} view */
 function stackFlamesPart(view) {
   const {stacks, functions} = view.profile;
-  const root = newFrame(eventTitle(view.event), 'rest');
+  const root = newFrame(profiledTitle(view, view.event), 'rest');
 
   for (const entry of stacks.kept) {
     addStack(view, root, entry, base => entry.frames.reduce(
@@ -212,7 +230,7 @@ function breakdown(view, group, title, keyOf, labelOf) {
 
   if (parts.length > rows.length)
     rows.push([span('absent', `${grouped(parts.length - rows.length)} more`)]);
-  return parts.length > 0 && plainTable([title, eventTitle(view.event), 'of these'], rows);
+  return parts.length > 0 && plainTable([title, view.event.name, 'of these'], rows);
 }
 
 /**

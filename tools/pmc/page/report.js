@@ -58,8 +58,12 @@ function headline(view, event) {
 
   if (event.reason)
     return [span('absent', 'unavailable', event.reason), ''];
-  if (extras.profile && sampledEvents(view).includes(event))
-    return [countCell(event, extras.profile.totals[report.events.indexOf(event)]), 'profiled'];
+  if (extras.profile && sampledEvents(view).includes(event)) {
+    const figure = countCell(event, extras.profile.totals[report.events.indexOf(event)]);
+
+    return isFromSamples(view, event) ? [span('', `about ${figure.textContent}`), 'from samples']
+                                      : [figure, 'all places'];
+  }
   return value && view.benchmarks.length === 0
     ? [fieldCell(event, value, 'total'), 'whole process'] : [null, ''];
 }
@@ -109,11 +113,13 @@ function samplingText({mechanism, samples, precision}) {
 /** @param {View} view */
 function methodSection(view) {
   const {events, machine, conditions, sampling} = view.report;
+  const process = view.report.regions.find(isProcess);
   /** @param {ReportEvent} event */
   const describe = event => [
     event.meaning, event.reason && `unavailable: ${event.reason}`,
     event.overhead_subtracted && "pmc's own share is subtracted",
     sampling && sampledEvents(view).includes(event) && samplingText(sampling.events[event.name]),
+    sampling && process && !event.reason && process.events[event.name].reason,
   ].filter(Boolean).join('; ') || event.source;
   const settings = Object.entries({...machine, ...conditions}).map(
     ([key, value]) => /** @type {[string, Child]} */ ([key.replace(/_/g, ' '), value]));

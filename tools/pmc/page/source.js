@@ -70,7 +70,8 @@ function sourceLine(view, file, number, text) {
 function listing(view, file) {
   const texts = new Map(file.excerpt.lines);
   const numbers = Array.from(new Set([...texts.keys(), ...file.counts.keys()]));
-  const headings = ['share', ...sampledEvents(view).map(eventTitle), 'line', ''];
+  const headings = ['share', ...sampledEvents(view).map(event => profiledTitle(view, event)),
+                    'line', ''];
   const lines = numbers.sort((a, b) => a - b).map((number, index) => {
     const line = sourceLine(view, file, number, texts.get(number));
 

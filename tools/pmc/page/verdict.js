@@ -1,5 +1,8 @@
 // The page of a verdict, from `pmc gate` or `pmc compare`.
 
+const LEAST_CHANGE = 0.001; // that gets a colour
+const MOST_EXPLAINED = 20;
+
 /** @type {Record<Outcome, string>} */
 const TONES = {shown: '', pass: 'good', unjudged: 'warning', regression: 'bad', error: 'bad'};
 
@@ -78,7 +81,8 @@ function noiseOf({old, new: now}) {
  */
 function changeCell(text, change, isNoise) {
   const length = change ? Math.sqrt(Math.abs(Math.log2(1 + change))) : 0;
-  const tone = isNoise || !change ? 'faint' : change > 0 ? 'bad' : 'good';
+  const tone = isNoise || !change || Math.abs(change) < LEAST_CHANGE ? 'faint'
+                                                                     : change > 0 ? 'bad' : 'good';
 
   return html('span', {class: `change ${tone}`},
               [text, bar(Number(change) < 0 ? length : 0), bar(Number(change) > 0 ? length : 0)]);
@@ -118,7 +122,7 @@ function findingsTable(findings) {
       ...SIDES.map(side => /** @type {Column<Finding>} */ ({
         title: side, cell: finding => figureCell(finding[side]),
         key: ({[side]: figure}) => figure && Number(figure.value)})),
-      {title: 'change', cell: moveCell, key: changeOf},
+      {title: 'change', kind: 'before-bars', cell: moveCell, key: changeOf},
       {title: 'noise', key: noiseOf,
        cell: finding => finding.new ? changeText(Number(noiseOf(finding))).replace('+', '') : '-'},
       {title: 'rule', kind: 'text', cell: ({rule}) => rule && nameLabel(rule),
@@ -158,7 +162,7 @@ function banner(text, result) {
  */
 function verdictPage(verdict, origin) {
   const failures = verdict.findings.filter(({result}) => result !== 'pass' && result !== 'shown');
-  const explained = failures.slice(0, 20);
+  const explained = failures.slice(0, MOST_EXPLAINED);
 
   return {
     kind: 'verdict', origin,

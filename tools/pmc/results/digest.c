@@ -151,10 +151,22 @@ static void put_line(struct digest *digest, const struct entry *entry)
     *APPEND(digest->lines.list, digest->lines.count) = datum ? datum->line : NULL;
 }
 
+/* What calls main() is the same everywhere. */
+static size_t first_to_show(struct frames frames)
+{
+    size_t first = frames.count - pmci_min(frames.count, DEEPEST_STACK);
+
+    for (size_t i = first; i < frames.count; i++) {
+        if (strcmp(frames.list[i].function, "main") == 0)
+            return i;
+    }
+    return first;
+}
+
 static void put_stack(struct digest *digest, const struct entry *entry)
 {
     struct frames frames = frames_of(entry->place);
-    size_t first = frames.count - pmci_min(frames.count, DEEPEST_STACK);
+    size_t first = first_to_show(frames);
 
     for (size_t i = first; i < frames.count; i++) {
         pmci_put(digest->sink, i > first ? "," : ", \"frames\": [");
