@@ -44,8 +44,7 @@ def seconds_to_open() -> float:
     """In a new browser, from the request until the first frame after the script is painted."""
     driver = browser.start()
     try:
-        browser.load(driver, "page.html")
-        milliseconds = browser.await_paint(driver)
+        milliseconds = browser.load(driver, "page.html")
         assert driver.execute_script("return document.querySelectorAll('tbody tr').length") >= 10
         return milliseconds / 1000
     finally:

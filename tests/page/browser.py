@@ -26,13 +26,14 @@ def start() -> webdriver.Chrome:
 
 
 def load(driver: webdriver.Chrome, path: str, width: int = 1280, height: int = 900,
-         scheme: str = "light") -> None:
+         scheme: str = "light") -> float:
+    """Returns as await_paint() does."""
     driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
         "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
     driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
         "features": [{"name": "prefers-color-scheme", "value": scheme}]})
     driver.get(pathlib.Path(path).resolve().as_uri())
-    await_paint(driver)
+    return await_paint(driver)
 
 
 def await_paint(driver: webdriver.Chrome) -> float:

@@ -84,8 +84,9 @@ class Extensions(unittest.TestCase):
         starts = {"x.HTML": b"<!DOCTYPE", "x.Pb.Gz": b"\x1f\x8b", "x.FOLDED": b"instructions (",
                   "x.TXT": b"pmc", "a.b/x": b"pmc", "x.%p": None, ".x": b"pmc"}
         os.mkdir("a.b")
+        report = saved(samples.of_statuses())
         for path, start in starts.items():
-            self.assertEqual(run(PMC, "report", "-o", path, saved(samples.of_statuses())).stderr, "")
+            self.assertEqual(run(PMC, "report", "-o", path, report).stderr, "")
             self.assertTrue(not start or pathlib.Path(path).read_bytes().startswith(start), path)
 
     def test_unknown_one_gets_a_notice_and_the_table(self) -> None:

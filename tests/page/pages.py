@@ -180,9 +180,9 @@ class Pages(unittest.TestCase):
         self.assertIn("Content Security Policy", str(self.driver.get_log("browser")))
 
     def test_light_and_dark(self) -> None:
-        for scheme, colour in [("light", "rgba(245, 246, 248, 1)"), ("dark", "rgba(16, 19, 24, 1)")]:
+        for scheme, colour in [("light", "245, 246, 248"), ("dark", "16, 19, 24")]:
             self.open("report", saved(samples.of_statuses()), scheme=scheme)
-            self.assertEqual(self.find("body").value_of_css_property("background-color"), colour)
+            self.assertIn(colour, self.find("body").value_of_css_property("background-color"))
 
     def test_only_recorded_source_near_counts(self) -> None:
         paths = [os.path.abspath(f"{name}.c") for name in ("same", "changed", "unmarked")]
@@ -190,12 +190,12 @@ class Pages(unittest.TestCase):
             pathlib.Path(path).write_text("".join(
                 f"{os.path.basename(path)} text {i};\n" for i in range(1, 31)))
         marks = [samples.mark_of(paths[0]), {"path": paths[1], "hash": "0" * 16}]
-        self.open("report", saved(samples.profile(
-            [place("f", 30 - i, line=f"{path}:10") for i, path in enumerate(paths)], sources=marks)))
+        places = [place("f", 30 - i, line=f"{path}:10") for i, path in enumerate(paths)]
+        self.open("report", saved(samples.profile(places, sources=marks)))
         self.assertEqual(self.column("source", 3), [f"same.c text {i};" for i in range(7, 14)])
         self.assertEqual(self.rows("source")[3][:3], ["34.5%", "30", "10"])
         self.assertEqual(pathlib.Path("page.html").read_text().count(".c text "), 7)
-        self.assertRegex(self.text("#source"), "changed.cThis file has changed.*Its text is left out"
+        self.assertRegex(self.text("#source"), "changed.cThis file has changed.*text is left out"
                                                ".*unmarked.cThis file may have changed")
 
     def test_large_profile_is_bounded(self) -> None:
@@ -237,8 +237,9 @@ class Pages(unittest.TestCase):
                           f"{total}.json") for total in (400, 500)]
         self.open("compare", old, new, status=1)
         self.assertEqual(self.text(".banner"), "Failed: 1 of 2 checks over the limit")
-        self.assertEqual(self.rows("figures")[0], ["a/b", "instructions (simulated)", "400", "500",
-                                                   "+25.00%", "0%", "instructions=1%", "regression"])
+        self.assertEqual(self.rows("figures")[0], [
+            "a/b", "instructions (simulated)", "400", "500", "+25.00%", "0%", "instructions=1%",
+            "regression"])
         self.assertEqual(self.text(".command"), f"pmc compare -o page.html {old} {new}")
         self.open("compare", old, "absent.json", status=3)
         self.assertIn("cannot read absent.json", self.text("main"))

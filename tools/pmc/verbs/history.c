@@ -19,8 +19,8 @@ static const char help[] =
     "  -l, --limit RULE       how large a step must be; see `pmc gate --help`\n"
     "      --rules FILE       a rule on each line\n"
     "      --judge WHAT       instructions or speed\n"
-    "  -f, --format FORMAT    of stdout: text, markdown or json\n"
-    "  -o, --output FILE      also write it to FILE.txt, .md or .json\n" STEADY_HELP
+    "  -f, --format FORMAT    of stdout: text, markdown, html or json\n"
+    "  -o, --output FILE      also write it to FILE.txt, .md, .html or .json\n" STEADY_HELP
     "  It takes the options of `pmc run` too, but prefers the simulator.\n"
     "\n"
     "Examples:\n"
