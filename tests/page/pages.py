@@ -119,6 +119,22 @@ class Pages(unittest.TestCase):
         self.assertIn("from samples", self.text(".card"))
         self.assertIn("sampled", self.texts("#hottest-code th")[1])
 
+    def test_stored_reports(self) -> None:
+        for name in ("baseline", "benchmarks", "run", "report"):
+            path = str(support.HERE.parent / f"formats/v1/{name}.json")
+            self.open("report", path)
+            rows = self.rows("benchmarks" if name == "benchmarks" else "regions")
+            self.assertEqual(len(rows), len(support.loaded(path)["regions"]))
+
+    def test_threads(self) -> None:
+        threads = [{"name": name, "thread": i + 1, "tid": i + 1,
+                    "regions": [region(["a"], time=value(total))]}
+                   for i, (name, total) in enumerate([("main", 30), ("worker", 70)])]
+        report = samples.report([region(["a"], time=value(100))], threads=threads)
+        self.open("report", saved(report))
+        self.find("nav select").send_keys(Keys.END)
+        self.assertEqual(self.column("regions", 2), ["70 ns"])
+
     def test_sorting_searching_and_folding(self) -> None:
         self.open("report", saved(samples.of_statuses()))
         self.find("#regions th button", "cycles").click()
@@ -214,6 +230,7 @@ class Pages(unittest.TestCase):
         self.open("report", saved(samples.report(
             [region([f"r{i}"], instructions=value(i)) for i in range(10000)])))
         self.assertEqual(self.column("regions"), [f"r{i}" for i in range(9999, 9899, -1)])
+        self.assertIn("(9,999 narrow): 49,995,000 (100.0%)", self.frames())
         self.find("#regions button", "Show more").click()
         self.assertEqual(len(self.rows("regions")), 600)
         self.find("#regions input").send_keys("r1234")

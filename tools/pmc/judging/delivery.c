@@ -16,9 +16,18 @@ enum document {
     DOCUMENTS
 };
 
+static void write_verdict_extras(struct pmci_sink *sink, const void *content)
+{
+    const struct verdict *verdict = content;
+
+    pmci_put(sink, verdict->is_of_one_run ? "{\"one_run\": true, " : "{");
+    put_own_origin(sink);
+    pmci_put(sink, "}");
+}
+
 static void write_verdict_page(struct pmci_sink *sink, const void *verdict)
 {
-    write_page(sink, write_verdict_json, write_own_origin, verdict);
+    write_page(sink, write_verdict_json, write_verdict_extras, verdict);
 }
 
 static void write_history_page(struct pmci_sink *sink, const void *history)

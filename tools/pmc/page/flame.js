@@ -54,6 +54,19 @@ function setWidths(frame) {
 }
 
 /**
+ * Stands for those that are too narrow to draw, so that their room is not taken for the parent's.
+ * @param {Frame} parent
+ * @param {Frame[]} frames
+ * @returns {Frame}
+ */
+function frameOfNarrow(parent, frames) {
+  return {...newFrame(`(${grouped(frames.length)} narrow)`, 'rest'), parent,
+          count: sum(frames.map(frame => frame.count)),
+          width: frames.reduce((width, frame) => width + frame.width, 0),
+          isEstimate: frames.some(frame => frame.isEstimate)};
+}
+
+/**
  * The same name has the same colour everywhere.
  * @param {Frame} frame
  */
@@ -156,11 +169,13 @@ class Flame {
    */
   placeAll(frame, depth, left) {
     const least = NARROWEST_FRAME * this.zoomed.width;
-    const children = Array.from(frame.children.values()).filter(child => child.width >= least);
+    const all = Array.from(frame.children.values()).sort((a, b) => b.width - a.width);
+    const rest = frameOfNarrow(frame, all.filter(child => child.width > 0 && child.width < least));
+    const children = [...all, rest].filter(child => child.width >= least);
     let deepest = depth;
 
     this.place(frame, depth, left, frame.width / this.zoomed.width);
-    for (const child of children.sort((a, b) => b.width - a.width)) {
+    for (const child of children) {
       deepest = Math.max(deepest, this.placeAll(child, depth + 1, left));
       left += child.width / this.zoomed.width;
     }

@@ -98,16 +98,21 @@ static void put_own_command(struct pmci_sink *sink)
         fclose(stream);
 }
 
-void write_own_origin(struct pmci_sink *sink, const void *content)
+void put_own_origin(struct pmci_sink *sink)
 {
     struct utsname system;
     char date[32];
 
-    (void)content;
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&start_time));
-    pmci_put(sink, "{");
     put_own_command(sink);
     pmci_json_text(sink, ", ", "host", uname(&system) == 0 ? system.nodename : NULL);
     pmci_json_text(sink, ", ", "date", date);
+}
+
+void write_own_origin(struct pmci_sink *sink, const void *content)
+{
+    (void)content;
+    pmci_put(sink, "{");
+    put_own_origin(sink);
     pmci_put(sink, "}");
 }

@@ -14,6 +14,7 @@ void write_page(struct pmci_sink *sink, pmci_writer *write_document, pmci_writer
 /* Extras for a document that does not say where it comes from: pmc's own command line, the host and
  * the date. It takes no content. */
 void write_own_origin(struct pmci_sink *sink, const void *content);
+void put_own_origin(struct pmci_sink *sink); /* its keys alone */
 
 /* ---- made by Embed.cmake; a hash is SHA-256 in base 64 ---- */
 

@@ -157,10 +157,12 @@ function banner(text, result) {
 
 /**
  * @param {Verdict} verdict
- * @param {Origin} origin
+ * @param {Origin & {one_run?: boolean}} origin a run that is saved is judged against itself
  * @returns {Page}
  */
 function verdictPage(verdict, origin) {
+  if (origin.one_run)
+    verdict.findings.forEach(finding => finding.old = null);
   const failures = verdict.findings.filter(({result}) => result !== 'pass' && result !== 'shown');
   const explained = failures.slice(0, MOST_EXPLAINED);
 
