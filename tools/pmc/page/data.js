@@ -46,7 +46,11 @@ function dataPart(view) {
   const datumOf = group => data[group.first.datum || 0];
   const methods = Object.entries(view.report.sampling ? view.report.sampling.events : {});
   const fetcher = methods.filter(([, method]) => method.fetches).map(([name]) => name).join();
+  const events = view.report.events.filter(
+    (_, column) => lines.kept.some(entry => entry.datum !== undefined && entry.counts[column]));
 
+  if (!events.includes(view.event))
+    return [note(`No count of ${view.event.name} is laid on data.`)];
   return [table({
     label: 'data', firstRows: 10, sortBy: 0,
     rows: hottest(view, groupsOf(lines.kept, entry => entry.datum)),
@@ -55,7 +59,7 @@ function dataPart(view) {
     ).join(' '),
     details: group => datumDetails(view, group, datumOf(group)),
     columns: [
-      ...countColumns(view),
+      ...countColumns(view, events),
       {title: 'used', tag: 'of fetched', key: usedShare,
        hint: `the share of the bytes that ${fetcher} fetched that were then used`,
        cell: group => usedShare(group) === null ? '' : percent(Number(usedShare(group)))},

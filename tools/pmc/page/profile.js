@@ -148,13 +148,14 @@ function shareIn({profile, column}, counts) {
 
 /**
  * @param {ProfileView} view
+ * @param {ReportEvent[]} events
  * @returns {Column<Group>[]}
  */
-function countColumns(view) {
+function countColumns(view, events) {
   return [
     {title: 'share', tag: elided(view.event.name), key: group => group.counts[view.column],
      cell: group => shareCell(shareIn(view, group.counts))},
-    ...sampledEvents(view).map(event => {
+    ...events.map(event => {
       const column = view.report.events.indexOf(event);
 
       return /** @type {Column<Group>} */ ({
@@ -304,6 +305,6 @@ function placesPart(view) {
     details: group => placeDetails(view, group),
     tools: [grouping, flagBox(view, 'showsInnermost', 'Innermost lines'),
             flagBox(view, 'showsFullNames', 'Whole names')],
-    columns: [...countColumns(view), ...names[view.grouping]],
+    columns: [...countColumns(view, sampledEvents(view)), ...names[view.grouping]],
   }), leftOutNote(view, lines, 'place')];
 }
