@@ -183,19 +183,21 @@ static void start_entry(const struct digest *digest, size_t before, size_t regio
     pmci_json_number(digest->sink, "region", region);
 }
 
-static void put_rest(const struct digest *digest, const struct entry *rest, size_t count)
+static void put_rest(const struct digest *digest, struct entries entries, size_t kept)
 {
     size_t regions = digest->results->report.sections->size;
     uint64_t **sums = NEW(uint64_t *, regions);
     size_t written = 0;
 
-    for (const struct entry *entry = rest; entry < rest + count; entry++) {
+    for (size_t at = kept; at < entries.count; at++) {
+        const struct entry *entry = &entries.list[at];
+
         if (!sums[entry->region])
             sums[entry->region] = NEW(uint64_t, digest->events);
         for (unsigned i = 0; i < digest->events; i++)
             sums[entry->region][i] += entry->counts[i];
     }
-    pmci_json_number(digest->sink, "left_out", count);
+    pmci_json_number(digest->sink, "left_out", entries.count - kept);
     pmci_put(digest->sink, ", \"rest\": [");
     for (size_t region = 0; region < regions; region++) {
         if (sums[region]) {
@@ -230,7 +232,7 @@ static void put_list(struct digest *digest, const char *key, place_comparison *c
         pmci_put(digest->sink, "}");
     }
     pmci_put(digest->sink, "]");
-    put_rest(digest, entries.count ? &entries.list[kept] : NULL, entries.count - kept);
+    put_rest(digest, entries, kept);
     pmci_put(digest->sink, "}");
     for (size_t i = 0; i < entries.count; i++)
         free(entries.list[i].counts);
