@@ -101,6 +101,13 @@ class Extensions(unittest.TestCase):
                        "sh", "-c", "echo started >&2")
             self.assertRegex(done.stderr, r"(?s)no format for \.pdf.*started")
 
+    def test_programs_point_to_the_command(self) -> None:
+        benchmarks = str(support.BUILD / "tests/benchmarks")
+        for path, has_notice in [("y.HTML", True), ("y.pb.gz", True), ("y.json", False)]:
+            for command in (["env", f"PMC_OUTPUT={path}", benchmarks, "--list"],
+                            [benchmarks, "--output", path, "--list"]):
+                self.assertEqual("`pmc report -o`" in run(*command).stderr, has_notice, command)
+
 
 if not shutil.which("go"):
     support.skip_all("go is missing")

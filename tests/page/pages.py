@@ -126,14 +126,15 @@ class Pages(unittest.TestCase):
             rows = self.rows("benchmarks" if name == "benchmarks" else "regions")
             self.assertEqual(len(rows), len(support.loaded(path)["regions"]))
 
-    def test_threads(self) -> None:
+    def test_threads_and_short_regions(self) -> None:
         threads = [{"name": name, "thread": i + 1, "tid": i + 1,
-                    "regions": [region(["a"], time=value(total))]}
-                   for i, (name, total) in enumerate([("main", 30), ("worker", 70)])]
-        report = samples.report([region(["a"], time=value(100))], threads=threads)
+                    "regions": [region(["a"], 2, time=value(total))]}
+                   for i, (name, total) in enumerate([("main", 300), ("worker", 70)])]
+        report = samples.report([region(["a"], 2, time=value(370))], threads=threads)
         self.open("report", saved(report))
+        self.assertEqual(self.rows("regions")[0][:3], ["a", "2", "370 ns"])
         self.find("nav select").send_keys(Keys.END)
-        self.assertEqual(self.column("regions", 2), ["70 ns"])
+        self.assertEqual(self.rows("regions")[0][:3], ["atoo short", "2", "70 ns"])
 
     def test_sorting_searching_and_folding(self) -> None:
         self.open("report", saved(samples.of_statuses()))

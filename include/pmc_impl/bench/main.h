@@ -343,6 +343,7 @@ int main(int argc, char **argv)
         return pmci_runner_refuse(NULL, "see --help", PMCI_EXIT_USAGE);
     if (command->helps)
         return printf("Usage: %s [OPTION]...\n%s", argv[0], pmci_bench_help) < 0;
+    pmci_notice_lacking_format(command->format < 0 ? command->output : NULL);
     pmci_runner_take_command_settings();
     pmci_take_pause = pmci_batch_take_pause;
     pmci_pin_thread();

@@ -61,6 +61,16 @@ static PMCI_NOINLINE void pmci_notice(const char *subject, const char *message)
     pmci_sink_flush(&sink);
 }
 
+/* `path` may be NULL. */
+static PMCI_COLD void pmci_notice_lacking_format(const char *path)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+
+    if (dot && (pmci_equal_ignoring_case(dot, ".html") || pmci_equal_ignoring_case(dot, ".gz") ||
+                pmci_equal_ignoring_case(dot, ".folded")))
+        pmci_notice(path, "this gets the table; save .json, and convert it with `pmc report -o`");
+}
+
 static void pmci_settings_note_mistake(const char *mistake)
 {
     pmci_settings.mistakes[pmci_settings.mistake_count++] = mistake;
@@ -176,6 +186,7 @@ static PMCI_COLD void pmci_settings_take(const struct pmc_config *config)
         pmci_settings.details = pmci_setting_is_on("PMC_DETAILS", 0, PMCI_BAD_DETAILS);
     if (output && !pmci_settings.destination.pattern[0])
         pmci_destination_set(&pmci_settings.destination, output);
+    pmci_notice_lacking_format(output);
 }
 
 /* Returns 0 if they were fixed already. `config` may be NULL. The caller's signal handlers must be

@@ -11,6 +11,7 @@
 
 const PROCESS = '(process)';
 const OUTSIDE = '(outside regions)';
+const SHORTEST_CALL_NS = 100;
 
 /**
  * @param {Region[]} regions
@@ -99,6 +100,35 @@ function metricCell(region, metric) {
 }
 
 /**
+ * Whether pmc's overhead or the clock's step is too much of its cost, by the rule of the table.
+ * @param {View} view
+ * @param {Region} region
+ */
+function isTooShort({report}, region) {
+  return report.events.some(event => {
+    const {total, overhead} = region.events[event.name];
+    const isTime = event.unit === 'ns';
+
+    if (total === null || !(isTime || /^(cpu-cycles|cycles|instructions)(:|$)/i.test(event.name)))
+      return false;
+    return (isTime && Number(total) < SHORTEST_CALL_NS * Number(region.calls)) ||
+           Number(overhead) > Number(total) / (event.overhead_subtracted ? 1 : 4);
+  });
+}
+
+/**
+ * @param {View} view
+ * @param {Branch} branch
+ */
+function regionLabel(view, {name, path, region}) {
+  return html('span', {class: 'pair'}, [
+    nameLabel(name, path),
+    region && isTooShort(view, region) &&
+    span('pill warning', 'too short', "to judge, beside pmc's own overhead or the clock's step"),
+    region && region.other_threads && span('pill', `other threads ${region.other_threads}`)]);
+}
+
+/**
  * @param {ReportEvent} event
  * @param {string} title
  */
@@ -159,8 +189,6 @@ function regionDetails(view, region) {
   const {events} = view.report;
   const remarks = events.flatMap(event => remarksOn(event, region.events[event.name]));
 
-  if (region.other_threads)
-    remarks.push(`What other threads did under it is ${region.other_threads}.`);
   return [
     html('p', {class: 'whole'}, [region.path.join('/')]),
     plainTable(['event', ...fields.map(field => field.replace('999', '99.9'))], events.map(
@@ -185,7 +213,7 @@ function regionsPart(view) {
                                         : [note(`${path} has no figures of its own.`)],
     sortBy: counted.includes(event) ? 2 + counted.indexOf(event) : undefined,
     columns: [
-      {title: 'region', kind: 'text wide', cell: ({name, path}) => nameLabel(name, path),
+      {title: 'region', kind: 'text wide', cell: branch => regionLabel(view, branch),
        key: branch => branch.name},
       {title: 'calls', cell: ({region}) => region && grouped(region.calls),
        key: ({region}) => region && BigInt(region.calls)},
