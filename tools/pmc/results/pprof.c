@@ -67,6 +67,7 @@ struct pprof {
     z_stream gzip;
     struct numbering strings;
     struct items functions, locations;
+    void *frames; /* items with the id of their location, for tsearch() */
     const char *default_type;
     unsigned events[PMC_MAX_EVENTS]; /* that have figures */
     unsigned event_count;
@@ -212,7 +213,7 @@ static uint64_t location_id(struct pprof *pprof, uint64_t function, uint64_t lin
     return item.id;
 }
 
-static uint64_t frame_id(struct pprof *pprof, struct frame frame)
+static uint64_t frame_location(struct pprof *pprof, struct frame frame)
 {
     const char *name = pprof->options.shows_full_names ? frame.function : shortened(frame.function);
     unsigned long line;
@@ -220,6 +221,17 @@ static uint64_t frame_id(struct pprof *pprof, struct frame frame)
     const char *file = length ? interned(checked(strndup(frame.line, length))) : NULL;
 
     return location_id(pprof, function_id(pprof, name, frame.function, file), line);
+}
+
+/* A frame's texts are interned, and the same frame is in many stacks. */
+static uint64_t frame_id(struct pprof *pprof, struct frame frame)
+{
+    struct item key = {.key = {(uintptr_t)frame.function, (uintptr_t)frame.line}};
+    struct item *known = kept_like(&key, sizeof key, &pprof->frames, by_key);
+
+    if (!known->id)
+        known->id = frame_location(pprof, frame);
+    return known->id;
 }
 
 static bool is_outside(const struct region *region)
