@@ -19,7 +19,7 @@ scripts/lint-layers.sh
 sources '*.py' | xargs /usr/bin/python3 -m flake8 --max-line-length 100
 tsc --project tools/pmc/page
 # Debian's eslint has its modules where only Debian's own Node looks.
-NODE_PATH=/usr/share/nodejs eslint tools/pmc/page
+NODE_PATH=/usr/share/nodejs eslint --format unix tools/pmc/page
 sources '*.rs' | xargs rustfmt --check
 sources '*.rs' | xargs -n1 clippy-driver --edition 2021 -D warnings --emit metadata --out-dir build/lint
 
