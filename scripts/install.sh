@@ -7,7 +7,7 @@ packages=(gcc libc6-dev make cmake pkg-config zlib1g-dev libjansson-dev libhwloc
 case ${1:-} in
 demo) ;;
 ci) packages+=(git jq) ;;
-quick) packages+=(libcriterion-dev) ;;
+quick) packages+=(libcriterion-dev jq) ;;
 tests)
     packages+=(g++ clang clang-format clang-tidy shellcheck libcriterion-dev
         libclang-rt-dev libpapi-dev locales musl-tools cpio qemu-system-arm qemu-user

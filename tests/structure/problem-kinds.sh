@@ -11,6 +11,6 @@ sed -nE 's/^ *ROW\(PMCI_[A-Z_]+, "([a-z-]+)", ([A-Z_]+)\).*/\1 \2/p' \
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 sed -nE '/^## Problems/,/^## /s/^\| `([a-z-]+)` \|.*\| ([a-z ]+) \|$/\1 \2/p' docs/reports.md |
     diff "$work/table" - || fail "docs/reports.md differs from the table"
-sed -n '/"kind": {/,/]/p' docs/report.schema.json | sed 1d | grep -oE '[a-z-]+' |
+jq -r '.["$defs"].problem.properties.kind.anyOf[1].enum[]' docs/report.schema.json |
     diff <(cut -d' ' -f1 "$work/table") - || fail "the schema differs from the table"
 echo "problem kinds: $(wc -l <"$work/table") listed alike"
