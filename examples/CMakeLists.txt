@@ -12,7 +12,7 @@ if(TARGET pmc_with_criterion)
     target_link_libraries(budget PRIVATE pmc::pmc pmc_with_criterion)
 endif()
 
-foreach(name matrix particles search)
+foreach(name matrix particles search sharing)
     add_executable(${name} ${name}.c)
     target_link_libraries(${name} PRIVATE pmc::pmc)
 endforeach()

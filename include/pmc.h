@@ -40,6 +40,7 @@
 #include <stdio.h>
 
 #include "pmc_inline/compiler.h"
+#include "pmc_inline/keep.h"
 
 #define PMC_VERSION "0.1.0"
 
@@ -73,14 +74,17 @@ enum pmc_status {
 /* A declaration. The region ends with the enclosing block. */
 #define PMC_SCOPE(name) PMCI_SCOPE(name)
 
-/* Makes the optimiser compute a value that nothing else uses. For a bit-field, write +field. */
-#define PMC_KEEP(value) PMCI_KEEP(value)
+/* The same, named after the enclosing function; in C++, with its class and its parameters. */
+#define PMC_SCOPE_FUNCTION() PMCI_SCOPE_FUNCTION()
+
+/* Makes the optimiser compute a value that nothing else uses. It may be of any type. */
+#define PMC_KEEP(...) PMCI_KEEP((__VA_ARGS__))
 
 /* Makes it forget what a variable holds, so that work on that is not moved out of a loop. */
-#define PMC_OPAQUE(variable) PMCI_OPAQUE(variable)
+#define PMC_OPAQUE(...) PMCI_OPAQUE((__VA_ARGS__))
 
 /* Makes it finish its stores to all memory that PMC_KEEP has been given a pointer to. */
-#define PMC_CLOBBER() PMCI_KEEP(0)
+#define PMC_CLOBBER() PMCI_CLOBBER()
 
 /* For names known only at run time. The name is copied. Several times slower than the macros. */
 PMCI_API void pmc_region_begin(const char *name);
@@ -297,9 +301,9 @@ PMCI_API int pmc_overflow_stop(struct pmc_overflow *overflow);
  *         free(numbers);
  *     }
  *
- * That file gets a main(); see its --help. Only the loop's body is counted, on its own thread, and
- * each turn of it is one operation. With -DPMC_HWLOC and -lhwloc the thread is pinned. This section
- * needs Linux, and does not exist under PMC_DISABLE.
+ * That file gets a main(); see its --help. Only the loop's body is counted, on the threads that run
+ * it, and each turn of it is one operation. With -DPMC_HWLOC and -lhwloc those are pinned. But for
+ * pmc_cache_size(), this section needs Linux, and does not exist under PMC_DISABLE.
  */
 enum pmc_cache {
     PMC_WARM,
@@ -308,13 +312,21 @@ enum pmc_cache {
     PMC_LLC
 };
 
-/* What a benchmark's body has as `bench`. It may set all but `size`, before its loop. */
+/* In bytes, for data; the simulator's when it is simulated. 0 if it is not known. */
+PMCI_API size_t pmc_cache_size(enum pmc_cache level);
+
+/* What a benchmark's body has as `bench`. */
 struct pmc_bench {
-    size_t size;
+    size_t size; /* its first parameter */
+    /* The body may set these five, before its loop. */
     uint64_t items, bytes; /* in one operation */
     enum pmc_cache cold;   /* evict this level and those inside it before each operation */
     const void *flush;     /* or take just this buffer out of all levels */
     size_t flush_size;
+    uint64_t parameters[4];
+    unsigned thread, threads; /* from 0, and their number; each runs the whole body */
+    void *fixture;            /* what its set_up() returned */
+    void *data;               /* from its options */
 };
 
 /* Each is followed by the body. The sizes are evaluated at run time. */
@@ -325,9 +337,52 @@ struct pmc_bench {
 /* Followed by a statement, like `for`. A body has one, and lets it run to its end. */
 #define PMC_LOOP(bench) PMCI_LOOP(bench)
 
+/* At most 256 numbers, which these two expressions make. The fields are private. */
+struct pmc_values {
+    struct {
+        size_t count;
+        uint64_t list[256];
+    } pmci;
+};
+
+#define PMC_VALUES(...) PMCI_VALUES(__VA_ARGS__)
+#define PMC_RANGE(first, last, factor) PMCI_RANGE(first, last, factor)
+
+/* It is set up before the first benchmark that has it, and torn down after the last. */
+struct pmc_fixture {
+    void *(*set_up)(void);          /* NULL means that it failed */
+    void (*tear_down)(void *state); /* may be NULL */
+};
+
+/* Zero means the default. The benchmark runs for each combination of its parameters and threads. */
+struct pmc_bench_options {
+    struct pmc_values parameters[4];
+    struct pmc_values threads;
+    const char *baseline; /* the name of the benchmark to compare it with */
+    const struct pmc_fixture *fixture;
+    void *data;
+};
+
+/* PMC_BENCH with options, as designated initialisers; C++ wants them in their order:
+ *
+ *     PMC_BENCH_WITH(radix_sort, .parameters = {PMC_VALUES(100, 10000)}, .baseline = "qsort")
+ */
+#define PMC_BENCH_WITH(name, ...) PMCI_BENCH_WITH(name, __VA_ARGS__)
+
+/* Followed by a block, which main() runs first, to add benchmarks. `id` is any identifier. */
+#define PMC_BENCHMARKS(id) PMCI_BENCHMARKS(id)
+
 #if PMCI_ENABLED
-/* In bytes, for data; the simulator's when it is simulated. 0 if it is not known. */
-PMCI_API size_t pmc_cache_size(enum pmc_cache level);
+/* For that block. It copies the name and the options, which may be NULL. In C++ those may be left
+ * out, and the body may be a lambda, which takes the place of `data`. */
+PMCI_INLINE void pmc_bench_add(const char *name, void (*body)(struct pmc_bench *bench),
+                               const struct pmc_bench_options *options);
+
+/* Figures of the benchmark's own, at most 8. The first is for before the loop, and reports by how
+ * much the variable grows in one operation. The second reports a value as it is. */
+PMCI_API void pmc_bench_counter(struct pmc_bench *bench, const char *name,
+                                const uint64_t *variable);
+PMCI_API void pmc_bench_value(struct pmc_bench *bench, const char *name, double value);
 
 #include "pmc_inline/bench.h"
 #include "pmc_inline/library.h"

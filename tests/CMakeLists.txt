@@ -234,7 +234,9 @@ add_test(NAME overflow COMMAND test-overflow ${verbose})
 
 add_program(benchmarks-slower bench-main bench/program.c)
 target_compile_definitions(benchmarks-slower PRIVATE EXTRA_TURNS=2)
-add_suite(test-bench bench/runner.c)
+add_program(features bench-main bench/features.c)
+add_suite(test-bench bench/runner.c bench/truth.c)
+add_test(NAME keep COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bench/keep.sh)
 add_test(NAME bench COMMAND test-bench ${verbose})
 
 # What `scripts/test.sh quick` builds. It runs the tests with the label `quick`.

@@ -66,21 +66,4 @@
 #define PMCI_END_C_STYLE
 #endif
 
-/* The clobber also keeps the stores to whatever a pointer points at. */
-#ifdef __GNUC__
-#define PMCI_KEEP(value) __asm__ __volatile__("" : : "g"(value) : "memory")
-#define PMCI_OPAQUE(variable) __asm__ __volatile__("" : "+g"(variable))
-#else
-#define PMCI_OPAQUE(variable)                            \
-    do {                                                 \
-        volatile char *pmci_first = (char *)&(variable); \
-        *pmci_first = *pmci_first;                       \
-    } while (0)
-#define PMCI_KEEP(value)                    \
-    do {                                    \
-        volatile int pmci_kept = !!(value); \
-        (void)pmci_kept;                    \
-    } while (0)
-#endif
-
 #endif

@@ -60,13 +60,17 @@ PMCI_INLINE pmci_site *pmci_site_of()
 }
 }
 
-/* The empty strings make anything but a literal a syntax error. */
+/* The local class has a __PRETTY_FUNCTION__ of its own. */
+#define PMCI_DECLARE_FUNCTION_NAME(id) \
+    static constexpr const char *pmci_function_##id = __extension__ __PRETTY_FUNCTION__;
+#define PMCI_FUNCTION_NAME(id) pmci_function_##id
+
 #define PMCI_DECLARE_SITE(id, function, name)                   \
     PMCI_NEEDS_REGIONS                                          \
     struct function##_##id {                                    \
         static constexpr PMCI_UNINSTRUMENTED const char *text() \
         {                                                       \
-            return "" name "";                                  \
+            return name;                                        \
         }                                                       \
     }
 #define PMCI_SITE(id, function) \
@@ -74,18 +78,20 @@ PMCI_INLINE pmci_site *pmci_site_of()
 
 #else
 
-#define PMCI_DECLARE_SITE(id, function, name)                                              \
-    PMCI_NEEDS_REGIONS                                                                     \
-    static struct pmci_site function##_##id                                                \
-        __attribute__((aligned(PMCI_ALIGNMENT_OF_##function))) = {function, PMCI_NEW_SITE, \
-                                                                  "" name ""}
+#define PMCI_DECLARE_SITE(id, function, name) \
+    PMCI_NEEDS_REGIONS                        \
+    static struct pmci_site function##_##id   \
+        __attribute__((aligned(PMCI_ALIGNMENT_OF_##function))) = {function, PMCI_NEW_SITE, name}
 #define PMCI_SITE(id, function) (&function##_##id)
+#define PMCI_DECLARE_FUNCTION_NAME(id)
+#define PMCI_FUNCTION_NAME(id) __func__
 
 #endif
 
+/* The empty strings make anything but a literal a syntax error. */
 #define PMCI_CALL_SITE(function, name)                              \
     do {                                                            \
-        PMCI_DECLARE_SITE(here, function, name);                    \
+        PMCI_DECLARE_SITE(here, function, "" name "");              \
         PMCI_SITE(here, function)->call(PMCI_SITE(here, function)); \
     } while (0)
 
@@ -119,7 +125,10 @@ PMCI_INLINE void pmci_scope_leave(struct pmci_site *const *end)
 
 #endif
 
-#define PMCI_SCOPE(name) PMCI_SCOPE_EXPANDED(name, __COUNTER__)
+#define PMCI_SCOPE(name) PMCI_SCOPE_EXPANDED("" name "", __COUNTER__)
+#define PMCI_SCOPE_FUNCTION() PMCI_SCOPE_FUNCTION_EXPANDED(__COUNTER__)
+#define PMCI_SCOPE_FUNCTION_EXPANDED(id) \
+    PMCI_DECLARE_FUNCTION_NAME(id) PMCI_SCOPE_NUMBERED(PMCI_FUNCTION_NAME(id), id)
 #define PMCI_SCOPE_EXPANDED(name, id) PMCI_SCOPE_NUMBERED(name, id)
 #define PMCI_SCOPE_NUMBERED(name, id)                                                          \
     PMCI_DECLARE_SITE(id, pmci_begin, name);                                                   \

@@ -8,6 +8,7 @@
 
 #define PMCI_CALL_SITE(function, name) ((void)sizeof("" name ""))
 #define PMCI_SCOPE(name) ((void)sizeof("" name ""))
+#define PMCI_SCOPE_FUNCTION() ((void)0)
 
 #ifdef PMC_DISABLE
 #define PMCI_WHY_OFF "counters are unavailable: this file was compiled with PMC_DISABLE"
@@ -138,6 +139,12 @@ PMCI_API int pmc_counters_disable(struct pmc_counters *set)
 PMCI_API void pmc_counters_close(struct pmc_counters *set)
 {
     (void)set;
+}
+
+PMCI_API size_t pmc_cache_size(enum pmc_cache level)
+{
+    (void)level;
+    return 0;
 }
 
 PMCI_API int pmc_overflow_start(struct pmc_overflow *overflow)

@@ -1,24 +1,12 @@
 /* The benchmark runner, and the programs in bench/ and examples/ that are about caches. */
-#include "command/command.h"
+#include "bench.h"
 
 #define BENCH " '" BUILD_FOLDER "/tests/benchmarks' "
 #define SLOWER " '" BUILD_FOLDER "/tests/benchmarks-slower' "
-#define BUILT(path) " '" BUILD_FOLDER "/" path "' "
-#define SIMULATE PMC "run --pmu sim -o r.json "
 #define MISSES "-e l1d-misses,l2-misses,llc-misses"
 
 TestSuite(runner, .init = enter_scratch_folder, .fini = leave_scratch_folder);
 TestSuite(simulated, .init = require_simulator, .fini = leave_scratch_folder);
-
-static uint64_t operations_of(const char *path)
-{
-    return number_at(find_region(saved(), path), "operations");
-}
-
-static uint64_t per_operation(const char *path, const char *event)
-{
-    return (total_of(path, event) + operations_of(path) / 2) / operations_of(path);
-}
 
 Test(runner, lists_and_filters)
 {

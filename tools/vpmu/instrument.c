@@ -231,6 +231,13 @@ static void model_instruction(struct block *block)
         timing_add_instruction(address);
 }
 
+static void add_to_count(struct block *block, UInt index, IRExpr *amount)
+{
+    IRExpr *count = address_of(&counts[index]);
+
+    store(block, count, apply(block, Iop_Add64, load(block, count), amount));
+}
+
 static void begin_instruction(struct block *block, Addr address, UInt length)
 {
     struct instruction instruction = decode(address);
@@ -247,6 +254,8 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
     tl_assert(block->uncounted < LONGEST_RUN);
     block->run[block->uncounted] = address;
     block->uncounted += !instruction.repeats;
+    if (instruction.repeats)
+        add_to_count(block, HIDDEN_WORK, number(1));
     for (Addr line = address >> line_bits; line <= (address + length - 1) >> line_bits; line++) {
         if (chosen_events & NEEDS_L1I && line != block->last_line)
             trace_fetch(block, line);
@@ -259,9 +268,7 @@ static void begin_instruction(struct block *block, Addr address, UInt length)
 
 static void count_instructions(struct block *block, IRExpr *amount)
 {
-    IRExpr *count = address_of(&counts[PMCI_SIM_INSTRUCTIONS]);
-
-    store(block, count, apply(block, Iop_Add64, load(block, count), amount));
+    add_to_count(block, PMCI_SIM_INSTRUCTIONS, amount);
 }
 
 /* Brings the count and the trace up to date, before the block may be left for `target`. */

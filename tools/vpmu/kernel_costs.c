@@ -9,7 +9,8 @@
 enum {
     POPULATE = 0x8000, /* of mmap() */
     DONT_NEED = 4,     /* of madvise() */
-    SYSCALL_LENGTH = 2
+    SYSCALL_LENGTH = 2,
+    WORK_OF_A_CALL = 10000 /* it may sleep, or move much data */
 };
 
 /* Natively these do not enter the kernel. Valgrind leaves the program no vDSO. */
@@ -31,8 +32,10 @@ void kernel_costs_before(const struct call *call)
 
     if (call->number == CALL_CLONE3)
         return;
-    if (!is_for_the_vdso(call))
+    if (!is_for_the_vdso(call)) {
         count_for_caller(PMCI_SIM_SYSCALLS, 1, instruction);
+        counts[HIDDEN_WORK] += WORK_OF_A_CALL;
+    }
     timing_system_call(instruction, is_for_the_vdso(call));
 }
 

@@ -207,6 +207,9 @@ static Word answer(ThreadId thread, const UWord *arguments)
         core_flush(running_core, arguments[1], arguments[2]);
         trace_forget_lines();
         return 0;
+    case PMCI_SIM_WORK:
+        return (Word)(arguments[1] ? threads_instructions() - counts[PMCI_SIM_INSTRUCTIONS]
+                                   : counts[PMCI_SIM_INSTRUCTIONS] + counts[HIDDEN_WORK]);
     case REQUEST_CHARGE:
         return strings_add(arguments[1], arguments[2], arguments[3]);
     case REQUEST_SCRATCH:

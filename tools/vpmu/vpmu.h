@@ -95,6 +95,9 @@ static inline enum trace_kind kind_of(ULong entry)
 
 extern ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
 extern ULong *trace_end;
+/* The last of the counts is no event: it is the work that instructions do not show. */
+#define HIDDEN_WORK (COUNTERS - 1)
+
 extern ULong counts[COUNTERS]; /* the running thread's, as of the last trace_drain() */
 
 /* The line that each L1 set saw last. Another access to it changes nothing in any cache, so

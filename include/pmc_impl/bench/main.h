@@ -1,158 +1,21 @@
-/* The benchmark runner, compiled once under PMC_BENCH_MAIN: the list of benchmarks, and main(). */
+/* The benchmark runner, compiled once under PMC_BENCH_MAIN: the order of its jobs, and main(). */
 #ifndef PMCI_BENCH_MAIN_H
 #define PMCI_BENCH_MAIN_H
 
 #include "../format/write_google.h"
-#include "../process/api.h"
+#include "compare.h"
+#include "fixtures.h"
 #include "options.h"
-#include "report.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-static struct pmci_benchmark *pmci_benchmarks;
-
-void pmci_bench_register(struct pmci_benchmark *benchmark)
-{
-    struct pmci_benchmark **end = &pmci_benchmarks;
-
-    while (*end)
-        end = &(*end)->next;
-    *end = benchmark;
-}
-
-size_t pmci_bench_range(uint64_t *out, uint64_t first, uint64_t last, uint64_t factor)
-{
-    size_t count = 0;
-
-    if (first == 0 || first > last || factor < 2)
-        return 0;
-    while (first < last) {
-        out[count++] = first;
-        first = first > last / factor ? last : first * factor;
-    }
-    out[count] = last;
-    return count + 1;
-}
-
-size_t pmc_cache_size(enum pmc_cache level)
-{
-    return level >= PMC_L1 && level <= PMC_LLC ? (size_t)pmci_cache_size(level) : 0;
-}
-
-#ifdef __cplusplus
-}
-#endif
-
-enum {
-    PMCI_EXIT_FAILED = 1,
-    PMCI_EXIT_USAGE = 2
-};
-
-/* One benchmark at one size. The nodes are its path, for globs and for the simulator's profile. */
-struct pmci_job {
-    const struct pmci_benchmark *benchmark;
-    uint64_t size;
-    char size_text[24];
-    const char *name;
-    struct pmci_node outer, inner, *node;
-    struct pmci_job *next;
-};
+#include "run.h"
 
 static struct {
     struct pmci_bench_command command;
-    struct pmci_arena arena;
-    struct pmci_globs filter;
     const char *old_batches; /* from a gate, or NULL */
-    struct pmci_node root;
-    struct pmci_job *jobs, **end;
-    size_t job_count;
+    size_t job_count, jobs_started;
     struct pmci_passes passes;
-    struct pmci_case test;
     struct pmci_report report;
     struct pmci_section section;
 } pmci_runner;
-
-static int pmci_runner_refuse(const char *subject, const char *message, int status)
-{
-    pmci_settings.quiet = 0;
-    pmci_notice(subject, message);
-    return status;
-}
-
-/* Returns 0 if memory has run out. */
-static int pmci_runner_add_job(const struct pmci_benchmark *benchmark, uint64_t size)
-{
-    struct pmci_job *job = PMCI_TAKE(&pmci_runner.arena, struct pmci_job, 1);
-    const char *parts[2] = {benchmark->name, ""};
-    int is_chosen;
-
-    if (!job)
-        return 0;
-    job->benchmark = benchmark;
-    job->size = size;
-    job->outer.name = benchmark->name;
-    job->outer.parent = &pmci_runner.root;
-    job->inner.name = parts[1] = job->size_text;
-    job->inner.parent = &job->outer;
-    job->node = benchmark->sizes ? &job->inner : &job->outer;
-    (void)snprintf(job->size_text, sizeof job->size_text, "%llu", (unsigned long long)size);
-    job->name = pmci_fill_in(&pmci_runner.arena, benchmark->sizes ? "\1/\2" : "\1", parts);
-    is_chosen = pmci_globs_select(&pmci_runner.filter, pmci_node_path(NULL, benchmark->name));
-    is_chosen |= benchmark->sizes &&
-                 pmci_globs_select(&pmci_runner.filter, pmci_node_path(&job->outer, parts[1]));
-    for (const struct pmci_job *other = pmci_runner.jobs; job->name && other; other = other->next)
-        is_chosen &= other->benchmark != benchmark || other->size != size;
-    if (is_chosen) {
-        *pmci_runner.end = job;
-        pmci_runner.end = &job->next;
-        pmci_runner.job_count++;
-    }
-    return job->name != NULL;
-}
-
-static int pmci_runner_add_benchmark(const struct pmci_benchmark *benchmark)
-{
-    uint64_t sizes[PMCI_MAX_SIZES] = {0};
-    size_t count = benchmark->sizes ? benchmark->sizes(sizes) : 1;
-
-    for (const struct pmci_benchmark *other = benchmark->next; other; other = other->next) {
-        if (strcmp(other->name, benchmark->name) == 0)
-            return pmci_runner_refuse(other->name, "two benchmarks have this name; rename one",
-                                      PMCI_EXIT_FAILED);
-    }
-    if (count == 0 || count > PMCI_MAX_SIZES)
-        return pmci_runner_refuse(benchmark->name,
-                                  "it needs 1 to 256 sizes; a range needs 0 < first <= last, and a "
-                                  "factor of 2 or more",
-                                  PMCI_EXIT_FAILED);
-    for (size_t i = 0; i < count; i++) {
-        if (!pmci_runner_add_job(benchmark, sizes[i]))
-            return pmci_runner_refuse(NULL, "out of memory", PMCI_EXIT_FAILED);
-    }
-    return 0;
-}
-
-static int pmci_runner_choose_jobs(void)
-{
-    const char *filter = pmci_runner.command.filter;
-    int status = 0;
-
-    pmci_runner.end = &pmci_runner.jobs;
-    if (pmci_globs_parse(&pmci_runner.filter, filter ? filter : "") < 0)
-        return pmci_runner_refuse("--filter", "it is too long; use wider globs", PMCI_EXIT_USAGE);
-    for (const struct pmci_benchmark *each = pmci_benchmarks; each && !status; each = each->next)
-        status = pmci_runner_add_benchmark(each);
-    for (unsigned i = 0; !status && i < pmci_runner.filter.size; i++) {
-        if (!pmci_runner.filter.matched[i])
-            status = pmci_runner_refuse(pmci_runner.filter.list[i],
-                                        "this matches no benchmark; see --list", PMCI_EXIT_USAGE);
-    }
-    if (!status && !pmci_benchmarks)
-        return pmci_runner_refuse(NULL, "this program has no PMC_BENCH", PMCI_EXIT_FAILED);
-    return status;
-}
 
 /* One notice for each reason. */
 static void pmci_runner_announce_events(void)
@@ -170,7 +33,7 @@ static void pmci_runner_announce_events(void)
         reason = pmci_name_events_alike(pmci_runner.passes.events, pmci_runner.passes.event_count,
                                         reasons, i, subject);
         pmci_notice(subject, reason);
-        pmci_bench_warn(&pmci_runner.report, &pmci_runner.arena, PMCI_UNAVAILABLE_EVENT, "\1: \2",
+        pmci_bench_warn(&pmci_runner.report, &pmci_jobs.arena, PMCI_UNAVAILABLE_EVENT, "\1: \2",
                         subject, reason);
         pmci_runner.report.problems[pmci_runner.report.problem_count - 1].announced = 1;
     }
@@ -187,12 +50,11 @@ static int pmci_runner_open_events(void)
 
     if (check.error)
         return pmci_runner_refuse(NULL, check.message, PMCI_EXIT_USAGE);
-    pmci_runner.report.problems = PMCI_TAKE(&pmci_runner.arena, struct pmci_report_problem,
-                                            pmci_runner.job_count + PMC_MAX_EVENTS);
-    pmci_runner.section.rows =
-        PMCI_TAKE(&pmci_runner.arena, struct pmci_row, 2 * pmci_runner.job_count);
-    if (!pmci_runner.report.problems || !pmci_runner.section.rows ||
-        !pmci_passes_open(passes, &pmci_runner.arena))
+    for (const struct pmci_job *job = pmci_jobs.first; job; job = job->next)
+        pmci_runner.job_count++;
+    pmci_runner.report.problems =
+        PMCI_JOBS_TAKE(struct pmci_report_problem, 2 * pmci_runner.job_count + PMC_MAX_EVENTS);
+    if (!pmci_passes_plan(passes, &pmci_jobs.arena))
         return pmci_runner_refuse(NULL, "out of memory", PMCI_EXIT_FAILED);
     pmci_runner_announce_events();
     for (unsigned i = 0; i < passes->event_count; i++) {
@@ -203,23 +65,43 @@ static int pmci_runner_open_events(void)
                               PMCI_EXIT_FAILED);
 }
 
-/* A benchmark with sizes has a row of its own, with no figures, above theirs. */
-static struct pmci_row *pmci_runner_add_row(const struct pmci_job *job)
+/* The steps of its path get rows with no figures, unless the last row has those steps too. */
+static struct pmci_row *pmci_runner_add_row(const struct pmci_node *node, int is_step)
 {
     struct pmci_section *section = &pmci_runner.section;
     const struct pmci_row *parent =
-        section->size ? pmci_row_at_depth(&section->rows[section->size - 1], 0) : NULL;
-    struct pmci_row *row;
+        node->parent->parent ? pmci_runner_add_row(node->parent, 1) : NULL;
+    unsigned depth = parent ? parent->depth + 1 : 0;
+    struct pmci_row *row = &section->rows[section->size];
+    const struct pmci_row *before = section->size ? pmci_row_at_depth(row - 1, depth) : NULL;
 
-    if (job->benchmark->sizes && (!parent || parent->name != job->outer.name)) {
-        section->rows[section->size].name = job->outer.name;
-        parent = &section->rows[section->size++];
-    }
-    row = &section->rows[section->size++];
-    row->name = job->node->name;
-    row->parent = job->benchmark->sizes ? parent : NULL;
-    row->depth = row->parent != NULL;
+    if (is_step && before && before->parent == parent && strcmp(before->name, node->name) == 0)
+        return &section->rows[before - section->rows];
+    section->size++;
+    row->name = node->name;
+    row->parent = parent;
+    row->depth = depth;
     return row;
+}
+
+static void pmci_runner_lay_out(void)
+{
+    pmci_runner.section.rows =
+        PMCI_JOBS_TAKE(struct pmci_row, (PMCI_PARAMETERS + 2) * pmci_runner.job_count + 1);
+    for (struct pmci_job *job = pmci_jobs.first; job; job = job->next) {
+        struct pmci_row *row = job->row.stats ? pmci_runner_add_row(job->node, 0) : NULL;
+
+        pmci_job_compare(job, &pmci_runner.passes);
+        if (!row)
+            continue;
+        job->row.name = row->name;
+        job->row.parent = row->parent;
+        job->row.depth = row->depth;
+        *row = job->row;
+    }
+    pmci_runner.report.sections = &pmci_runner.section;
+    pmci_runner.report.section_count = 1;
+    pmci_bench_describe(&pmci_runner.report, &pmci_runner.passes, &pmci_jobs.arena);
 }
 
 /* 0 leaves the choice to the runner. */
@@ -230,53 +112,119 @@ static uint64_t pmci_runner_iterations_for(const struct pmci_job *job)
     for (const char *at = pmci_runner.old_batches; at && *at && !iterations; at += strlen(at) + 1) {
         if (!pmci_take_number(&at, 16, &iterations) || strcmp(at + 1, job->name) != 0)
             iterations = 0;
+        iterations /= job->bench.threads;
     }
     return pmci_min(iterations, PMCI_MOST_ITERATIONS);
 }
 
-static int pmci_runner_run_job(const struct pmci_job *job)
+static int pmci_runner_shows_progress(void)
 {
-    struct pmci_case *test = &pmci_runner.test;
-    const char *mistake;
-    struct pmci_row *row;
+    return !pmci_runner.command.options.is_gated && isatty(STDERR_FILENO);
+}
 
-    memset(test, 0, sizeof *test);
-    test->benchmark = job->benchmark;
+/* Runs it whole, or if it takes turns, sizes it. Returns the nanoseconds of one of those. */
+static uint64_t pmci_runner_start(struct pmci_job *job, int takes_turns, struct pmci_arena *arena)
+{
+    struct pmci_case *test = PMCI_TAKE(arena, struct pmci_case, 1);
+    uint64_t start;
+
+    if (pmci_runner_shows_progress())
+        (void)fprintf(stderr, "\033[K%zu of %zu: %s\r", ++pmci_runner.jobs_started,
+                      pmci_runner.job_count, job->name);
+    job->has_run = 1;
+    pmci_job_take_fixture(job);
+    if (test)
+        test->members = (struct pmci_member *)pmci_arena_take_aligned(
+            arena, job->bench.threads * sizeof *test->members, PMCI_CACHE_LINE);
+    if (!test || !test->members)
+        job->mistake = "out of memory";
+    if (job->mistake)
+        return 0;
+    job->test = test;
+    test->body = job->entry->body;
+    test->empty = job->entry->empty;
+    test->bench = job->bench;
     test->options = &pmci_runner.command.options;
     test->passes = &pmci_runner.passes;
+    test->node = &job->node;
     test->given_iterations = pmci_runner_iterations_for(job);
-    test->batch.is_outside_profile = 1;
-    pmci_show_to_simulator(&test->batch.is_outside_profile, &job->node,
-                           &test->batch.is_outside_profile);
-    mistake = pmci_case_run(test, job->size);
-    row = mistake ? NULL : pmci_runner_add_row(job);
-    if (row && pmci_case_fill_row(test, row, &pmci_runner.arena)) {
-        pmci_case_warn(test, row, job->name, &pmci_runner.report, &pmci_runner.arena);
-        return 0;
+    test->takes_turns = takes_turns;
+    start = pmci_sys_now();
+    job->mistake = pmci_case_run(test);
+    return pmci_at_least_zero(pmci_sys_now() - start - test->loop_ns) +
+           test->batch_ns * test->passes->count;
+}
+
+static int pmci_runner_finish(struct pmci_job *job)
+{
+    struct pmci_arena *arena = &pmci_jobs.arena;
+
+    pmci_job_return_fixture(job);
+    if (!job->mistake) {
+        pmci_job_note_turns(job, pmci_event_to_compare(&pmci_runner.passes));
+        if (!pmci_case_fill_facts(job->test, &job->facts, arena) ||
+            !pmci_case_fill_row(job->test, &job->row, arena))
+            job->mistake = "out of memory";
     }
-    pmci_bench_warn(&pmci_runner.report, &pmci_runner.arena, PMCI_BROKEN_BENCHMARK,
-                    "\1 was not measured: \2", job->name, mistake ? mistake : "out of memory");
-    return PMCI_EXIT_FAILED;
+    job->row.facts = &job->facts;
+    if (job->mistake)
+        pmci_bench_warn(&pmci_runner.report, arena, PMCI_BROKEN_BENCHMARK,
+                        "\1 was not measured: \2", job->name, job->mistake);
+    else
+        pmci_case_warn(job->test, &job->row, job->name, &pmci_runner.report, arena);
+    return job->mistake ? PMCI_EXIT_FAILED : 0;
+}
+
+/* Every other turn goes backwards, so that a drift favours none. */
+static void pmci_runner_take_turns(struct pmci_job **group, size_t size, uint64_t ns_of_turn)
+{
+    uint64_t affordable = pmci_runner.command.options.max_ns * size / pmci_max(ns_of_turn, 1);
+    uint64_t turns = pmci_max(pmci_min(affordable, PMCI_MOST_SAMPLES), PMCI_FEWEST_TURNS);
+
+    for (unsigned turn = 0; turn < turns; turn++) {
+        for (size_t i = 0; i < size; i++) {
+            struct pmci_job *job = group[turn % 2 ? size - 1 - i : i];
+
+            if (!job->mistake)
+                job->mistake = pmci_case_run(job->test);
+        }
+    }
+}
+
+/* A job, or where the clock matters, a baseline with all that are compared with it. */
+static int pmci_runner_run_group(struct pmci_job *first, struct pmci_job **group)
+{
+    const struct pmci_job *baseline = first->baseline ? first->baseline : first;
+    int takes_turns = baseline->is_baseline && !pmci_runner.command.options.is_steady;
+    struct pmci_arena arena;
+    uint64_t ns_of_turn = 0;
+    size_t size = 0;
+    int status = 0;
+
+    memset(&arena, 0, sizeof arena);
+    for (struct pmci_job *job = first; job; job = takes_turns ? job->next : NULL) {
+        if (job == first || job == baseline || job->baseline == baseline)
+            ns_of_turn += pmci_runner_start(group[size++] = job, takes_turns, &arena);
+    }
+    if (takes_turns)
+        pmci_runner_take_turns(group, size, ns_of_turn);
+    for (size_t i = 0; i < size; i++)
+        status |= pmci_runner_finish(group[i]);
+    pmci_arena_release(&arena);
+    return status;
 }
 
 static int pmci_runner_run_jobs(void)
 {
-    int shows_progress = isatty(STDERR_FILENO) && !pmci_runner.command.options.is_gated;
-    size_t done = 0;
+    struct pmci_job **group = PMCI_JOBS_TAKE(struct pmci_job *, pmci_runner.job_count + 1);
     int status = 0;
 
-    for (const struct pmci_job *job = pmci_runner.jobs; job; job = job->next) {
-        if (shows_progress)
-            (void)fprintf(stderr, "\033[K%zu of %zu: %s\r", ++done, pmci_runner.job_count,
-                          job->name);
-        status |= pmci_runner_run_job(job);
-    }
-    if (shows_progress)
+    for (struct pmci_job *job = pmci_jobs.first; job; job = job->next)
+        status |= job->has_run ? 0 : pmci_runner_run_group(job, group);
+    if (pmci_runner_shows_progress())
         (void)fputs("\033[K", stderr);
-    pmci_runner.report.sections = &pmci_runner.section;
-    pmci_runner.report.section_count = 1;
-    pmci_bench_describe(&pmci_runner.report, &pmci_runner.passes, &pmci_runner.arena);
-    return status;
+    pmci_runner_lay_out();
+    return status | pmci_jobs.status;
 }
 
 static void pmci_runner_write(struct pmci_sink *sink, const void *format)
@@ -318,7 +266,7 @@ static int pmci_runner_deliver(void)
 
 static void pmci_runner_take_command_settings(void)
 {
-    struct pmci_bench_options *options = &pmci_runner.command.options;
+    struct pmci_run_options *options = &pmci_runner.command.options;
     char path[PMCI_PATH_SIZE];
 
     options->is_gated = pmci_sys_variable(PMCI_GATE_VARIABLE) != NULL;
@@ -332,23 +280,31 @@ static void pmci_runner_take_command_settings(void)
     pmci_settings.quiet = 1;
 }
 
-int main(int argc, char **argv)
+/* Regions would be counted as the benchmarks' own work. One that was entered before main() has
+ * given the thread counters, which the runner needs, and the process figures, which are dropped. */
+static void pmci_runner_turn_regions_off(void)
+{
+    pmci_settings_fix(NULL);
+    pmci_settings.off = 1;
+    pmci_retire_own_thread(&pmci_switched_off);
+    pmci_board_set_reported(1);
+}
+
+static int pmci_runner_main(int argc, char **argv)
 {
     struct pmci_bench_command *command = &pmci_runner.command;
     int status;
 
-    pmci_settings_fix(NULL);
-    pmci_settings.off = 1; /* regions would be counted as the benchmarks' own work */
+    pmci_runner_turn_regions_off();
     if (!pmci_bench_parse(command, argc, argv))
         return pmci_runner_refuse(NULL, "see --help", PMCI_EXIT_USAGE);
     if (command->helps)
         return printf("Usage: %s [OPTION]...\n%s", argv[0], pmci_bench_help) < 0;
     pmci_notice_lacking_format(command->format < 0 ? command->output : NULL);
     pmci_runner_take_command_settings();
-    pmci_take_pause = pmci_batch_take_pause;
-    pmci_pin_thread();
-    status = pmci_runner_choose_jobs();
-    for (const struct pmci_job *job = pmci_runner.jobs; command->lists && job; job = job->next)
+    pmci_pin_first_thread();
+    status = pmci_jobs_choose(command->filter, command->baseline);
+    for (const struct pmci_job *job = pmci_jobs.first; command->lists && job; job = job->next)
         (void)puts(job->name);
     if (!status && !command->lists)
         status = pmci_runner_open_events();
@@ -356,6 +312,14 @@ int main(int argc, char **argv)
         return status;
     status = pmci_runner_run_jobs();
     return status | pmci_runner_deliver();
+}
+
+int main(int argc, char **argv)
+{
+    int status = pmci_runner_main(argc, argv);
+
+    pmci_jobs_release();
+    return status;
 }
 
 #endif

@@ -10,6 +10,7 @@ static const char pmci_bench_help[] =
     "\n"
     "  --list            print their names\n"
     "  --filter GLOBS    run only these: NAME, NAME/SIZE, or globs of them\n"
+    "  --baseline NAME   compare all the others with this one\n"
     "  --events LIST     what to count (PMC_EVENTS); more than fit are counted in several passes\n"
     "  --format FORMAT   table, json, csv, markdown, or google for Google Benchmark's JSON\n"
     "  --output FILE     save the report there (PMC_OUTPUT), and print the table\n"
@@ -25,9 +26,9 @@ enum {
 
 struct pmci_bench_command {
     int lists, helps;
-    const char *filter, *events, *output;
+    const char *filter, *baseline, *events, *output;
     int format; /* -1 if it is not given */
-    struct pmci_bench_options options;
+    struct pmci_run_options options;
 };
 
 static int pmci_word_index(const char *text, const char *const *words)
@@ -45,10 +46,12 @@ static const char *pmci_bench_take_option(struct pmci_bench_command *command, co
 {
     static const char *const formats[] = {"table", "json", "csv", "markdown", "google", NULL};
     static const char *const levels[] = {"l1", "l2", "llc", NULL};
-    struct pmci_bench_options *options = &command->options;
+    struct pmci_run_options *options = &command->options;
 
     if (strcmp(option, "--filter") == 0) {
         command->filter = value;
+    } else if (strcmp(option, "--baseline") == 0) {
+        command->baseline = value;
     } else if (strcmp(option, "--events") == 0) {
         command->events = value;
     } else if (strcmp(option, "--output") == 0) {

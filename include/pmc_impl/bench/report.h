@@ -89,12 +89,36 @@ static int pmci_case_fill_row(struct pmci_case *test, struct pmci_row *row,
             pmci_samples_add_up(&test->results[i], &stats[i]);
     }
     row->calls = test->samples;
-    row->operations = test->iterations * test->samples;
-    row->items = test->batch.bench.items;
-    row->bytes = test->batch.bench.bytes;
+    row->operations = test->iterations * test->samples * test->team.size;
+    row->items = test->members->batch.bench.items;
+    row->bytes = test->members->batch.bench.bytes;
     row->stats = stats;
     row->tallies = pmci_settings.reports_to_command ? tallies : NULL;
     return 1;
+}
+
+/* Returns 0 if memory has run out. */
+static int pmci_case_fill_facts(struct pmci_case *test, struct pmci_bench_facts *facts,
+                                struct pmci_arena *arena)
+{
+    const struct pmci_batch *batch = &test->members->batch;
+    struct pmci_samples *cpu = &test->results[test->passes->event_count];
+    int has_memory = 1;
+
+    facts->threads = test->team.size;
+    facts->has_cpu_ns = cpu->size > 0;
+    facts->cpu_ns =
+        (double)pmci_samples_summarise(cpu, 1).p50 / (double)(test->iterations * test->team.size);
+    for (; facts->figure_count < batch->figure_count; facts->figure_count++) {
+        const struct pmci_own_figure *from = &batch->figures[facts->figure_count];
+        struct pmci_bench_figure *to = &facts->figures[facts->figure_count];
+        double growth = (double)test->growths[facts->figure_count];
+
+        to->name = pmci_arena_copy(arena, from->name);
+        to->value = from->variable ? growth / (double)test->operations : from->value;
+        has_memory &= to->name != NULL;
+    }
+    return has_memory;
 }
 
 /* Instructions show for sure whether the body is empty. Time is only a hint, as a short body can
@@ -107,9 +131,10 @@ static int pmci_case_seems_empty(const struct pmci_case *test, const struct pmci
         const struct pmci_event *event = &test->passes->events[i];
 
         if (row->stats[i].samples && pmci_event_is_corrected(event))
-            return 2 * row->stats[i].total < 3 * row->operations;
+            return 2 * row->stats[i].total < row->operations;
         if (row->stats[i].samples && event->source == PMCI_CLOCK)
-            seems_empty = (double)row->stats[i].min < test->results[i].loop / 4;
+            seems_empty =
+                (double)row->stats[i].min < 1.25 * test->results[i].empty_loop * test->team.size;
     }
     return seems_empty;
 }
@@ -141,12 +166,52 @@ static void pmci_bench_warn(struct pmci_report *report, struct pmci_arena *arena
     pmci_report_add_problem(report, kind, pmci_fill_in(arena, pattern, parts), 1, 0);
 }
 
-/* Adds at most one problem. */
+/* The percentage of its time that it was on a CPU, if that is far from all; or else 100. */
+static unsigned pmci_case_share_on_cpu(const struct pmci_case *test, const struct pmci_row *row)
+{
+    const double least_gap_ns = 10000; /* in a batch; the two clocks are read apart */
+
+    for (unsigned i = 0; row->facts->has_cpu_ns && i < test->passes->event_count; i++) {
+        double ns = pmci_per_operation(row, i);
+        double gap = ns - row->facts->cpu_ns;
+
+        if (test->passes->events[i].source == PMCI_CLOCK && gap > ns / 10 &&
+            gap * (double)test->iterations > least_gap_ns)
+            return (unsigned)(100 * row->facts->cpu_ns / ns);
+    }
+    return 100;
+}
+
+/* Returns whether that explains a time that varies. */
+static int pmci_case_warn_of_other_work(const struct pmci_case *test, const struct pmci_row *row,
+                                        const char *name, struct pmci_report *report,
+                                        struct pmci_arena *arena)
+{
+    unsigned on_cpu = pmci_case_share_on_cpu(test, row);
+    char digits[24];
+
+    (void)snprintf(digits, sizeof digits, "%u", on_cpu);
+    if (test->team.size == 1 && test->effort.of_others > test->effort.own / 100)
+        pmci_bench_warn(report, arena, PMCI_OTHER_THREADS_WORKED,
+                        "other threads worked while \1 ran, and their work is not counted, but for "
+                        "the wall time that it waited; to count it, give it `threads` instead",
+                        name, "");
+    else if (on_cpu < 100)
+        pmci_bench_warn(report, arena, PMCI_OFF_CPU_BENCHMARK,
+                        "\1 had a CPU for only \2% of its time: it waits, or the machine is busy",
+                        name, digits);
+    return on_cpu < 100;
+}
+
+/* Adds at most two problems. */
 static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *row,
                            const char *name, struct pmci_report *report, struct pmci_arena *arena)
 {
     const char *unstable = pmci_case_unstable_event(test, row);
 
+    if (pmci_case_warn_of_other_work(test, row, name, report, arena) && unstable &&
+        pmci_same_name(unstable, "time"))
+        unstable = NULL;
     if (pmci_case_seems_empty(test, row))
         pmci_bench_warn(report, arena, PMCI_EMPTY_BENCHMARK,
                         "\1 costs about as much as an empty loop; if its work was optimised away, "
@@ -170,6 +235,8 @@ static void pmci_bench_describe(struct pmci_report *report, const struct pmci_pa
     pmci_describe_machine(report);
     pmci_describe_toolchain(report, arena);
     report->threads = 1;
+    for (int level = PMC_L1; level <= PMC_LLC; level++)
+        report->cache_sizes[level - PMC_L1] = pmci_cache_size((enum pmc_cache)level);
     report->event_count = passes->event_count;
     for (unsigned i = 0; i < passes->event_count; i++) {
         const struct pmci_event *event = &passes->events[i];

@@ -5,6 +5,7 @@
 
 #include "../events/check_list.h"
 #include "../events/schedule.h"
+#include "../sys/caches.h"
 #include "read.h"
 
 static int pmci_counters_refuse(struct pmc_counters *set, int error, const char *why)
@@ -192,6 +193,15 @@ int pmc_counters_enable(struct pmc_counters *set)
 int pmc_counters_disable(struct pmc_counters *set)
 {
     return pmci_counters_switch_own(set, 0);
+}
+
+PMCI_COLD size_t pmc_cache_size(enum pmc_cache level)
+{
+    int saved_errno = errno;
+    uint64_t size = level >= PMC_L1 && level <= PMC_LLC ? pmci_cache_size(level) : 0;
+
+    errno = saved_errno;
+    return (size_t)size;
 }
 
 void pmc_counters_close(struct pmc_counters *set)

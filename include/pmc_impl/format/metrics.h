@@ -153,6 +153,15 @@ static double pmci_per_operation_of(const struct pmci_report *report, const stru
                : -1;
 }
 
+/* On all its threads together; 0 if its time is not known. */
+static inline double pmci_operations_in_a_second(const struct pmci_report *report,
+                                                 const struct pmci_row *row)
+{
+    double ns = pmci_per_operation_of(report, row, "time");
+
+    return ns > 0 ? 1e9 / ns * (double)(row->facts ? row->facts->threads : 1) : 0;
+}
+
 /* From a benchmark's least batch to its 90th percentile, as a share of the median. */
 static double pmci_relative_spread(const struct pmc_stats *stats)
 {

@@ -46,16 +46,42 @@ struct pmci_spread {
 #define PMCI_THREADS_EXCLUDED "excluded"
 #define PMCI_THREADS_INCLUDED "included"
 
+enum {
+    PMCI_MOST_FIGURES = 8
+};
+
+struct pmci_bench_figure {
+    const char *name;
+    double value;
+};
+
+struct pmci_comparison {
+    const char *baseline, *event; /* NULL if there is none */
+    double ratio, low, high;
+    int has_interval;
+};
+
+/* What the runner knows of a benchmark, besides its events. */
+struct pmci_bench_facts {
+    uint64_t threads;
+    int has_cpu_ns;
+    double cpu_ns;                                       /* of one operation */
+    struct pmci_bench_figure figures[PMCI_MOST_FIGURES]; /* its own */
+    unsigned figure_count;
+    struct pmci_comparison comparison;
+};
+
 struct pmci_row {
     const struct pmci_row *parent;
     const char *name;
     unsigned depth; /* 0 at the top */
     uint64_t calls;
-    uint64_t threads;                   /* that ended a call; 0 if it is not known */
-    const char *other_threads;          /* one of the two above; NULL if there were none */
-    uint64_t operations;                /* in all calls together, if it is a benchmark; or 0 */
-    uint64_t items, bytes;              /* in one operation, or 0 */
-    const void *origin;                 /* for the report's `put_more` */
+    uint64_t threads;                     /* that ended a call; 0 if it is not known */
+    const char *other_threads;            /* one of the two above; NULL if there were none */
+    uint64_t operations;                  /* in all calls together, if it is a benchmark; or 0 */
+    uint64_t items, bytes;                /* in one operation, or 0 */
+    const struct pmci_bench_facts *facts; /* may be NULL */
+    const void *origin;                   /* for the report's `put_more` */
     const struct pmc_stats *stats;      /* by event; NULL if it is only a step in the paths below */
     const struct pmci_details *details; /* by event, or NULL */
     const struct pmci_spread *spreads;  /* by event, or NULL */
@@ -85,6 +111,7 @@ struct pmci_report {
     const char *rank;            /* in digits, if a launcher gave the process one; or NULL */
     const char *compiler, *libc; /* of the program; either may be NULL */
     const char *cache_model;     /* the simulator's, or NULL */
+    uint64_t cache_sizes[3];     /* only from the benchmark runner; 0 if one is not known */
     struct pmci_report_event events[PMC_MAX_EVENTS];
     unsigned event_count;
     struct pmci_report_metric metrics[2 * PMC_MAX_EVENTS];
@@ -118,6 +145,11 @@ struct pmci_report {
 PMCI_INLINE int pmci_is_benchmark(const struct pmci_row *row)
 {
     return PMCI_REPEATS_WORK && row->operations > 0;
+}
+
+PMCI_INLINE const struct pmci_bench_facts *pmci_facts_of_row(const struct pmci_row *row)
+{
+    return pmci_is_benchmark(row) ? row->facts : NULL;
 }
 
 /* NULL if the value comes from a single run. */

@@ -9,9 +9,14 @@ enum {
     PMCI_EVENTS_ABREAST = 5
 };
 
-/* After the name, each event has its value and its spread; the first table then has the rates. */
-enum pmci_rate_column {
-    PMCI_IPC_COLUMN = 1 + 2 * PMCI_EVENTS_ABREAST,
+/* After the name, each event has its value and its spread, and `time` has CPU time too. The first
+ * table then has the rates. */
+enum pmci_operations_column {
+    PMCI_VALUE_PART,
+    PMCI_SPREAD_PART,
+    PMCI_CPU_PART,
+    PMCI_PARTS,
+    PMCI_IPC_COLUMN = 1 + PMCI_PARTS * PMCI_EVENTS_ABREAST,
     PMCI_ITEMS_COLUMN,
     PMCI_BYTES_COLUMN
 };
@@ -27,7 +32,7 @@ struct pmci_operations {
 /* PMC_MAX_EVENTS if the column is not used. */
 static unsigned pmci_event_in_column(const struct pmci_operations *table, unsigned column)
 {
-    unsigned index = (column - 1) / 2;
+    unsigned index = (column - 1) / PMCI_PARTS;
 
     return index < table->abreast ? table->first_event + index : PMC_MAX_EVENTS;
 }
@@ -38,7 +43,7 @@ static void pmci_put_average(struct pmci_sink *sink, double value)
     if (value >= 99.95)
         pmci_put_grouped(sink, (uint64_t)(value + 0.5), ',');
     else
-        pmci_put_decimal(sink, value, value >= 9.995 ? 1 : value >= 0.9995 ? 2 : value > 0 ? 3 : 0);
+        pmci_put_digits(sink, value, value >= 9.995 ? 1 : value >= 0.9995 ? 2 : value > 0 ? 3 : 0);
 }
 
 /* `units` each stand for a thousand of the one before, and end with NULL. */
@@ -50,27 +55,33 @@ static void pmci_put_in_thousands(struct pmci_sink *sink, double value, const ch
     pmci_put(sink, *units);
 }
 
+static void pmci_put_short_time(struct pmci_sink *sink, double ns)
+{
+    static const char *const times[] = {" ns", " us", " ms", " s", NULL};
+
+    pmci_put_in_thousands(sink, ns, times);
+}
+
 static void pmci_put_rate(struct pmci_sink *sink, const struct pmci_report *report,
                           const struct pmci_row *row, unsigned column)
 {
     static const char *const items[] = {"", "k", "M", "G", NULL};
     static const char *const bytes[] = {" B", " kB", " MB", " GB", NULL};
-    double ns = pmci_per_operation_of(report, row, "time");
+    double in_a_second = pmci_operations_in_a_second(report, row);
     double cycles = pmci_per_operation_of(report, row, "cycles");
     double instructions = pmci_per_operation_of(report, row, "instructions");
 
     if (column == PMCI_IPC_COLUMN && cycles > 0 && instructions >= 0)
         pmci_put_decimal(sink, instructions / cycles, 2);
-    if (column == PMCI_ITEMS_COLUMN && ns > 0 && row->items)
-        pmci_put_in_thousands(sink, (double)row->items * 1e9 / ns, items);
-    if (column == PMCI_BYTES_COLUMN && ns > 0 && row->bytes)
-        pmci_put_in_thousands(sink, (double)row->bytes * 1e9 / ns, bytes);
+    if (column == PMCI_ITEMS_COLUMN && in_a_second > 0 && row->items)
+        pmci_put_in_thousands(sink, (double)row->items * in_a_second, items);
+    if (column == PMCI_BYTES_COLUMN && in_a_second > 0 && row->bytes)
+        pmci_put_in_thousands(sink, (double)row->bytes * in_a_second, bytes);
 }
 
 static void pmci_put_operation(struct pmci_sink *sink, const struct pmci_operations *table,
                                const struct pmci_row *row, unsigned event)
 {
-    static const char *const times[] = {" ns", " us", " ms", " s", NULL};
     const struct pmci_report_event *described = &table->report->events[event];
     double value = pmci_per_operation(row, event) / (double)(table->per_item ? row->items : 1);
 
@@ -78,7 +89,7 @@ static void pmci_put_operation(struct pmci_sink *sink, const struct pmci_operati
     if (!pmci_has_value(&row->stats[event]))
         pmci_put(sink, "-");
     else if (described->is_time)
-        pmci_put_in_thousands(sink, value, times);
+        pmci_put_short_time(sink, value);
     else
         pmci_put_average(sink, described->scale > 0 ? value * described->scale : value);
 }
@@ -100,10 +111,12 @@ static void pmci_put_operations_heading(struct pmci_sink *sink, const struct pmc
     } else if (column >= PMCI_IPC_COLUMN) {
         pmci_put(sink, rates[column - PMCI_IPC_COLUMN]);
     } else {
+        static const char *const parts[] = {NULL, "spread", "CPU time"};
         unsigned event = pmci_event_in_column(table, column);
+        const char *part = parts[(column - 1) % PMCI_PARTS];
 
         if (event < report->event_count)
-            pmci_put_text(sink, column % 2 ? report->events[event].name : "spread", table->escape);
+            pmci_put_text(sink, part ? part : report->events[event].name, table->escape);
     }
 }
 
@@ -123,6 +136,22 @@ static void pmci_put_benchmark_name(struct pmci_sink *sink, const struct pmci_op
     }
 }
 
+static void pmci_put_part(struct pmci_sink *sink, const struct pmci_operations *table,
+                          const struct pmci_row *row, unsigned event, unsigned part)
+{
+    double spread = 100 * pmci_relative_spread(&row->stats[event]);
+
+    if (part == PMCI_VALUE_PART)
+        pmci_put_operation(sink, table, row, event);
+    if (part == PMCI_SPREAD_PART && spread >= 0.05 && !table->per_item) {
+        pmci_put_decimal(sink, spread, spread < 9.95);
+        pmci_put(sink, "%");
+    }
+    if (part == PMCI_CPU_PART && !table->per_item && row->facts && row->facts->has_cpu_ns &&
+        (int)event == pmci_report_event_named(table->report, "time"))
+        pmci_put_short_time(sink, row->facts->cpu_ns);
+}
+
 static PMCI_COLD void pmci_put_operations_cell(struct pmci_sink *sink, const struct pmci_grid *grid,
                                                size_t line, unsigned column)
 {
@@ -140,14 +169,7 @@ static PMCI_COLD void pmci_put_operations_cell(struct pmci_sink *sink, const str
         if (table->first_event == 0 && !table->per_item)
             pmci_put_rate(sink, table->report, row, column);
     } else if (event < table->report->event_count && !table->report->events[event].reason) {
-        double spread = 100 * pmci_relative_spread(&row->stats[event]);
-
-        if (column % 2) {
-            pmci_put_operation(sink, table, row, event);
-        } else if (spread >= 0.05 && !table->per_item) {
-            pmci_put_decimal(sink, spread, spread < 9.95);
-            pmci_put(sink, "%");
-        }
+        pmci_put_part(sink, table, row, event, (column - 1) % PMCI_PARTS);
     }
 }
 

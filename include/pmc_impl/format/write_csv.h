@@ -108,7 +108,7 @@ static void pmci_csv_metric(struct pmci_sink *sink, const struct pmci_report *re
     pmci_put(sink, pmci_status_name(ratio.status));
     pmci_put(sink, ",");
     if (ratio.status <= PMC_SCALED)
-        pmci_put_decimal(sink, ratio.value, 4);
+        pmci_put_digits(sink, ratio.value, 4);
     pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields));
     pmci_csv_text(sink, ratio.reason);
     pmci_put(sink, "\n");
@@ -121,7 +121,7 @@ static void pmci_csv_operation(struct pmci_sink *sink, const struct pmci_report_
     pmci_put(sink, pmci_status_name(row->stats[index].status));
     pmci_put(sink, ",");
     if (pmci_has_value(&row->stats[index]))
-        pmci_put_decimal(sink, pmci_per_operation(row, index), 4);
+        pmci_put_real(sink, pmci_per_operation(row, index));
     pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 1);
     pmci_put(sink, "\n");
 }
@@ -177,6 +177,52 @@ static void pmci_csv_details(struct pmci_sink *sink, const struct pmci_report_ev
     }
 }
 
+/* The rest of a line, up to and with `total`. */
+static inline void pmci_csv_fact(struct pmci_sink *sink, const char *name, const char *unit,
+                                 double value)
+{
+    pmci_csv_text(sink, name);
+    pmci_put(sink, ",,");
+    pmci_put(sink, unit);
+    pmci_put(sink, ",,");
+    pmci_put_real(sink, value);
+}
+
+static inline void pmci_csv_comparison(struct pmci_sink *sink,
+                                       const struct pmci_comparison *comparison)
+{
+    pmci_csv_fact(sink, comparison->event, "ratio", comparison->ratio);
+    pmci_csv_skip(sink, 2);
+    if (comparison->has_interval)
+        pmci_put_real(sink, comparison->low);
+    pmci_csv_skip(sink, 4);
+    if (comparison->has_interval)
+        pmci_put_real(sink, comparison->high);
+    pmci_csv_skip(sink, 3);
+    pmci_csv_text(sink, comparison->baseline);
+    pmci_put(sink, "\n");
+}
+
+static inline void pmci_csv_facts(struct pmci_sink *sink, const struct pmci_section *section,
+                                  const struct pmci_row *row)
+{
+    const struct pmci_bench_facts *facts = row->facts;
+
+    for (unsigned i = 0; i < facts->figure_count + (unsigned)facts->has_cpu_ns; i++) {
+        pmci_csv_start_line(sink, i < facts->figure_count ? "counter" : "cpu", section, row);
+        if (i < facts->figure_count)
+            pmci_csv_fact(sink, facts->figures[i].name, "", facts->figures[i].value);
+        else
+            pmci_csv_fact(sink, "cpu_time", "ns", facts->cpu_ns);
+        pmci_csv_skip(sink, PMCI_LENGTH(pmci_stats_fields) + 1);
+        pmci_put(sink, "\n");
+    }
+    if (facts->comparison.baseline) {
+        pmci_csv_start_line(sink, "relative", section, row);
+        pmci_csv_comparison(sink, &facts->comparison);
+    }
+}
+
 static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *report,
                             const struct pmci_section *section, const struct pmci_row *row)
 {
@@ -189,6 +235,8 @@ static void pmci_csv_region(struct pmci_sink *sink, const struct pmci_report *re
         pmci_csv_start_line(sink, "operation", section, row);
         pmci_csv_operation(sink, &report->events[i], row, i);
     }
+    if (pmci_facts_of_row(row))
+        pmci_csv_facts(sink, section, row);
     for (unsigned i = 0; i < report->metric_count; i++) {
         pmci_csv_start_line(sink, "metric", section, row);
         pmci_csv_metric(sink, report, row, i);

@@ -146,7 +146,7 @@ static void pmci_json_metrics(struct pmci_sink *sink, const struct pmci_report *
 
         pmci_json_key(sink, i ? ", " : "", report->metrics[i].name);
         if (ratio.status <= PMC_SCALED)
-            pmci_put_decimal(sink, ratio.value, 4);
+            pmci_put_digits(sink, ratio.value, 4);
         else
             pmci_put(sink, "null");
     }
@@ -159,6 +159,37 @@ static void pmci_json_metrics(struct pmci_sink *sink, const struct pmci_report *
         }
     }
     pmci_put(sink, "}");
+}
+
+static inline void pmci_json_real(struct pmci_sink *sink, const char *before, const char *key,
+                                  double value)
+{
+    pmci_json_key(sink, before, key);
+    pmci_put_real(sink, value);
+}
+
+static inline void pmci_json_facts(struct pmci_sink *sink, const struct pmci_bench_facts *facts)
+{
+    const struct pmci_comparison *comparison = &facts->comparison;
+
+    pmci_put(sink, ", \"benchmark\": {\"threads\": ");
+    pmci_put_number(sink, facts->threads);
+    if (facts->has_cpu_ns)
+        pmci_json_real(sink, ", ", "cpu_time", facts->cpu_ns);
+    for (unsigned i = 0; i < facts->figure_count; i++)
+        pmci_json_real(sink, i ? ", " : ", \"counters\": {", facts->figures[i].name,
+                       facts->figures[i].value);
+    pmci_put(sink, facts->figure_count ? "}" : "");
+    if (comparison->baseline) {
+        pmci_json_text(sink, ", \"relative\": {", "baseline", comparison->baseline);
+        pmci_json_text(sink, ", ", "event", comparison->event);
+        pmci_json_real(sink, ", ", "ratio", comparison->ratio);
+    }
+    if (comparison->has_interval) {
+        pmci_json_real(sink, ", ", "low", comparison->low);
+        pmci_json_real(sink, ", ", "high", comparison->high);
+    }
+    pmci_put(sink, comparison->baseline ? "}}" : "}");
 }
 
 static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *report,
@@ -181,6 +212,8 @@ static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *r
         pmci_json_number(sink, "items", row->items);
     if (row->bytes)
         pmci_json_number(sink, "bytes", row->bytes);
+    if (pmci_facts_of_row(row) && !report->is_brief)
+        pmci_json_facts(sink, row->facts);
     pmci_put(sink, ", \"events\": {");
     for (unsigned i = 0; i < report->event_count; i++) {
         pmci_json_item(sink, i, indent + 2);
@@ -280,6 +313,12 @@ static void pmci_write_json(struct pmci_sink *sink, const struct pmci_report *re
     pmci_json_text(sink, ", ", "libc", report->libc);
     if (report->cache_model)
         pmci_json_text(sink, ", ", "cache_model", report->cache_model);
+    for (size_t i = 0; PMCI_REPEATS_WORK && report->cache_sizes[0] && !report->is_brief && i < 3;
+         i++) {
+        pmci_put(sink, i ? ", " : ", \"cache_sizes\": [");
+        pmci_put_number(sink, report->cache_sizes[i]);
+        pmci_put(sink, i == 2 ? "]" : "");
+    }
     if (report->host[0] && !report->is_brief)
         pmci_json_text(sink, ", ", "host", report->host);
     pmci_put(sink, report->rank ? "},\n  \"rank\": " : "}");

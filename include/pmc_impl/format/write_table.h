@@ -2,7 +2,7 @@
 #ifndef PMCI_FORMAT_WRITE_TABLE_H
 #define PMCI_FORMAT_WRITE_TABLE_H
 
-#include "write_benchmarks.h"
+#include "write_bench_facts.h"
 #include "write_details.h"
 #include "write_ranges.h"
 #include "write_summary.h"
@@ -79,7 +79,7 @@ static void pmci_put_title(struct pmci_sink *sink, const struct pmci_table *tabl
     } else if (PMCI_REPEATS_WORK && table->report->is_of_suite) {
         pmci_put(sink, "benchmarks: means of one iteration, with the suite's loop");
     } else if (pmci_has_benchmarks(table->report)) {
-        pmci_put(sink, "benchmarks: medians, minus an empty loop, of the loop's own thread");
+        pmci_put(sink, "benchmarks: medians of the threads that run the loop");
         pmci_put_how_read(sink, table->report);
     } else if (table->report->threads == 0) {
         pmci_put(sink, "no regions");
@@ -188,8 +188,10 @@ static void pmci_write_table(struct pmci_sink *sink, const struct pmci_report *r
         struct pmci_table table = {report, &report->sections[i], 0, escape, 0};
 
         pmci_put_title(sink, &table);
-        if (i == 0 && pmci_has_benchmarks(report))
+        if (i == 0 && pmci_has_benchmarks(report)) {
             pmci_put_operations(sink, report, escape);
+            pmci_put_bench_facts(sink, report, escape);
+        }
         if (pmci_shows_regions(report, table.section))
             pmci_put_section(sink, &table, &legend);
     }

@@ -18,23 +18,28 @@ static void pmci_thread_last_note(struct pmci_thread *thread, enum pmci_trail_re
         pmci_trail_note(&thread->trail, (uintptr_t)region);
 }
 
-/* Other destructors of the thread may enter regions, so this waits for the third of libc's four
- * rounds. The sanitizers take the last for themselves. */
-static PMCI_COLD void pmci_on_thread_exit(void *unused)
+static void pmci_retire_own_thread(struct pmci_dispatch *stand_in)
 {
-    static __thread int rounds;
     struct pmci_thread *thread = pmci_current_thread();
 
-    (void)unused;
-    if (++rounds < 3 && pthread_setspecific(pmci_exit_key, &rounds) == 0)
-        return;
-    pmci_make_current(&pmci_thread_is_over);
+    pmci_make_current(stand_in);
     pmci_free_thread_before_fork();
     pmci_thread_last_note(thread, PMCI_TRAIL_OUTSIDE);
     if (thread && pmci_registry_lock()) {
         pmci_registry_retire(thread);
         pmci_registry_unlock();
     }
+}
+
+/* Other destructors of the thread may enter regions, so this waits for the third of libc's four
+ * rounds. The sanitizers take the last for themselves. */
+static PMCI_COLD void pmci_on_thread_exit(void *unused)
+{
+    static __thread int rounds;
+
+    (void)unused;
+    if (++rounds >= 3 || pthread_setspecific(pmci_exit_key, &rounds) != 0)
+        pmci_retire_own_thread(&pmci_thread_is_over);
 }
 
 static PMCI_COLD void pmci_install_hooks(void);

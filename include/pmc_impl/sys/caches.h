@@ -32,7 +32,7 @@ static hwloc_obj_t pmci_current_cpu(void)
     return cpu;
 }
 
-static void pmci_pin_thread(void)
+static inline void pmci_pin_thread(void)
 {
     hwloc_obj_t cpu = pmci_sys_is_simulated() ? NULL : pmci_current_cpu();
 
@@ -51,7 +51,7 @@ static uint64_t pmci_real_cache_size(unsigned level)
 
 #else
 
-static void pmci_pin_thread(void)
+static inline void pmci_pin_thread(void)
 {
 }
 

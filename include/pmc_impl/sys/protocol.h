@@ -127,8 +127,11 @@ enum pmci_simulator_request {
     PMCI_SIM_CLOSE,      /* (handle) */
     PMCI_SIM_WATCH,      /* (struct pmci_watch *) */
     PMCI_SIM_CACHE_SIZE, /* (level from 1 to 3) -> its bytes for data */
-    PMCI_SIM_FLUSH /* (address, size): those lines leave every level; a size of 0 empties them all
-                    */
+    /* (address, size): those lines leave every level; a size of 0 empties them all */
+    PMCI_SIM_FLUSH,
+    /* (is of the other threads) -> the instructions so far. The caller's own also have each turn of
+     * a `rep`, and a charge for each system call. */
+    PMCI_SIM_WORK
 };
 
 /* Where the simulator finds the calling thread's region. It changes only while `busy` is not 0. */

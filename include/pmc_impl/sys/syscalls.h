@@ -46,6 +46,8 @@ extern int pmci_libc_clock_gettime(int clock, struct timespec *now) __asm__("clo
 enum {
     PMCI_AT_CWD = -100,
     PMCI_CLOCK_MONOTONIC = 1,
+    PMCI_CLOCK_OF_PROCESS = 2,
+    PMCI_CLOCK_OF_THREAD = 3,
     PMCI_F_DUPFD_CLOEXEC = 1030,
     PMCI_MADV_DONTNEED = 4,
     PMCI_MADV_REMOVE = 9,
@@ -254,12 +256,17 @@ static void pmci_sys_unmap(const volatile void *memory, size_t size)
 
 /* ---- The process and its time ---- */
 
-static uint64_t pmci_sys_now(void)
+PMCI_INLINE uint64_t pmci_sys_clock(int clock)
 {
     struct timespec now = {0, 0};
 
-    pmci_libc_clock_gettime(PMCI_CLOCK_MONOTONIC, &now);
+    pmci_libc_clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t pmci_sys_now(void)
+{
+    return pmci_sys_clock(PMCI_CLOCK_MONOTONIC);
 }
 
 /* Lets a thread of lower priority run too, which a yield does not. */

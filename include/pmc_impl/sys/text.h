@@ -137,6 +137,22 @@ static PMCI_NOINLINE void pmci_put_decimal(struct pmci_sink *sink, double value,
         pmci_put_char(sink, (char)('0' + fraction / unit % 10));
 }
 
+/* With so many places, or with more, to keep all but one of those as digits of a small value. */
+static PMCI_NOINLINE void pmci_put_digits(struct pmci_sink *sink, double value, unsigned places)
+{
+    for (double scaled = value; scaled > 0 && scaled < 0.01 && places < 18; scaled *= 10)
+        places++;
+    pmci_put_decimal(sink, value, places);
+}
+
+/* For a figure of one operation, which may be negative. */
+static inline void pmci_put_real(struct pmci_sink *sink, double value)
+{
+    pmci_put(sink, value < 0 ? "-" : "");
+    value = value < 0 ? -value : value;
+    pmci_put_digits(sink, value, value > 0 && value < 1 ? 6 : 4);
+}
+
 /* For a positive value of any size, to ten digits. */
 static void pmci_put_scientific(struct pmci_sink *sink, double value)
 {

@@ -34,6 +34,8 @@
     ROW(PMCI_BROKEN_BENCHMARK, "broken-benchmark", FAILS_IF_NEW)          \
     ROW(PMCI_EMPTY_BENCHMARK, "empty-benchmark", FAILS_IF_NEW)            \
     ROW(PMCI_UNSTABLE_BENCHMARK, "unstable-benchmark", IGNORED)           \
+    ROW(PMCI_OFF_CPU_BENCHMARK, "off-cpu-benchmark", IGNORED)             \
+    ROW(PMCI_OTHER_THREADS_WORKED, "other-threads-worked", CAUTIONS)      \
     /* Found by the command. */                                           \
     ROW(PMCI_COMMAND_FAILED, "failed", FAILS)                             \
     ROW(PMCI_COMMAND_KILLED, "killed", FAILS)                             \

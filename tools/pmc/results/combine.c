@@ -1,6 +1,8 @@
 /* Joins the passes of one run, and takes the median of several runs. */
 #include "results.h"
 
+#include <math.h>
+
 /* Rounds up, so that no place vanishes. */
 static void divide(uint64_t *count, uint64_t runs)
 {
@@ -133,6 +135,8 @@ static void append_values(struct region *to, const struct region *from, unsigned
         for (unsigned i = 0; i < own; i++)
             to->values[i] = absent;
     }
+    if (source && source->facts && source->facts->has_cpu_ns) /* it ran natively */
+        to->facts = source->facts;
     if (to->values)
         to->values = widened(to->values, own, all, sizeof *to->values);
     for (unsigned i = own; to->values && i < all; i++)
@@ -202,6 +206,27 @@ static struct value median_value(struct region **runs, size_t count, unsigned ev
     return median;
 }
 
+/* Those of the run that is nearest to the median, in the first event. */
+static const struct pmci_bench_facts *median_facts(const struct region *median,
+                                                   struct region **runs, size_t count)
+{
+    double wanted = (double)median->values->stats.total / (double)median->operations;
+    const struct pmci_bench_facts *facts = NULL;
+    double least = INFINITY;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct region *run = runs[i];
+        double distance =
+            run && run->facts
+                ? fabs((double)run->values->stats.total / (double)run->operations - wanted)
+                : INFINITY;
+
+        facts = distance < least ? run->facts : facts;
+        least = fmin(least, distance);
+    }
+    return facts;
+}
+
 /* `runs` holds this region of each run, or NULL. */
 static void take_medians(struct results *results, struct region *median, struct region **runs,
                          size_t count)
@@ -229,6 +254,8 @@ static void take_medians(struct results *results, struct region *median, struct 
                 median->calls = median->values[event].stats.calls;
         }
     }
+    if (median->facts)
+        median->facts = median_facts(median, runs, count);
     if (calls_differ && !median->operations)
         results_add_problem(
             results, PMCI_UNSTEADY_CALLS,

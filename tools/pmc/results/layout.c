@@ -49,6 +49,7 @@ static void fill_row(struct pmci_row *row, const struct region *region, const st
     row->operations = region->operations;
     row->items = region->items;
     row->bytes = region->bytes;
+    row->facts = region->facts;
     row->origin = region;
     row->stats = stats;
     row->spreads = spreads;

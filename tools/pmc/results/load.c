@@ -260,6 +260,55 @@ static void load_place(struct loader *loader, const struct outline *item)
             number_or(loader, json_object_get(from, "counts"), report->events[event].name, 0);
 }
 
+static double real_in(struct loader *loader, json_t *number, const char *key)
+{
+    require(loader, json_is_number(number), key, "a number");
+    return json_number_value(number);
+}
+
+static double amount_at(struct loader *loader, json_t *object, const char *key)
+{
+    double amount = real_in(loader, json_object_get(object, key), key);
+
+    require(loader, amount >= 0 && amount < 1e19, key, "an amount");
+    return amount;
+}
+
+static struct pmci_comparison load_comparison(struct loader *loader, json_t *from)
+{
+    bool has_interval = has(from, "low");
+
+    return (struct pmci_comparison){.baseline = text_at(loader, from, "baseline"),
+                                    .event = text_at(loader, from, "event"),
+                                    .ratio = amount_at(loader, from, "ratio"),
+                                    .low = has_interval ? amount_at(loader, from, "low") : 0,
+                                    .high = has_interval ? amount_at(loader, from, "high") : 0,
+                                    .has_interval = has_interval};
+}
+
+static const struct pmci_bench_facts *load_facts(struct loader *loader, json_t *from)
+{
+    struct pmci_bench_facts facts = {.threads = number_at(loader, from, "threads"),
+                                     .has_cpu_ns = has(from, "cpu_time")};
+    json_t *counters = json_object_get(from, "counters");
+    const char *name;
+    json_t *value;
+
+    if (facts.has_cpu_ns)
+        facts.cpu_ns = amount_at(loader, from, "cpu_time");
+    require(loader, json_object_size(counters) <= PMCI_MOST_FIGURES, "counters", "8 at most");
+    json_object_foreach(counters, name, value) {
+        double figure = real_in(loader, value, "counters");
+
+        require(loader, figure > -1e19 && figure < 1e19, "counters", "in range");
+        facts.figures[facts.figure_count++] =
+            (struct pmci_bench_figure){interned_copy(name), figure};
+    }
+    if (has(from, "relative"))
+        facts.comparison = load_comparison(loader, json_object_get(from, "relative"));
+    return memcpy(NEW(struct pmci_bench_facts, 0), &facts, sizeof facts);
+}
+
 static const char *other_threads_at(json_t *region)
 {
     const char *word = optional_text(region, "other_threads");
@@ -281,6 +330,8 @@ static void load_region(struct loader *loader, const struct outline *item)
     region->operations = number_or(loader, from, "operations", 0);
     region->items = number_or(loader, from, "items", 0);
     region->bytes = number_or(loader, from, "bytes", 0);
+    if (region->operations && has(from, "benchmark"))
+        region->facts = load_facts(loader, json_object_get(from, "benchmark"));
     loader->region = region;
     load_each(loader, item, "places", load_place);
     set_clear(&region->places_by_key);
@@ -423,6 +474,9 @@ static void load_machine(struct pmci_report *report, json_t *machine)
     report->compiler = optional_text(machine, "compiler");
     report->libc = optional_text(machine, "libc");
     report->cache_model = optional_text(machine, "cache_model");
+    for (size_t i = 0; i < PMCI_LENGTH(report->cache_sizes); i++)
+        report->cache_sizes[i] = pmci_at_least_zero((uint64_t)json_integer_value(
+            json_array_get(json_object_get(machine, "cache_sizes"), i)));
     pmci_append(report->cpu, sizeof report->cpu, cpu ? cpu : "");
     pmci_append(report->kernel, sizeof report->kernel, kernel ? kernel : "");
 }

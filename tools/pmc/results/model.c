@@ -243,6 +243,7 @@ void region_take_facts(struct region *to, const struct region *from)
     to->operations = from->operations;
     to->items = from->items;
     to->bytes = from->bytes;
+    to->facts = from->facts;
 }
 
 bool region_is_process(const struct region *region)

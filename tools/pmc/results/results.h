@@ -75,9 +75,10 @@ struct region {
     size_t child_count;
     void *children_by_name; /* for tsearch() */
     uint64_t calls;
-    uint64_t threads; /* these five are as in a row */
+    uint64_t threads; /* these six are as in a row */
     const char *other_threads;
     uint64_t operations, items, bytes;
+    const struct pmci_bench_facts *facts; /* they last, and may be shared */
     struct place **places;
     size_t place_count;
     struct set places_by_key; /* place_like() fills it anew if it does not hold them all */
@@ -187,7 +188,7 @@ void sort_children(struct region *parent, int event);
 
 /* A name as a process's report would give it. It lasts until the next call. */
 const char *reported_name(const struct region *parent, const char *name);
-void region_take_facts(struct region *to, const struct region *from); /* those five */
+void region_take_facts(struct region *to, const struct region *from); /* those six */
 bool region_is_process(const struct region *region);
 bool has_regions(const struct region *root);
 bool region_is_lone_process(const struct region *region); /* of a program with no regions */

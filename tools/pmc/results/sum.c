@@ -130,6 +130,7 @@ static void add_facts(struct region *sum, const struct region *part)
 
     sum->threads = is_unknown ? 0 : sum->threads + part->threads;
     sum->other_threads = sum->other_threads ? sum->other_threads : part->other_threads;
+    sum->facts = sum->calls ? NULL : part->facts; /* those of two runs do not add up */
     sum->calls += part->calls;
     sum->operations += part->operations;
     sum->items = pmci_max(sum->items, part->items);
@@ -237,6 +238,8 @@ void results_add(struct results *sum, const struct results *part, const char *na
     match_events(&addition, &part->report);
     report->threads += part->report.threads;
     report->compiler = report->compiler ? report->compiler : part->report.compiler;
+    if (!report->cache_sizes[0])
+        memcpy(report->cache_sizes, part->report.cache_sizes, sizeof report->cache_sizes);
     report->libc = report->libc ? report->libc : part->report.libc;
     add_regions(&addition, sum->root, part->root);
     addition.rank = NULL;
