@@ -69,6 +69,7 @@ target_compile_options(test-vendor PRIVATE -O0 -DPMC_LIBPFM -DPMCI_DEBUG)
 
 add_program(subject pmc::static command/subject.c)
 add_program(benchmarks bench-main bench/program.c)
+add_program(features bench-main bench/features.c)
 add_program(guilty "with-assertions;${CMAKE_DL_LIBS}" record/guilty.c)
 add_suite(test-overflow record/overflow.c pmu/known_work.c)
 
@@ -105,6 +106,9 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(benchmarks "" benchmarks --filter hundred,paused --max-time 0.02 --events ${twelve})
     set_tests_properties(guest-benchmarks PROPERTIES FAIL_REGULAR_EXPRESSION "about|Problems"
         PASS_REGULAR_EXPRESSION "hundred( +100)+ .*instructions +cycles.*hundred +100 +100.*paused +10[01] ")
+    add_guest_test(benchmark-threads "" features --filter team --max-time 0.05 --events instructions,cycles)
+    set_tests_properties(guest-benchmark-threads PROPERTIES
+        PASS_REGULAR_EXPRESSION "threads:1 +2,00[0-9] .*threads:3 +4,00[0-9] ")
     add_program(slower pmc::static command/subject.c)
     target_compile_definitions(slower PRIVATE EXTRA_TURNS=200)
     set(gate pmc-command gate --limit instructions=0.1% --against $<TARGET_FILE:subject> --)
@@ -234,7 +238,6 @@ add_test(NAME overflow COMMAND test-overflow ${verbose})
 
 add_program(benchmarks-slower bench-main bench/program.c)
 target_compile_definitions(benchmarks-slower PRIVATE EXTRA_TURNS=2)
-add_program(features bench-main bench/features.c)
 add_suite(test-bench bench/runner.c bench/truth.c)
 add_test(NAME keep COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bench/keep.sh)
 add_test(NAME bench COMMAND test-bench ${verbose})

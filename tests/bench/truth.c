@@ -213,7 +213,7 @@ Test(counted, the_examples_run_lambdas_and_show_false_sharing)
             "include") SOURCE("examples/sorts.cpp") "&&" SIMULATE
                                                     "./a.out --filter '*double*/1000'");
     expect_between(100 * real_at(fact_of("heap_sort<double>/1000", "relative"), "ratio"), 110, 400);
-    expect_success(SIMULATE "--cache shared -e l1d-misses" BUILT("examples/sharing"));
+    expect_success(SIMULATE "--cache shared -e l1d-misses" BUILT("examples/sharing") "--iterations 1000000");
     cr_expect_gt(total_of("one_line/threads:2", "l1d-misses"),
                  100 * (total_of("own_lines/threads:2", "l1d-misses") + 1));
 }

@@ -57,6 +57,10 @@ expect 0 env PMC_THREADS=1 PMC_EVENTS=time,cycles,nonsense PMC_OUTPUT=own.json "
 expect 0 "$pmc" run -r 2 -e time,page-faults -o run.json "$1/tests/scenario" plain
 expect 0 "$pmc" record -g -e page-faults -o sampled.json "$1/tests/guilty" faults
 expect 0 "$1/tests/benchmarks" --filter hundred --max-time 0.01 --output benchmarks.json
+expect 0 "$1/tests/features" --filter 'spin*,team' --max-time 0.01 --output variants.json
+expect 0 "$pmc" report -o again.json variants.json
+facts='[.machine.cache_sizes, (.regions | sort_by(.path)[].benchmark)]'
+diff <(jq "$facts" variants.json) <(jq "$facts" again.json) || fail "a report of variants changes"
 if has_simulator "$1"; then
     expect 0 "$pmc" gate -r 1 --save baseline.json "$1/tests/guilty" faults
     expect 0 "$pmc" record -e l2-misses,l2-accesses --data -o simulated.json "$1/tests/guilty" faults

@@ -249,6 +249,17 @@ class Pages(unittest.TestCase):
         self.assertAlmostEqual(dots[1]["x"], (dots[0]["x"] + dots[2]["x"]) / 2, delta=1)
         self.assertLess(dots[5]["y"], dots[2]["y"])
 
+    def test_ratios_and_counters_of_benchmarks(self) -> None:
+        document = samples.of_benchmarks()
+        document["regions"][0]["benchmark"] = {
+            "threads": 1, "cpu_time": 1500, "counters": {"<b>": -0.5},
+            "relative": {"baseline": "<i>", "event": "time", "ratio": 4, "low": 3.9, "high": 4.2}}
+        self.open("report", saved(document))
+        self.find("nav label", "Per item").click()
+        browser.await_paint(self.driver)
+        self.assertEqual(self.rows("benchmarks")[3][-3:],
+                         ["1.50 µs", "4.00 (3.90 to 4.20) × <i>", "<b> -0.500"])
+
     def test_verdict_and_diff(self) -> None:
         old, new = [saved(samples.report([region(["a"], instructions=value(1000)),
                                           region(["a", "b"], instructions=value(total))]),

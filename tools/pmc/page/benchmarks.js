@@ -124,6 +124,40 @@ function sizesPart(view) {
   return [box, toolRow(...legend)];
 }
 
+/** @param {BenchmarkFacts} facts */
+function relativeCell({relative}) {
+  if (!relative)
+    return '';
+  const {baseline, event, ratio, low, high} = relative;
+  const interval = low === undefined ? '' : ` (${average(low)} to ${average(high || 0)})`;
+
+  return nameLabel(`${average(ratio)}${interval} × ${baseline}`, `by ${event}; a 95% interval`);
+}
+
+/**
+ * Those of which any benchmark has a figure.
+ * @param {View} view
+ * @returns {Column<Region>[]}
+ */
+function factColumns({benchmarks, isPerItem}) {
+  /** @param {Region} region */
+  const factsOf = region => region.benchmark || {threads: 1};
+  /** @param {Region} region */
+  const cpuTime = region => (!isPerItem && factsOf(region).cpu_time) || null;
+  /** @param {Region} region */
+  const counters = region => Object.entries(factsOf(region).counters || {}).map(
+    ([name, value]) => `${name} ${value < 0 ? '-' : ''}${average(Math.abs(value))}`).join(', ');
+  /** @type {Column<Region>[]} */
+  const columns = [
+    {title: 'CPU time', key: cpuTime,
+     cell: region => cpuTime(region) === null ? '' : duration(Number(cpuTime(region)))},
+    {title: 'relative', kind: 'text', cell: region => relativeCell(factsOf(region)),
+     key: region => (factsOf(region).relative || {ratio: null}).ratio},
+    {title: 'own counters', kind: 'text', cell: counters}];
+
+  return columns.filter(column => benchmarks.some(region => column.cell(region)));
+}
+
 /** @param {View} view */
 function benchmarksPart(view) {
   const {event: chosen, isPerItem} = view;
@@ -145,6 +179,7 @@ function benchmarksPart(view) {
           ...eventHeading(event), cell: region => costCell(region, event, isPerItem),
           key: region => costOf(region, event, isPerItem)})),
       {title: 'spread', tag: elided(chosen.name), key: spreadOf,
-       cell: region => spreadOf(region) === null ? '' : percent(Number(spreadOf(region)))}],
+       cell: region => spreadOf(region) === null ? '' : percent(Number(spreadOf(region)))},
+      ...factColumns(view)],
   })];
 }

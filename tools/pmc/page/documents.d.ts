@@ -40,6 +40,13 @@ interface Value extends Partial<Record<Field, Count | null>> {
   histogram?: [number, Count][];
 }
 
+interface BenchmarkFacts {
+  threads: Count;
+  cpu_time?: number;
+  counters?: Record<string, number>;
+  relative?: {baseline: string, event: string, ratio: number, low?: number, high?: number};
+}
+
 interface Region {
   path: string[];
   calls: Count;
@@ -47,6 +54,7 @@ interface Region {
   operations?: Count;
   items?: Count;
   bytes?: Count;
+  benchmark?: BenchmarkFacts;
   events: Record<string, Value>;
   metrics?: Record<string, number | null>;
   metric_reasons?: Record<string, string>;
