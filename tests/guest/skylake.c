@@ -92,7 +92,7 @@ Test(skylake, a_running_process_and_every_cpu_give_the_cycles_of_known_work)
     expect_success(
         PMC
         "record --all-cpus -o r.json -- dd if=/dev/zero of=/dev/null bs=64k count=2000 &&" PMC
-        "report --by function --top 3 r.json | grep -E '^  [a-z_]*(clear_user|read_zero)[a-z_]* '");
+        "report --by function --top 3 r.json | grep -E '(clear_user|read_zero)[a-z_]*  .kernel.$'");
     expect_equal(run(AS_USER(PMC "record --all-cpus --duration 1")), 125);
     expect_contains(file_text("err"), "perf_event_paranoid=0");
     expect_equal(run(AS_USER(PMC "run --pid 1")), 125);

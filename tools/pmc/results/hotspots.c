@@ -151,7 +151,7 @@ static void describe(const struct listing *listing, struct group group, struct l
         row->aside = text_of(", in %s", name_to_show(listing, most->function));
     if (text_order(most->function, function) == 0 &&
         !is_of_the_command(listing->results, most->object))
-        row->aside = text_of("  [%s]", most->object);
+        row->aside = text_of(most->object[0] == '[' ? "  %s" : "  [%s]", most->object);
     free(parts.list);
 }
 

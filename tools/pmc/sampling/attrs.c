@@ -118,10 +118,12 @@ static bool try_precisely(struct perf_event_attr *attr)
     return false;
 }
 
-/* At a higher rate, or at one that is not known, samples would be lost for it. */
-static bool has_room_for_stack(const struct perf_event_attr *attr)
+/* At a higher rate, or at one that is not known, samples would be lost for it. In a profile of the
+ * whole machine, the unwinding itself would show. */
+static bool has_room_for_stack(const struct sampling_plan *plan, const struct perf_event_attr *attr)
 {
-    return attr->freq && attr->sample_freq <= DEFAULT_FREQUENCY && unwinding_registers();
+    return attr->freq && attr->sample_freq <= DEFAULT_FREQUENCY && !plan->is_of_all_cpus &&
+           unwinding_registers();
 }
 
 int sampling_attr(const struct sampling_plan *plan, const struct pmci_event *event, unsigned kind,
@@ -137,7 +139,7 @@ int sampling_attr(const struct sampling_plan *plan, const struct pmci_event *eve
     attr->read_format =
         PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | READ_LOST_SAMPLES;
     set_rate(attr, plan, event);
-    if (plan->detail == BY_CALLERS || has_room_for_stack(attr)) {
+    if (plan->detail == BY_CALLERS || has_room_for_stack(plan, attr)) {
         attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attr->sample_regs_user = unwinding_registers();
         attr->sample_stack_user = plan->detail == BY_CALLERS ? SAMPLED_STACK : TOP_OF_STACK;

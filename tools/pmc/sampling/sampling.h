@@ -26,6 +26,7 @@ struct sampling_plan {
     unsigned event_count;
     enum detail detail;
     unsigned long period, frequency; /* 0 for the default */
+    bool is_of_all_cpus;
 };
 
 /* Dies if callers are wanted and cannot be had, and says if the frequency is too high. */
