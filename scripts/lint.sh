@@ -28,10 +28,12 @@ flags=(-std=gnu11 -Wall -Wextra -Wconversion -Werror -Iinclude -Itests -DBUILD_F
 read -r valgrind_headers _ <<<"$(pkg-config --cflags-only-I valgrind)"
 tool_flags=(-D_GNU_SOURCE -DPMC_HWLOC -DPMC_LIBPFM -Wno-unused-function -isystem "${valgrind_headers#-I}"
     -DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla)
+of_tools=(-e ^tools -e fuzz/r -e gate/noise.c -e record/names.c)
 # Outside the product, the analyser gets a third of its usual budget of paths.
-sources '*.c' | grep -v -e ^tools -e ^lib -e fuzz/r -e gate/noise.c -e libperf.c -e examples/counters.c |
-    tidy "${flags[@]}" -isystem "$(pkg-config --variable includedir mpich)" -DPMC_OVERFLOW -DPMC_FUNCTIONS -Xclang -analyzer-config -Xclang max-nodes=75000
+brief=(-Xclang -analyzer-config -Xclang max-nodes=75000)
+sources '*.c' | grep -v "${of_tools[@]}" -e ^lib -e libperf.c -e examples/counters.c |
+    tidy "${flags[@]}" -isystem "$(pkg-config --variable includedir mpich)" -DPMC_OVERFLOW -DPMC_FUNCTIONS "${brief[@]}"
 printf '%s\n' lib/pmc.c examples/counters.c | tidy "${flags[@]}" -DPMCI_DEBUG
-sources '*.c' | grep -e ^tools -e fuzz/r -e gate/noise.c | grep -v x86-pmu | tidy "${flags[@]}" "${tool_flags[@]}"
-sources '*.cpp' | tidy -std=c++20 -Iinclude
+sources '*.c' | grep "${of_tools[@]}" | grep -v x86-pmu | tidy "${flags[@]}" "${tool_flags[@]}"
+sources '*.cpp' | tidy -std=c++20 -Iinclude "${brief[@]}"
 echo "lint: passed"

@@ -63,7 +63,7 @@ struct Allocate {
     {
         void *block = std::malloc(64);
 
-        hide(block);
+        __asm__ __volatile__("" : : "r"(block) : "memory");
         std::free(block);
     }
 };

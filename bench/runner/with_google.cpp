@@ -10,11 +10,8 @@ template <class Operation> static void measure(benchmark::State &state)
         operation();
 }
 
-#define REGISTER(name, Operation) benchmark::RegisterBenchmark(#name, measure<Operation>);
+#define REGISTER(name, Operation) BENCHMARK(measure<Operation>)->Name(#name);
 
-int main(int argc, char **argv)
-{
-    OPERATIONS(REGISTER)
-    benchmark::Initialize(&argc, argv);
-    benchmark::RunSpecifiedBenchmarks();
-}
+OPERATIONS(REGISTER)
+
+BENCHMARK_MAIN();

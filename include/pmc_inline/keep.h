@@ -8,7 +8,7 @@
 #define PMCI_KEEP_IN(place, value) __asm__ __volatile__("" : : place(value) : "memory")
 #define PMCI_OPAQUE_IN(place, variable) __asm__ __volatile__("" : "+" place(variable))
 
-/* The comma turns a bit-field into a value. */
+/* The comma turns a bit-field into a value. NOLINTBEGIN(bugprone-suspicious-string-compare) */
 #define PMCI_SIZE_OF(value) sizeof(__typeof__((void)0, (value)))
 #define PMCI_FITS(value, bytes) \
     (PMCI_SIZE_OF(value) <= (bytes) && __builtin_popcountl(PMCI_SIZE_OF(value)) == 1)
@@ -104,6 +104,8 @@ extern float pmci_stand_in;
     } while (0)
 
 #endif
+
+/* NOLINTEND(bugprone-suspicious-string-compare) */
 
 #ifdef __GNUC__
 #define PMCI_CLOBBER() __asm__ __volatile__("" ::: "memory")

@@ -221,7 +221,8 @@ PMC_BENCH_WITH(wrong, .parameters = {PMC_VALUES(0, 1, 2, 3, 4, 5)}, .threads = P
 
 PMC_BENCHMARKS(refused)
 {
-    const char *what = getenv("REFUSED") ? getenv("REFUSED") : "";
+    const char *given = getenv("REFUSED");
+    const char *what = given ? given : "";
     struct pmc_bench_options options = {.baseline = strcmp(what, "chain") == 0 ? "spin3" : NULL};
 
     options.parameters[0] = strcmp(what, "range") == 0 ? PMC_RANGE(8, 1, 2) : PMC_VALUES(1000);

@@ -14,6 +14,7 @@
 #define EXPORTED
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
 #define CHAIN(function, type, then)               \
     EXPORTED void function(type *at, long steps); \
     EXPORTED void function(type *at, long steps)  \
@@ -41,6 +42,7 @@
         PMC_OPAQUE(value);            \
         *at = value;                  \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define CHAINS(name, type)                    \
     CONSTANT(constant_##name, type)           \

@@ -60,7 +60,8 @@ static void expect_skimmed(const char *kind, const char *text, uint64_t misses, 
 
     expect_between(figures.count, misses - 2, misses + misses / 100);
     expect_equal(figures.fetched, 64 * figures.count);
-    expect_equal((figures.used + figures.count / 2) / figures.count, used);
+    expect_between(2 * figures.used, (2 * used - 1) * figures.count,
+                   (2 * used + 1) * figures.count - 1);
 }
 
 Test(data, of_each_kind_get_their_misses_and_their_use_of_lines)

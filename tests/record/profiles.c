@@ -400,8 +400,8 @@ static void expect_own_line_in_libc(const char *event, unsigned least_percentage
     char line[32];
 
     snprintf(line, sizeof line, "/%.24s\"", line_with("touching.c", "calls libc"));
-    expect_between(100 * count_at("(process)", event, "own_line", line) / count_everywhere(event),
-                   least_percentage, 100);
+    expect_between(100 * count_at("(process)", event, "own_line", line),
+                   1 + least_percentage * count_everywhere(event), 100 * count_everywhere(event));
     line[strlen(line) - 1] = ' ';
     expect_contains(file_text("err"), line + 1);
 }

@@ -111,7 +111,9 @@ def measure(command: list[str], folder: Path, piped: Path | None = None) -> tupl
     """
     usage = folder / "usage"
     with open(folder / "output", "wb") as output:
-        subprocess.run(["/usr/bin/time", "-f", "%M %U %S", "-o", usage, *command], check=True,
-                       stdout=output, input=piped.read_bytes() if piped else b"")
+        done = subprocess.run(["/usr/bin/time", "-f", "%M %U %S", "-o", usage, *command],
+                              stdout=output, stderr=subprocess.PIPE,
+                              input=piped.read_bytes() if piped else b"")
+    assert done.returncode == 0, done.stderr
     kilobytes, user, system = usage.read_text().split()
     return 1024 * int(kilobytes), float(user) + float(system)

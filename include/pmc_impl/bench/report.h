@@ -19,7 +19,7 @@ static int pmci_sample_order(const void *first, const void *second)
 
 static uint64_t pmci_sample_at(const struct pmci_samples *samples, unsigned percent)
 {
-    return (uint64_t)(samples->values[(samples->size - 1) * percent / 100] + 0.5);
+    return pmci_rounded(samples->values[(samples->size - 1) * percent / 100]);
 }
 
 /* A call is a batch. The total is that of as many median batches, so that total / operations is
@@ -64,7 +64,7 @@ static void pmci_samples_tally(const struct pmci_samples *samples, struct pmci_t
     memset(&extra, 0, sizeof extra);
     pmci_tally_clear(tally, &extra);
     for (unsigned i = 0; i < samples->size; i++) {
-        uint64_t value = (uint64_t)(samples->values[i] + 0.5);
+        uint64_t value = pmci_rounded(samples->values[i]);
 
         if (pmci_tally_widen(tally, &extra, arena, value, value))
             pmci_tally_sample(tally, value);

@@ -41,7 +41,7 @@ static unsigned pmci_event_in_column(const struct pmci_operations *table, unsign
 static void pmci_put_average(struct pmci_sink *sink, double value)
 {
     if (value >= 99.95)
-        pmci_put_grouped(sink, (uint64_t)(value + 0.5), ',');
+        pmci_put_grouped(sink, pmci_rounded(value), ',');
     else
         pmci_put_digits(sink, value, value >= 9.995 ? 1 : value >= 0.9995 ? 2 : value > 0 ? 3 : 0);
 }

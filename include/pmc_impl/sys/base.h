@@ -77,6 +77,12 @@ PMCI_INLINE uint64_t pmci_at_least_zero(uint64_t difference)
     return (int64_t)difference < 0 ? 0 : difference;
 }
 
+/* For a value that is not negative. libm's would have to be linked. */
+PMCI_INLINE uint64_t pmci_rounded(double value)
+{
+    return (uint64_t)(value + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+}
+
 /* Stops at UINT64_MAX. */
 static uint64_t pmci_add_capped(uint64_t a, uint64_t b)
 {

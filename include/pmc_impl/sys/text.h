@@ -129,7 +129,7 @@ static PMCI_NOINLINE void pmci_put_decimal(struct pmci_sink *sink, double value,
 
     for (unsigned i = 0; i < places; i++)
         unit *= 10;
-    fraction = whole == UINT64_MAX ? 0 : (uint64_t)((value - (double)whole) * (double)unit + 0.5);
+    fraction = whole == UINT64_MAX ? 0 : pmci_rounded((value - (double)whole) * (double)unit);
     pmci_put_number(sink, whole + fraction / unit);
     if (places > 0)
         pmci_put_char(sink, '.');

@@ -95,8 +95,8 @@ static void keep_baselines_codes(struct plan *plan, const struct pmci_report *ba
 
 struct sampling_plan plan_sampling(const struct plan *plan)
 {
-    return (struct sampling_plan){plan->events, plan->event_count, plan->detail, plan->period,
-                                  plan->frequency, plan->attachment.all_cpus};
+    return (struct sampling_plan){plan->events, plan->event_count, plan->detail,
+                                  plan->period, plan->frequency,   plan->attachment.all_cpus};
 }
 
 static void check_sampling(struct plan *plan)

@@ -175,7 +175,7 @@ static void add_files(const struct annotation *annotation)
     struct counted_file *files = NULL;
     size_t count = 0;
 
-    for (size_t i = 0; i < annotation->line_count; i++) {
+    for (size_t i = 0; annotation->lines && i < annotation->line_count; i++) {
         struct counted_line *line = &annotation->lines[i];
 
         if (count == 0 || files[count - 1].lines->path != line->path)

@@ -206,22 +206,25 @@ static struct value median_value(struct region **runs, size_t count, unsigned ev
     return median;
 }
 
+static double cost_of_operation(const struct region *region)
+{
+    return region->values ? (double)region->values->stats.total / (double)region->operations : 0;
+}
+
 /* Those of the run that is nearest to the median, in the first event. */
 static const struct pmci_bench_facts *median_facts(const struct region *median,
                                                    struct region **runs, size_t count)
 {
-    double wanted = (double)median->values->stats.total / (double)median->operations;
     const struct pmci_bench_facts *facts = NULL;
     double least = INFINITY;
 
     for (size_t i = 0; i < count; i++) {
-        const struct region *run = runs[i];
-        double distance =
-            run && run->facts
-                ? fabs((double)run->values->stats.total / (double)run->operations - wanted)
-                : INFINITY;
+        double distance;
 
-        facts = distance < least ? run->facts : facts;
+        if (!runs[i] || !runs[i]->facts)
+            continue;
+        distance = fabs(cost_of_operation(runs[i]) - cost_of_operation(median));
+        facts = distance < least ? runs[i]->facts : facts;
         least = fmin(least, distance);
     }
     return facts;
