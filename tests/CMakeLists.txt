@@ -103,9 +103,10 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
     set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "~|not exact| -( |\n)"
         PASS_REGULAR_EXPRESSION "runs 4 times.*r000008\n[^\n]*\nspin +1 +18,00[^\n]* 18,00[0-9,]+\n.*instructions +cycles")
+    # Each instruction is a cycle here, and the loop's own three stay in the cycles.
     add_guest_test(benchmarks "" benchmarks --filter hundred,paused --max-time 0.02 --events ${twelve})
     set_tests_properties(guest-benchmarks PROPERTIES FAIL_REGULAR_EXPRESSION "about|Problems"
-        PASS_REGULAR_EXPRESSION "hundred( +100)+ .*instructions +cycles.*hundred +100 +100.*paused +10[01] ")
+        PASS_REGULAR_EXPRESSION "hundred( +100)+ .*instructions +cycles.*hundred +100 +103.*paused +10[01] ")
     add_guest_test(benchmark-threads "" features --filter team --max-time 0.05 --events instructions,cycles)
     set_tests_properties(guest-benchmark-threads PROPERTIES
         PASS_REGULAR_EXPRESSION "threads:1 +2,00[0-9] .*threads:3 +4,00[0-9] ")
@@ -119,7 +120,7 @@ if(CMAKE_CROSSCOMPILING)
     add_guest_test(overflow "PMC_TEST_EXPECT=user" test-overflow ${verbose} --jobs 1)
     add_guest_test(record "" pmc-command record --callers -o /tmp/guest-profile.json -- $<TARGET_FILE:guilty> burn 2000000)
     set_tests_properties(guest-record PROPERTIES PASS_REGULAR_EXPRESSION
-        "cycles\n *share.*work/burn\n *(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 +burn.*from main.*by interrupt")
+        "cycles[^\n]*\n *share.*work/burn\n *(9[0-9]|100).[0-9]% [^\n]*guilty.c:9001 +burn.*from main.*by interrupt")
     add_guest_test(throttled "" pmc-command record -c 5000 -o /tmp/guest-profile.json -- $<TARGET_FILE:guilty> burn 200000)
     set_tests_properties(guest-throttled PROPERTIES PASS_REGULAR_EXPRESSION
         "may be too low.*the kernel stopped an event")

@@ -19,7 +19,7 @@ static double real_at(json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
-Test(counted, the_loop_is_taken_off_instructions_but_not_off_cycles)
+Test(counted, a_short_operation_costs_what_it_does_among_many)
 {
     expect_success(SIMULATE "-e instructions,estimated-cycles" FEATURES "--filter 'multiply*'");
     expect_equal(per_operation("multiply_once", "instructions"), 1);
@@ -106,6 +106,16 @@ Test(counted, a_variant_has_its_ratio_to_the_baseline_of_its_size)
     expect_contains(file_text("err"), "3.00x fewer  spin3\n");
     expect_success(COUNTED "spin3");
     cr_expect_null(fact_of("spin3/2000", "relative"));
+}
+
+Test(counted, a_native_pass_gives_its_ratio_and_is_not_called_simulated)
+{
+    expect_success(SIMULATE "--passes -e time,instructions" FEATURES
+                            "--max-time 0.05 --filter 'spin*/1000'");
+    cr_expect_str_eq(text_at(fact_of("spin3/1000", "relative"), "event"), "time");
+    cr_expect_null(strstr(file_text("err"), "(simulated)"));
+    expect_contains(file_text("err"), "CPU time  instructions*\n");
+    expect_success(PMC "report -f google r.json | jq -e '.context.caches[1].size == 1048576'");
 }
 
 Test(timed, variants_take_turns_and_their_ratio_has_an_interval)
@@ -213,7 +223,8 @@ Test(counted, the_examples_run_lambdas_and_show_false_sharing)
             "include") SOURCE("examples/sorts.cpp") "&&" SIMULATE
                                                     "./a.out --filter '*double*/1000'");
     expect_between(100 * real_at(fact_of("heap_sort<double>/1000", "relative"), "ratio"), 110, 400);
-    expect_success(SIMULATE "--cache shared -e l1d-misses" BUILT("examples/sharing") "--iterations 1000000");
+    expect_success(SIMULATE
+                   "--cache shared -e l1d-misses" BUILT("examples/sharing") "--iterations 1000000");
     cr_expect_gt(total_of("one_line/threads:2", "l1d-misses"),
                  100 * (total_of("own_lines/threads:2", "l1d-misses") + 1));
 }

@@ -203,6 +203,17 @@ static int pmci_case_warn_of_other_work(const struct pmci_case *test, const stru
     return on_cpu < 100;
 }
 
+/* The cure is told once. */
+static const char *pmci_unstable_pattern(const struct pmci_report *report)
+{
+    for (size_t i = 0; i < report->problem_count; i++) {
+        if (strstr(report->problems[i].message, "; quiet the machine"))
+            return "\1 is unstable too, in its \2";
+    }
+    return "\1 is unstable: its \2 varies by over 10%; quiet the machine, and give each iteration "
+           "the same work or raise --iterations";
+}
+
 /* Adds at most two problems. */
 static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *row,
                            const char *name, struct pmci_report *report, struct pmci_arena *arena)
@@ -221,11 +232,8 @@ static void pmci_case_warn(const struct pmci_case *test, const struct pmci_row *
         pmci_bench_warn(report, arena, PMCI_UNSTABLE_BENCHMARK,
                         "\1 is too slow for three samples; raise --max-time", name, "");
     else if (unstable)
-        pmci_bench_warn(
-            report, arena, PMCI_UNSTABLE_BENCHMARK,
-            "\1 is unstable: its \2 varies by over 10%; quiet the machine, and give each "
-            "iteration the same work or raise --iterations",
-            name, unstable);
+        pmci_bench_warn(report, arena, PMCI_UNSTABLE_BENCHMARK, pmci_unstable_pattern(report), name,
+                        unstable);
 }
 
 /* Its sections and problems have their room, and are empty. */

@@ -94,20 +94,37 @@ static void pmci_put_operation(struct pmci_sink *sink, const struct pmci_operati
         pmci_put_average(sink, described->scale > 0 ? value * described->scale : value);
 }
 
+enum pmci_simulated_share {
+    PMCI_NONE_SIMULATED,
+    PMCI_ALL_SIMULATED,
+    PMCI_SOME_SIMULATED
+};
+
+/* Of the events that are shown. */
+static enum pmci_simulated_share pmci_simulated_share_of(const struct pmci_report *report)
+{
+    int has_simulated = 0;
+    int has_real = 0;
+
+    for (unsigned i = 0; i < report->event_count; i++) {
+        has_simulated |= pmci_is_simulated(&report->events[i]);
+        has_real |= !pmci_is_simulated(&report->events[i]) && !report->events[i].reason;
+    }
+    if (!has_simulated)
+        return PMCI_NONE_SIMULATED;
+    return has_real ? PMCI_SOME_SIMULATED : PMCI_ALL_SIMULATED;
+}
+
 static void pmci_put_operations_heading(struct pmci_sink *sink, const struct pmci_operations *table,
                                         unsigned column)
 {
     static const char *const rates[] = {"IPC", "items/s", "bytes/s"};
     const struct pmci_report *report = table->report;
+    enum pmci_simulated_share share = pmci_simulated_share_of(report);
 
     if (column == 0) {
         pmci_put(sink, table->per_item ? "per item" : "per operation");
-        for (unsigned i = 0; i < report->event_count; i++) {
-            if (pmci_is_simulated(&report->events[i])) {
-                pmci_put(sink, " (simulated)");
-                break;
-            }
-        }
+        pmci_put(sink, share == PMCI_ALL_SIMULATED ? " (simulated)" : "");
     } else if (column >= PMCI_IPC_COLUMN) {
         pmci_put(sink, rates[column - PMCI_IPC_COLUMN]);
     } else {
@@ -115,8 +132,11 @@ static void pmci_put_operations_heading(struct pmci_sink *sink, const struct pmc
         unsigned event = pmci_event_in_column(table, column);
         const char *part = parts[(column - 1) % PMCI_PARTS];
 
-        if (event < report->event_count)
-            pmci_put_text(sink, part ? part : report->events[event].name, table->escape);
+        if (event >= report->event_count)
+            return;
+        pmci_put_text(sink, part ? part : report->events[event].name, table->escape);
+        if (!part && share == PMCI_SOME_SIMULATED && pmci_is_simulated(&report->events[event]))
+            pmci_put_text(sink, "*", table->escape);
     }
 }
 
@@ -220,6 +240,11 @@ static void pmci_put_operations(struct pmci_sink *sink, const struct pmci_report
             pmci_put(sink, "\n");
             pmci_grid_put(sink, &grid);
         }
+    }
+    if (pmci_simulated_share_of(report) == PMCI_SOME_SIMULATED) {
+        pmci_put(sink, "\n");
+        pmci_put_text(sink, "* = simulated", escape);
+        pmci_put(sink, "\n");
     }
 }
 

@@ -52,6 +52,13 @@ static struct value value_for(const struct region *like, const struct region *fr
     return value;
 }
 
+/* A native run's ratios are of time, and so say more than a simulated run's. */
+static void prefer_timed_facts(struct region *to, const struct region *from)
+{
+    if (from->facts && from->facts->has_cpu_ns)
+        to->facts = from->facts;
+}
+
 static void join_regions(struct results *whole, struct region *to, const struct region *from,
                          const struct pmci_report *part, bool is_first)
 {
@@ -65,6 +72,7 @@ static void join_regions(struct results *whole, struct region *to, const struct 
         for (unsigned i = 0; i < whole->report.event_count; i++)
             to->values[i] = absent;
     }
+    prefer_timed_facts(to, from);
     for (unsigned i = 0; from->values && i < part->event_count; i++)
         to->values[pmci_report_event_named(&whole->report, part->events[i].name)] =
             value_for(to, from, i);
@@ -94,6 +102,8 @@ void results_join(struct results *whole, const struct results *part, bool is_fir
         whole->report.are_ranks = part->report.are_ranks;
         whole->report.compiler = part->report.compiler;
         whole->report.libc = part->report.libc;
+        memcpy(whole->report.cache_sizes, part->report.cache_sizes,
+               sizeof whole->report.cache_sizes);
     }
     join_regions(whole, whole->root, part->root, &part->report, is_first);
     results_add_problems(whole, part);
@@ -135,8 +145,8 @@ static void append_values(struct region *to, const struct region *from, unsigned
         for (unsigned i = 0; i < own; i++)
             to->values[i] = absent;
     }
-    if (source && source->facts && source->facts->has_cpu_ns) /* it ran natively */
-        to->facts = source->facts;
+    if (source)
+        prefer_timed_facts(to, source);
     if (to->values)
         to->values = widened(to->values, own, all, sizeof *to->values);
     for (unsigned i = own; to->values && i < all; i++)
