@@ -194,6 +194,14 @@ Test(sampled, ctrl_c_ends_it_and_keeps_the_open_region)
     expect_equal(problem_count(saved(), "killed", "Interrupt"), 1);
 }
 
+/* pmc wakes only when the command has ended, and so with both signals still pending. */
+Test(sampled, signals_that_come_as_the_command_ends_do_not_lose_the_profile)
+{
+    expect_success("env --default-signal" FAULTS "sh -c 'kill -STOP $PPID; kill -INT $PPID;"
+                   "kill -TERM $PPID; (sleep 0.5; kill -CONT $PPID) &'");
+    cr_expect_gt(total_of("(process)", "page-faults"), 0);
+}
+
 Test(sampled, lost_samples_are_counted_and_shown)
 {
     uint64_t lost;

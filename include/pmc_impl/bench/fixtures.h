@@ -11,7 +11,7 @@ struct pmci_fixture_state {
     struct pmci_fixture_state *next;
 };
 
-static struct pmci_fixture_state *pmci_fixture_state(const struct pmc_fixture *fixture)
+static struct pmci_fixture_state *pmci_state_of_fixture(const struct pmc_fixture *fixture)
 {
     static struct pmci_fixture_state *all;
     struct pmci_fixture_state *found = all;
@@ -33,7 +33,7 @@ static void pmci_job_take_fixture(struct pmci_job *job)
 {
     if (!job->entry->fixture)
         return;
-    job->bench.fixture = pmci_fixture_state(job->entry->fixture)->state;
+    job->bench.fixture = pmci_state_of_fixture(job->entry->fixture)->state;
     if (!job->bench.fixture)
         job->mistake = "the set_up() of its fixture returned NULL";
 }
@@ -42,7 +42,7 @@ static void pmci_job_return_fixture(const struct pmci_job *job)
 {
     const struct pmc_fixture *fixture = job->entry->fixture;
 
-    if (fixture && --pmci_fixture_state(fixture)->jobs_left == 0 && job->bench.fixture &&
+    if (fixture && --pmci_state_of_fixture(fixture)->jobs_left == 0 && job->bench.fixture &&
         fixture->tear_down)
         fixture->tear_down(job->bench.fixture);
 }

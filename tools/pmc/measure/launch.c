@@ -117,6 +117,24 @@ static void catch_signals(struct waiting *waiting)
     waiting->signals = watch(waiting, signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
+static void note_signal(const struct signalfd_siginfo *info)
+{
+    interrupted |= info->ssi_signo != SIGCHLD && info->ssi_signo != SIGUSR1 &&
+                   info->ssi_signo != SIGUSR2 && info->ssi_signo != SIGALRM;
+}
+
+/* Ctrl-C may end the command before pmc has seen it. Left pending, it would end pmc too, before
+ * anything is saved. */
+static void release_signals(const struct waiting *waiting)
+{
+    struct signalfd_siginfo info;
+
+    while (read(waiting->signals, &info, sizeof info) == sizeof info)
+        note_signal(&info);
+    close(waiting->signals);
+    sigprocmask(SIG_SETMASK, &waiting->mask, NULL);
+}
+
 /* Returns whether a signal has come, other than a child's. */
 static bool wait_once(const struct waiting *waiting, struct signalfd_siginfo *info)
 {
@@ -143,8 +161,7 @@ static int wait_and_relay(pid_t child, const struct waiting *waiting)
 
         if (!wait_once(waiting, &info))
             continue;
-        interrupted |=
-            info.ssi_signo != SIGUSR1 && info.ssi_signo != SIGUSR2 && info.ssi_signo != SIGALRM;
+        note_signal(&info);
         if (info.ssi_code <= 0 && (pid_t)info.ssi_pid != child)
             kill(child, (int)info.ssi_signo);
     }
@@ -235,9 +252,8 @@ int launch(char **command, const struct environment *environment,
         wait_attached(attachment, &waiting);
     close(waiting.ticks);
     close(waiting.seconds);
-    close(waiting.signals);
     close(waiting.any);
-    sigprocmask(SIG_SETMASK, &waiting.mask, NULL);
+    release_signals(&waiting);
     errno = status < 0 ? -status : 0;
     return status < 0 ? -1 : status;
 }
