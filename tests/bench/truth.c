@@ -223,8 +223,10 @@ Test(counted, the_examples_run_lambdas_and_show_false_sharing)
             "include") SOURCE("examples/sorts.cpp") "&&" SIMULATE
                                                     "./a.out --filter '*double*/1000'");
     expect_between(100 * real_at(fact_of("heap_sort<double>/1000", "relative"), "ratio"), 110, 400);
-    expect_success(SIMULATE
-                   "--cache shared -e l1d-misses" BUILT("examples/sharing") "--iterations 1000000");
+    /* In a gate the threads take turns, however busy the machine is. */
+    expect_success(PMC
+                   "gate -r 1 --cache shared -e l1d-misses -l l1d-misses=10% --save r.json" BUILT(
+                       "examples/sharing"));
     cr_expect_gt(total_of("one_line/threads:2", "l1d-misses"),
                  100 * (total_of("own_lines/threads:2", "l1d-misses") + 1));
 }
