@@ -9,7 +9,7 @@ run() {
 }
 
 inflate_instructions() {
-    sed -n '/^instr/,/^$/s/^    inflate  *[0-9]*  *\([0-9,]*\) .*/\1/p' <<<"$1" | tr -d ,
+    sed -n '/^instructions  *calls/,/^$/s/^    inflate  *[0-9]*  *\([0-9,]*\) .*/\1/p' <<<"$1" | tr -d ,
 }
 
 first=$(run "$1")
