@@ -66,7 +66,7 @@ try_regressions() {
             count "planted $method"
             grep -q "^$region .*regression *$" verdict.txt || continue
             count "caught $method"
-            if grep -A1 "^- $region," verdict.txt | grep -q "^  - ${function}[,:]"; then
+            if grep -q "^  - ${function}[,:]" <<<"$(grep -A1 "^- $region," verdict.txt)"; then
                 count "named $method"
             fi
         done

@@ -14,8 +14,9 @@ unset PMC_EVENTS PMC_OUTPUT PMC_REGIONS
 
 # expect_figure FILE PATH EVENT KEY LEAST MOST
 expect_figure() {
-    local figure
-    figure=$(grep -F -A9 "\"path\": [\"$2\"]" "$1" | grep -m1 "\"$3\": {" | sed -E "s/.*\"$4\": ([0-9]+).*/\1/")
+    local region figure
+    region=$(grep -F -A9 "\"path\": [\"$2\"]" "$1")
+    figure=$(grep -m1 "\"$3\": {" <<<"$region" | sed -E "s/.*\"$4\": ([0-9]+).*/\1/")
     [[ $figure -ge $5 && $figure -le $6 ]] || fail "$4 of $3 in $2 is $figure, not from $5 to $6"
 }
 

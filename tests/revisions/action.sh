@@ -60,7 +60,7 @@ job 1
 grep -q FAILED "$GITHUB_STEP_SUMMARY"
 grep -q '^::error .*all/::error::50%25, instructions: ' "$work/out"
 comments 'length == 1 and (.[0].body | contains("FAILED"))'
-sed -n '/^::stop-commands::/,/^::[0-9a-f-]*::$/p' "$work/out" | grep -q '^pmc FAILED'
+grep -q '^pmc FAILED' <<<"$(sed -n '/^::stop-commands::/,/^::[0-9a-f-]*::$/p' "$work/out")"
 
 echo "the next job takes pmc from the cache, and updates its own comment"
 jq '[.[0] | .user.login = "someone", .id = 1]' "$COMMENTS" >"$work/forged" && mv "$work/forged" "$COMMENTS"
@@ -98,5 +98,6 @@ jq -r --arg folder build/ -f "$top/scripts/action/annotations.jq" >"$work/out" <
     {"function": "unplaced", "old": 1, "new": 2}]}]}
 JSON
 diff "$work/out" - <<<'::error file=src/a%2Cb%3Ac.c,line=3,title=pmc::5%25%0A::x\u202e\u061c%0Aa, e: 1 -> 2, over the limit e=1%25'
-"$top/scripts/action/shorten.sh" 7 "$work/out" | grep -q "too long"
+shortened=$("$top/scripts/action/shorten.sh" 7 "$work/out")
+grep -q "too long" <<<"$shortened"
 echo "action: passed"

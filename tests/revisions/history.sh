@@ -46,7 +46,7 @@ grep -q "^At ${planted:0:7} Plant" "$work/history.txt"
 grep -q '^  - .*spin' "$work/history.txt"
 grep -qE "^${planted:0:7} .* \+10.00% +#{20} +Plant" "$work/history.txt"
 ! grep -q -e $'\033' -e '[^\]<b>' "$work/history.md" || fail "a subject is not shown as text"
-pmc report "$(find .git/pmc -name '*.json' | head -n 1)" >/dev/null
+pmc report "$(find .git/pmc -name '*.json' -print -quit)" >/dev/null
 
 echo "a limit needs no new measurement, but all that affects one does"
 last=(HEAD^..HEAD -- ./program)
@@ -82,7 +82,7 @@ define PARSE_TURNS 11200 && define EMIT_TURNS 10140 && commit "Creep again"
 check 1 "${history[@]}" HEAD~4..HEAD -- ./program
 says "all, instructions (simulated): fell from"
 says "Creep again, or at a skipped commit after"
-grep -A1 '^Little by little' "$work/out" | grep -q '^- all/emit'
+grep -q '^- all/emit' <<<"$(grep -A1 '^Little by little' "$work/out")"
 
 echo "mistakes"
 check 2 "${history[@]}" nowhere..HEAD -- ./program
