@@ -51,7 +51,8 @@ check_library() {
     eval "flags=($(pkg-config --cflags --libs libpmc))"
     expect 0 cc linked.c "${flags[@]}" -o linked
     expect_squares ./linked
-    grep -q libpmc.so.0 <<<"$(ldd linked)" || fail "the shared library was not used"
+    expect 0 ldd linked
+    grep -q libpmc.so.0 log || fail "the shared library was not used"
     eval "flags=($(pkg-config --static --cflags --libs libpmc))"
     expect 0 cc -static linked.c "${flags[@]}" -o linked
     expect_squares ./linked
@@ -127,7 +128,8 @@ expect 0 cmake -S source -B build -DPMC_BUILD_TOOLS=ON -DPMC_BUILD_LIBRARY=ON -D
 expect 0 cmake --build build
 expect 0 cmake --install build --prefix installed
 expect 0 cmake --build build --target package
-grep -q libjansson <<<"$(dpkg-deb -f build/pmc_*.deb Depends)" || fail "the .deb names no libraries"
+expect 0 dpkg-deb -f build/pmc_*.deb Depends
+grep -q libjansson log || fail "the .deb names no libraries"
 dpkg-deb -x build/pmc_*.deb deb
 mkdir tarball && tar -xf build/pmc-*.tar.gz -C tarball --strip-components 1
 mv installed "moved away" && rm -rf build source

@@ -98,6 +98,6 @@ jq -r --arg folder build/ -f "$top/scripts/action/annotations.jq" >"$work/out" <
     {"function": "unplaced", "old": 1, "new": 2}]}]}
 JSON
 diff "$work/out" - <<<'::error file=src/a%2Cb%3Ac.c,line=3,title=pmc::5%25%0A::x\u202e\u061c%0Aa, e: 1 -> 2, over the limit e=1%25'
-shortened=$("$top/scripts/action/shorten.sh" 7 "$work/out")
-grep -q "too long" <<<"$shortened"
+expect 0 "$top/scripts/action/shorten.sh" 7 "$work/out"
+grep -q "too long" "$work/log"
 echo "action: passed"
