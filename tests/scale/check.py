@@ -120,6 +120,16 @@ class Growth(CommandTest):
         self.assertLess(self.instructions(*command, "-s", "instructions"),
                         1.03 * self.instructions(*command))
 
+    def test_a_path_takes_work_in_step_with_its_depth(self) -> None:
+        for form in "json", "csv":
+            with self.subTest(form):
+                counts = []
+                for depth in 1, 200, 2000:
+                    self.save("deep.json", report([region(["r"] * depth)], False))
+                    counts.append(self.instructions("report", "-f", form, "deep.json"))
+                least, shallow, deep = counts
+                self.assertLess(deep - least, 12 * (shallow - least))
+
 
 class Mistakes(CommandTest):
     """The long lists are read apart from the rest, and must be checked just as well."""

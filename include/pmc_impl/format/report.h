@@ -73,6 +73,7 @@ struct pmci_bench_facts {
 
 struct pmci_row {
     const struct pmci_row *parent;
+    const struct pmci_row *next_step; /* see pmci_first_step() */
     const char *name;
     unsigned depth; /* 0 at the top */
     uint64_t calls;
@@ -227,10 +228,19 @@ static int pmci_has_value(const struct pmc_stats *stats)
 }
 
 /* The row's ancestor at `depth`, or the row itself. */
-static const struct pmci_row *pmci_row_at_depth(const struct pmci_row *row, unsigned depth)
+static inline const struct pmci_row *pmci_row_at_depth(const struct pmci_row *row, unsigned depth)
 {
     while (row->depth > depth)
         row = row->parent;
+    return row;
+}
+
+/* The top of the row's path. Until the next call, `next_step` leads from there down to the row.
+ * That is the one field which a writer changes. */
+static PMCI_NOINLINE const struct pmci_row *pmci_first_step(const struct pmci_row *row)
+{
+    for (; row->depth > 0; row = row->parent)
+        ((struct pmci_row *)(uintptr_t)row->parent)->next_step = row;
     return row;
 }
 

@@ -26,9 +26,11 @@ static PMCI_NOINLINE void pmci_csv_text(struct pmci_sink *sink, const char *text
 /* Names are joined by slashes, so a name's own slashes and backslashes get a backslash. */
 static void pmci_csv_path(struct pmci_sink *sink, const struct pmci_row *row)
 {
-    pmci_csv_open_text(sink, pmci_row_at_depth(row, 0)->name);
-    for (unsigned depth = 0; depth <= row->depth; depth++) {
-        const char *name = pmci_row_at_depth(row, depth)->name;
+    const struct pmci_row *step = pmci_first_step(row);
+
+    pmci_csv_open_text(sink, step->name);
+    for (unsigned depth = 0; depth <= row->depth; depth++, step = step->next_step) {
+        const char *name = step->name;
 
         pmci_put(sink, depth ? "/" : "");
         while (*name) {

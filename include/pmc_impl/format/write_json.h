@@ -195,10 +195,12 @@ static inline void pmci_json_facts(struct pmci_sink *sink, const struct pmci_ben
 static void pmci_json_region(struct pmci_sink *sink, const struct pmci_report *report,
                              const struct pmci_row *row, size_t indent)
 {
+    const struct pmci_row *step = pmci_first_step(row);
+
     pmci_put(sink, "{\"path\": [");
-    for (unsigned depth = 0; depth <= row->depth; depth++) {
+    for (unsigned depth = 0; depth <= row->depth; depth++, step = step->next_step) {
         pmci_put(sink, depth ? ", " : "");
-        pmci_json_string(sink, pmci_row_at_depth(row, depth)->name);
+        pmci_json_string(sink, step->name);
     }
     pmci_put(sink, "]");
     pmci_json_number(sink, "calls", row->calls);
