@@ -135,7 +135,7 @@ enum {
 /* Whether it is the other reason, with the simulator as a further cure. */
 static PMCI_NOINLINE int pmci_adds_simulator(const char *reason, const char *other)
 {
-    const char *rest = reason && other ? pmci_after_name(reason, other) : NULL;
+    const char *rest = reason && other && reason != other ? pmci_after_name(reason, other) : NULL;
 
     return rest && strcmp(rest, PMCI_OR_SIMULATOR) == 0;
 }
