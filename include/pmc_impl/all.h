@@ -20,19 +20,26 @@ extern "C" {
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
 
-/* What only parses, sets up or reports is compiled for size, and without the passes that take gcc
- * longest. A header goes by the place where it is first included. Before gcc 12 the pragma would
- * also undo the other flags. */
+/* What only parses, sets up or reports is compiled for size, and by gcc without the passes that
+ * cost it time and save next to no bytes. A header goes by the place where it is first included.
+ * Before gcc 12 the pragma would also undo the other flags. */
 #if !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-#define PMCI_COMPILE_SMALL                                                             \
-    PMCI_PRAGMA(GCC push_options)                                                      \
-    PMCI_PRAGMA(GCC optimize(                                                          \
-        "Oz", "no-tree-pre", "no-code-hoisting", "no-tree-vrp", "no-gcse",             \
-        "no-rerun-cse-after-loop", "no-expensive-optimizations", "no-schedule-insns2", \
-        "no-tree-dominator-opts", "no-thread-jumps", "no-tree-loop-optimize",          \
-        "no-move-loop-invariants", "no-if-conversion", "no-inline-functions",          \
-        "no-inline-small-functions", "no-optimize-sibling-calls", "no-shrink-wrap"))
+#define PMCI_COMPILE_SMALL                                                                         \
+    PMCI_PRAGMA(GCC push_options)                                                                  \
+    PMCI_PRAGMA(GCC optimize(                                                                      \
+        "Oz", "no-tree-pre", "no-code-hoisting", "no-tree-vrp", "no-gcse",                         \
+        "no-rerun-cse-after-loop", "no-expensive-optimizations", "no-schedule-insns2",             \
+        "no-tree-dominator-opts", "no-thread-jumps", "no-tree-loop-optimize",                      \
+        "no-move-loop-invariants", "no-if-conversion", "no-inline-functions",                      \
+        "no-inline-small-functions", "no-optimize-sibling-calls", "no-shrink-wrap", "no-tree-pta", \
+        "no-tree-vectorize", "no-tree-dse", "no-dse", "no-ipa-modref", "no-ipa-sra",               \
+        "no-tree-slsr", "no-ssa-phiopt", "no-tree-bit-ccp", "no-ipa-icf", "no-ipa-vrp",            \
+        "no-ipa-bit-cp", "no-partial-inlining"))
 #define PMCI_COMPILE_AS_ASKED PMCI_PRAGMA(GCC pop_options)
+#elif defined(__clang__) && __clang_major__ >= 14 && defined(__OPTIMIZE__)
+#define PMCI_COMPILE_SMALL \
+    PMCI_PRAGMA(clang attribute push(__attribute__((minsize)), apply_to = function))
+#define PMCI_COMPILE_AS_ASKED PMCI_PRAGMA(clang attribute pop)
 #else
 #define PMCI_COMPILE_SMALL
 #define PMCI_COMPILE_AS_ASKED
@@ -54,6 +61,11 @@ PMCI_COMPILE_AS_ASKED
 #include "counters/standalone.h"
 #pragma GCC diagnostic pop
 #else
+PMCI_COMPILE_SMALL
+#include "sys/arena.h"
+#include "sys/rank.h"
+#include "tree/glob.h"
+PMCI_COMPILE_AS_ASKED
 #include "tree/board.h"
 PMCI_COMPILE_SMALL
 #include "format/machine.h"
