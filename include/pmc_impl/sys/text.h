@@ -86,9 +86,24 @@ static PMCI_NOINLINE void pmci_put_char(struct pmci_sink *sink, char c)
         pmci_sink_wrap(sink, c);
 }
 
+/* Most text needs no escape, and changes nothing in the sink but its length. This copies as much of
+ * that as it can at once, and returns what follows. */
+static PMCI_NOINLINE const char *pmci_put_plain(struct pmci_sink *sink, const char *text)
+{
+    char *start = sink->buffer + sink->used;
+    char *end = sink->margin || sink->line_is_bare ? start : sink->buffer + sizeof sink->buffer;
+    char *next = start;
+
+    while (next < end && *text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        *next++ = *text++;
+    sink->used += (size_t)(next - start);
+    sink->columns += (size_t)(next - start);
+    return text;
+}
+
 static PMCI_NOINLINE void pmci_put(struct pmci_sink *sink, const char *text)
 {
-    while (*text)
+    while (*(text = pmci_put_plain(sink, text)))
         pmci_put_char(sink, *text++);
 }
 
@@ -280,7 +295,7 @@ static const char *pmci_put_character(struct pmci_sink *sink, const char *text,
 static PMCI_NOINLINE void pmci_put_text(struct pmci_sink *sink, const char *text,
                                         enum pmci_escape escape)
 {
-    while (*text)
+    while (*(text = escape == PMCI_FOR_MARKDOWN ? text : pmci_put_plain(sink, text)))
         text = pmci_put_character(sink, text, escape);
 }
 
