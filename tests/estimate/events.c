@@ -130,6 +130,16 @@ Test(events, allocations_and_system_calls_are_exact)
                     "do not strip");
 }
 
+/* Beyond the width of a real counter, which the simulator's have at first. */
+Test(events, huge_counts_do_not_wrap)
+{
+    expect_success("echo '#include <pmc.h>\n#include <stdlib.h>\n"
+                   "int main(void) { for (int i = 0; i < 40; i++) { PMC_SCOPE(\"asking\");"
+                   "PMC_KEEP(malloc((size_t)1 << 44)); } }' >huge.c");
+    expect_success("cc -I" SOURCE("include") "huge.c" LIBPMC "&&" ALLOCATIONS "./a.out");
+    expect_equal(total_of("asking", "allocated-bytes"), UINT64_C(40) << 44);
+}
+
 Test(events, other_allocators_count_the_same)
 {
     static const char *const libraries[] = {"libjemalloc.so.2", "libtcmalloc_minimal.so.4",

@@ -137,6 +137,8 @@ static void allocator_starts(const struct allocator *allocator, const Addr *stac
         profiles_data && VG_(strcmp)(allocator->name, "posix_memalign") == 0 ? first : 0;
     count_for_caller(PMCI_SIM_ALLOCATIONS, 1, caller);
     count_for_caller(PMCI_SIM_ALLOCATED_BYTES, size < 1ULL << 48 ? size : 0, caller);
+    if (counts[PMCI_SIM_ALLOCATED_BYTES] >= WIDE_COUNT)
+        handles_widen(running_core->thread);
 }
 
 void intercept_allocator_start(struct block *block, Addr start)

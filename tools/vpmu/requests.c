@@ -61,6 +61,12 @@ static ULong count_of(const struct handle *handle)
     return handle->offset + (handle->is_enabled ? thread_count(handle->thread, handle->event) : 0);
 }
 
+/* A counter has the width of a real one, which the header reads fastest, until it nears that. */
+static Bool is_wide(const struct handle *handle)
+{
+    return handle->is_enabled && thread_count(handle->thread, handle->event) >= WIDE_COUNT;
+}
+
 static void switch_handle(struct handle *handle, Bool on)
 {
     struct page *page = &pages[handle - handles];
@@ -73,7 +79,18 @@ static void switch_handle(struct handle *handle, Bool on)
     page->index = handle->is_enabled ? handle->event + 1 : 0;
     page->offset = handle->offset;
     page->capabilities = CAPABILITIES;
-    page->pmc_width = 64;
+    page->pmc_width = is_wide(handle) ? 64 : USUAL_WIDTH;
+}
+
+void handles_widen(ThreadId thread)
+{
+    for (Word number = 0; number < handles_end; number++) {
+        struct handle *handle = &handles[number];
+
+        if (handle->is_open && handle->thread == thread && is_wide(handle) &&
+            pages[number].pmc_width != 64)
+            switch_handle(handle, handle->is_enabled);
+    }
 }
 
 void handles_freeze(ThreadId thread)

@@ -39,9 +39,21 @@ ULong threads_instructions(void)
     return others_instructions + (running_core ? counts[PMCI_SIM_INSTRUCTIONS] : 0);
 }
 
+/* No count but that of allocated bytes can grow by as much again within one turn. */
+static Bool has_wide_count(const struct core *core)
+{
+    ULong all = 0;
+
+    for (UInt event = 0; event < PMCI_SIM_EVENTS; event++)
+        all |= core->counts[event];
+    return all >= WIDE_COUNT;
+}
+
 void thread_runs(ThreadId thread)
 {
     save_running_core();
+    if (cores[thread] && has_wide_count(cores[thread]))
+        handles_widen(thread);
     if (running_core && running_core == cores[thread])
         return;
     if (!cores[thread]) {

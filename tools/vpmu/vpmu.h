@@ -263,6 +263,11 @@ Bool allocations_are_known(Addr code);
 Bool handle_request(ThreadId thread, UWord *arguments, UWord *result);
 void handles_freeze(ThreadId thread);
 
+/* For a thread that has a count of WIDE_COUNT or more, before it reads that. */
+#define USUAL_WIDTH 48
+#define WIDE_COUNT (1ULL << (USUAL_WIDTH - 2))
+void handles_widen(ThreadId thread);
+
 /* ---- decode.c ---- */
 
 enum opcode_map {
