@@ -86,7 +86,7 @@ enum pmc_status {
 /* Makes it finish its stores to all memory that PMC_KEEP has been given a pointer to. */
 #define PMC_CLOBBER() PMCI_CLOBBER()
 
-/* For names known only at run time. The name is copied. Several times slower than the macros. */
+/* For names known only at run time. The name is copied, and hashed at each call. */
 PMCI_API void pmc_region_begin(const char *name);
 PMCI_API void pmc_region_end(const char *name);
 

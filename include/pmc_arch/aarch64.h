@@ -11,16 +11,6 @@
 #define PMCI_ARCH_CLOCKSOURCE "arch_sys_counter"
 #define PMCI_ARCH_SPIN_LENGTH 2
 #define PMCI_ARCH_CAN_FLUSH 1
-/* gcc would load the pointer into another register, and then move it. */
-#define PMCI_ARCH_JUMP(function, ...)                                          \
-    do {                                                                       \
-        register __typeof__(function) pmci_target __asm__("x16") = (function); \
-                                                                               \
-        __asm__("" : "+r"(pmci_target));                                       \
-        pmci_target(__VA_ARGS__);                                              \
-    } while (0)
-#define PMCI_ARCH_SPARE_REGISTERS 1
-#define PMCI_ARCH_PAIR(a, b) __asm__ __volatile__("" : : "r"(a), "r"(b))
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
 #define PMCI_ARM_LANDING_PAD "hint 34\n" /* bti c */

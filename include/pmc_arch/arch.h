@@ -5,9 +5,6 @@
  * PMCI_ARCH_CLOCKSOURCE   the kernel's name for the clock behind pmci_arch_ticks()
  * PMCI_ARCH_TICKS_DIFFER  whether those ticks can differ from one CPU to the next
  * PMCI_ARCH_SPIN_LENGTH   instructions in one turn of pmci_arch_spin(); 0 if not known
- * PMCI_ARCH_SPARE_REGISTERS   whether it pays to hold values across a read, or to load them again
- * PMCI_ARCH_PAIR(a, b)    asks that two variables, just set from adjacent words, be loaded as one
- * PMCI_ARCH_JUMP(function, ...)   ends a function with a call through a pointer
  *
  * pmci_arch_can_read(index, mixed_cores)
  *     Whether the counter behind a page's nonzero index may be read. With mixed cores the thread
@@ -53,13 +50,6 @@
 
 #ifndef PMCI_ARCH_TICKS_DIFFER
 #define PMCI_ARCH_TICKS_DIFFER 0
-#endif
-
-/* These are only hints to the compiler, which most architectures do without. */
-#ifndef PMCI_ARCH_PAIR
-#define PMCI_ARCH_SPARE_REGISTERS 0
-#define PMCI_ARCH_PAIR(a, b) ((void)0)
-#define PMCI_ARCH_JUMP(function, ...) (function)(__VA_ARGS__)
 #endif
 
 /* Kernel constants that strict C modes hide, and that a few old architectures number differently.

@@ -22,6 +22,7 @@
 /* -finstrument-functions would put its hooks even into what is inlined. */
 #define PMCI_UNINSTRUMENTED __attribute__((no_instrument_function))
 #define PMCI_INLINE static inline PMCI_UNINSTRUMENTED __attribute__((always_inline))
+#define PMCI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PMCI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PMCI_COMPILER_BARRIER() __asm__ __volatile__("" ::: "memory")
 

@@ -9,7 +9,8 @@
  * the work before it in the count, and the last keeps the work after it out. The first counter is
  * read by the very next instruction after a fence: any in between might or might not have retired,
  * and `instructions`, which is read first, would not repeat. Further counters and the ticks need
- * no fence of their own, as only pmc's few instructions can pass them. */
+ * no fence of their own, as only pmc's few instructions can pass them. The END of a region that
+ * reads no counter needs no last fence, as later work cannot change the time. */
 #ifndef PMCI_PAGE_H
 #define PMCI_PAGE_H
 

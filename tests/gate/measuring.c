@@ -185,7 +185,7 @@ Test(measuring, notes_a_static_program_and_another_compiler)
 Test(measuring, fails_pmcs_own_gate_on_one_planted_instruction)
 {
     expect_success("cp -r" SOURCE("include") ". &&" BUILD_PAIRS "-o old");
-    expect_success("sed -i 's/^    uint64_t hash = snapshot->top->key;/&__asm__(\"nop\");/' "
+    expect_success("sed -i 's/^    pmci_fast_finish_call(call, own);/&__asm__(\"nop\");/' "
                    "include/*/regions/begin_end_fast.h");
     expect_success(BUILD_PAIRS "-o new");
     expect_verdict(PMC "gate -e l1i-accesses --against ./old --rules" SOURCE(

@@ -14,7 +14,7 @@ static struct {
     bool follows_work;  /* with no fence since */
     bool follows_read;  /* of a counter or the ticks, with no fence since */
     bool follows_counter;
-    unsigned long counters, ticks;
+    unsigned long fences, counters, ticks;
     unsigned long early, late, loose;
 } seen;
 
@@ -25,6 +25,7 @@ static void watch(const void *instruction)
     bool is_counter = memcmp(instruction, "\x0f\x33", 2) == 0;
     bool is_ticks = memcmp(instruction, "\x0f\x31", 2) == 0;
 
+    seen.fences += is_fence;
     seen.counters += is_counter;
     seen.ticks += is_ticks;
     seen.early += (is_counter || is_ticks) && seen.follows_work;
@@ -72,8 +73,9 @@ static void slow_paths(void)
     pmc_region_end("named");
 }
 
-/* The first pair takes the slow path, as calibration does. Later ones come to be far shorter. */
-static void check_regions(const char *events)
+/* The first pair takes the slow path, as calibration does. Later ones come to be far shorter. A
+ * fast path has `fences`, and reads each of the `counters` once; a slow one reads each twice. */
+static void check_regions(const char *events, unsigned counters, unsigned fences)
 {
     unsigned long first;
     int pairs = 0;
@@ -84,29 +86,76 @@ static void check_regions(const char *events)
     cr_assert_eq(pmc_thread_prepare(), 0);
     expect_fenced(pair, false);
     first = cpu.steps;
+    expect_equal(seen.counters, 4 * counters);
     do
         expect_fenced(pair, strstr(events, "time"));
     while (cpu.steps > first / 4 && ++pairs < 100);
     cr_expect_lt(pairs, 100, "no pair took the fast path");
+    expect_equal(seen.counters, 2 * counters);
+    expect_equal(seen.fences, fences);
     cpu_reschedule();
     expect_fenced(pair, false);
+    expect_between(seen.counters, 3 * counters, 4 * counters); /* END may find a new extreme */
     expect_fenced(slow_paths, false);
     cpu_script_time(false);
 }
 
 Test(fences, stand_around_each_reading_of_one_event)
 {
-    check_regions("instructions");
+    check_regions("instructions", 1, 4);
 }
 
 Test(fences, stand_around_each_reading_of_four_events_and_the_time)
 {
-    check_regions("time,instructions,cycles,ref-cycles,bus-cycles");
+    check_regions("time,instructions,cycles,ref-cycles,bus-cycles", 4, 4);
 }
 
 Test(fences, stand_around_each_reading_of_any_other_list)
 {
-    check_regions("time,instructions,page-faults");
+    check_regions("time,instructions,page-faults", 1, 5);
+}
+
+static void begin(void)
+{
+    PMC_BEGIN("time");
+}
+
+static void end(void)
+{
+    PMC_END("time");
+}
+
+/* Returns whether it took the fast path, which reads the ticks once. */
+static bool watch_half(void (*half)(void))
+{
+    memset(&seen, 0, sizeof seen);
+    cpu.watch = watch;
+    cpu_start_stepping();
+    WORK();
+    half();
+    WORK();
+    cpu_stop_stepping();
+    cr_expect_eq(seen.early, 0);
+    return seen.ticks == 1;
+}
+
+Test(fences, keep_the_work_between_the_reads_of_the_time_alone)
+{
+    bool is_fast = false;
+
+    fake_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", "tsc");
+    use_events("time");
+    cpu_script_time(true);
+    cr_assert_eq(pmc_thread_prepare(), 0);
+    for (int i = 0; i < 100 && !is_fast; i++) {
+        is_fast = watch_half(begin);
+        cr_expect_eq(seen.late, 0);
+        cr_expect(!is_fast || seen.fences == 2);
+        is_fast &= watch_half(end);
+    }
+    cpu_script_time(false);
+    cr_expect(is_fast, "no pair took the fast path");
+    expect_equal(seen.fences, 1);
 }
 
 static struct pmc_counters set;

@@ -29,7 +29,9 @@ expect_caught() {
 expect_caught "the retry" survive_a_page pmc_inline/page.h \
     's/return .*state.word == state;/return 1;/'
 expect_caught "a region's retry" keep_their_length_whenever_the pmc_impl/regions/fast_read.h \
-    's/return pmci_page_plain(snapshot->page)->state.word ==$/return PMCI_STALE !=/'
+    's/return .*state.word == reading->state;/return 1;/'
+expect_caught "the test of a region's widths" are_right_when pmc_impl/regions/begin_end_slow.h \
+    's/ && !pmci_thread_has_usual_widths(thread)/ \&\& 0/'
 expect_caught "the sign extension" extend pmc_impl/counters/read.h \
     's/^    slot->base = /    slot->upper = 0;\n&/'
 expect_caught "the test of the capability" check_the_index pmc_inline/page.h \

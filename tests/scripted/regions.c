@@ -46,18 +46,90 @@ static void expect_known_lengths(void)
     expect_equal(problem_count(report_json(), "doubtful-counters", ""), 0);
 }
 
-static void interrupt_each_instruction(void (*event)(void))
+/* Returns how many times it has run `work`. */
+static unsigned long interrupt_each_step(void (*work)(void), void (*event)(void))
 {
     unsigned long length;
 
     for (int i = 0; i < WARM_UP; i++)
-        step_through(nested_pairs);
+        step_through(work);
     length = cpu.steps;
     cpu.event = event;
     for (cpu.event_step = 1; cpu.event_step <= length; cpu.event_step++)
-        step_through(nested_pairs);
-    expect_equal(stats_of("inner", "instructions").calls, WARM_UP + length);
+        step_through(work);
+    return WARM_UP + length;
+}
+
+static void interrupt_each_instruction(void (*event)(void))
+{
+    unsigned long calls = interrupt_each_step(nested_pairs, event);
+
+    expect_equal(stats_of("inner", "instructions").calls, calls);
     expect_known_lengths();
+}
+
+static __attribute__((noinline)) void reentry_by_name(void)
+{
+    PMC_BEGIN("self");
+    pmc_region_begin("self");
+    pmci_arch_spin(TURNS);
+    pmc_region_end("self");
+    PMC_END("self");
+}
+
+Test(regions, by_name_and_in_recursion_keep_their_length_whenever_it_is_rescheduled)
+{
+    struct pmc_stats self;
+
+    use_events("instructions");
+    step_through(nested_pairs);
+    for (int i = 0; i < 20; i++) /* until it is no longer watched for overlap */
+        reentry_by_name();
+    pmc_reset();
+    interrupt_each_step(reentry_by_name, cpu_reschedule);
+    self = stats_of("self", "instructions");
+    expect_within(self.min, LOOP, SLACK);
+    expect_within(self.max, LOOP, SLACK);
+    expect_equal(self.self, self.total);
+}
+
+/* The fast path takes the usual width for granted, so any other must keep it away. */
+static void check_width(unsigned at_first, unsigned later)
+{
+    cpu.width = at_first;
+    use_events("cycles");
+    for (int i = 0; i < WARM_UP; i++) {
+        cpu.width = i < 2 ? at_first : later;
+        cpu_arm_at(500);
+        for (int call = 0; call < 3; call++) {
+            PMC_SCOPE("work");
+            fake_work(400); /* the second wraps the counter */
+        }
+    }
+    expect_equal(stats_of("work", "cycles").total, WARM_UP * 3 * 400);
+    expect_equal(stats_of("work", "cycles").max, 400);
+}
+
+Test(regions, are_right_on_counters_of_another_width)
+{
+    check_width(40, 40);
+}
+
+Test(regions, are_right_when_the_width_changes)
+{
+    check_width(48, 32);
+}
+
+Test(regions, read_no_counter_that_the_page_forbids)
+{
+    use_events("cycles");
+    for (int i = 0; i < 2 * WARM_UP; i++) {
+        PMC_SCOPE("work");
+        fake_work(100);
+        fake_event_at(0)->page->cap_user_rdpmc = i < WARM_UP;
+    }
+    expect_equal(stats_of("work", "cycles").total, 2 * WARM_UP * 100);
+    expect_equal(cpu.forbidden_rdpmcs, 0);
 }
 
 Test(regions, keep_their_length_whenever_the_thread_is_rescheduled)

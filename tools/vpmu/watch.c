@@ -11,7 +11,8 @@
 #include <pub_tool_vki.h>
 
 enum {
-    DEEPEST_PATH = 2048
+    DEEPEST_PATH = 2048,
+    STATE_BITS = 3
 };
 
 struct known_node {
@@ -57,8 +58,8 @@ static const struct context *region_of(struct follower *follower, Addr node, UIn
     known->region = context_like(
         (struct context){.parent = outer,
                          .name = name_at(word_at(node + follower->watch.name_in_node)),
-                         .is_unselected = word_at(node + follower->watch.state_in_node) ==
-                                          follower->watch.unselected_state});
+                         .is_unselected = (word_at(node + follower->watch.state_in_node) &
+                                           STATE_BITS) == follower->watch.unselected_state});
     VG_(HT_add_node)(follower->regions_by_node, known);
     return known->region;
 }

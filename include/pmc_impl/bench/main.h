@@ -286,7 +286,7 @@ static void pmci_runner_turn_regions_off(void)
 {
     pmci_settings_fix(NULL);
     pmci_settings.off = 1;
-    pmci_retire_own_thread(&pmci_switched_off);
+    pmci_retire_own_thread(&pmci_switched_off.dispatch);
     pmci_board_set_reported(1);
 }
 

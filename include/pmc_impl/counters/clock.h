@@ -100,16 +100,31 @@ static void pmci_clock_anchor(struct pmci_clock *clock, uint64_t skipped)
     clock->ns -= skipped;
 }
 
+PMCI_INLINE uint64_t pmci_clock_ns_after(const struct pmci_clock *clock, uint64_t ticks)
+{
+    return clock->ns + (ticks * clock->rate >> 32);
+}
+
 /* The time at `tick`. Returns 0 if the line does not reach it. Its cost is constant either way. */
 PMCI_INLINE int pmci_clock_follow(const struct pmci_clock *clock, uint64_t tick, uint64_t *ns)
 {
     uint64_t ticks = tick - clock->tick;
 
-    *ns = clock->ns + (ticks * clock->rate >> 32);
+    *ns = pmci_clock_ns_after(clock, ticks);
     return ticks < clock->reach;
 }
 
-/* Redraws the line when it is half used, so that a reader who only follows it has some left. */
+/* Redraws the line when it is half used, so that a reader who only follows it has some left.
+ * Returns whether it did. */
+static int pmci_clock_refresh(struct pmci_clock *clock, uint64_t tick, uint64_t skipped)
+{
+    int is_due = tick - clock->tick >= clock->reach / 2;
+
+    if (is_due)
+        pmci_clock_redraw(clock, skipped);
+    return is_due;
+}
+
 static uint64_t pmci_clock_read(struct pmci_clock *clock, uint64_t skipped)
 {
     uint64_t tick;
@@ -118,10 +133,8 @@ static uint64_t pmci_clock_read(struct pmci_clock *clock, uint64_t skipped)
     if (!clock->has_ticks)
         return pmci_sys_now() - skipped;
     tick = pmci_fenced_ticks();
-    if (tick - clock->tick >= clock->reach / 2) {
-        pmci_clock_redraw(clock, skipped);
+    if (pmci_clock_refresh(clock, tick, skipped))
         tick = pmci_fenced_ticks();
-    }
     return pmci_clock_follow(clock, tick, &ns) ? ns : pmci_sys_now() - skipped;
 }
 

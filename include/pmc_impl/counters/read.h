@@ -142,15 +142,29 @@ static int pmci_page_times(const struct pmc_counters *set, const struct pmci_gro
     return 1;
 }
 
+/* Whether every slot's decoding still holds. */
+static int pmci_group_is_decoded(const struct pmc_counters *set, const struct pmci_group *group)
+{
+    int holds = 1;
+
+    PMCI_EACH_MEMBER(column, group)
+        holds &= set->slots[column].page->state.word == set->slots[column].state;
+    return holds;
+}
+
+/* With no `values`, it only tests the slots, and reads no counter. */
 static int pmci_group_read_slots(const struct pmc_counters *set, const struct pmci_group *group,
                                  uint64_t *values)
 {
     uintptr_t further = group->size - 1;
 
+    if (!values)
+        return pmci_group_is_decoded(set, group);
     return pmci_slots_read(&set->slots[group->first], &further, &values[group->first]);
 }
 
-/* Returns whether the slots are decoded, and have given the values. */
+/* Returns whether the slots are decoded, and have given the values. If the pages cannot give the
+ * times, read() will have to give both, and so no counter is read here. */
 static int pmci_pages_read(struct pmc_counters *set, const struct pmci_group *group,
                            uint64_t *values, struct pmci_times *times, int *has_times)
 {
@@ -160,7 +174,7 @@ static int pmci_pages_read(struct pmc_counters *set, const struct pmci_group *gr
                 return 0;
         }
         *has_times = pmci_page_times(set, group, times);
-        if (pmci_group_read_slots(set, group, values))
+        if (pmci_group_read_slots(set, group, *has_times ? values : NULL))
             return 1;
     }
     return 0;
@@ -180,8 +194,9 @@ static int pmci_group_read_into(const struct pmc_counters *set, const struct pmc
     return error;
 }
 
+/* `values` are those of `out`, or NULL if they may be left as they are. */
 static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct pmci_group *group,
-                                              struct pmc_reading *out)
+                                              struct pmc_reading *out, uint64_t *values)
 {
     struct pmci_group_times times = {{0, 0}, 0, {0}};
     int has_times = 0;
@@ -191,8 +206,7 @@ static PMCI_NOINLINE int pmci_group_read_anew(struct pmc_counters *set, struct p
 
     PMCI_ASSERT(!pmci_counters_inherited(set));
     pmci_group_invalidate(set, group);
-    is_decoded =
-        group->mapped && pmci_pages_read(set, group, out->values, &times.whole, &has_times);
+    is_decoded = group->mapped && pmci_pages_read(set, group, values, &times.whole, &has_times);
     by_page = is_decoded && has_times;
     if (!by_page) {
         error = pmci_group_read_into(set, group, out, &times);
@@ -218,9 +232,9 @@ static uint64_t pmci_counters_time(const struct pmc_counters *set)
 }
 
 /* For the set's own thread. It leaves out the clock, and the groups that have a bit in `unwanted`.
- */
+ * Of those in `only_timed`, it leaves the values as they are if that spares a read. */
 static int pmci_counters_read_groups(struct pmc_counters *set, struct pmc_reading *out,
-                                     uint32_t unwanted)
+                                     uint32_t unwanted, uint32_t only_timed)
 {
     struct pmci_group_times unused;
     int error;
@@ -230,10 +244,11 @@ static int pmci_counters_read_groups(struct pmc_counters *set, struct pmc_readin
     error = pmci_group_read_into(set, &set->software, out, &unused);
     for (unsigned i = 0; i < set->group_count; i++) {
         struct pmci_group *group = &set->groups[i];
+        uint64_t *values = only_timed >> i & 1 ? NULL : out->values;
 
         if (!(unwanted >> i & 1) && (!group->mapped || pmci_group_contended(group) ||
-                                     !pmci_group_read_slots(set, group, out->values))) {
-            int group_error = pmci_group_read_anew(set, group, out);
+                                     !pmci_group_read_slots(set, group, values))) {
+            int group_error = pmci_group_read_anew(set, group, out, values);
 
             error = group_error ? group_error : error;
         }
@@ -250,7 +265,7 @@ static int pmci_counters_read_own(struct pmc_counters *set, struct pmc_reading *
     if (set->has_clock)
         out->values[last] = set->disabled ? pmci_counters_time(set)
                                           : pmci_clock_read(&set->clock, set->skipped_values[last]);
-    return pmci_counters_read_groups(set, out, 0);
+    return pmci_counters_read_groups(set, out, 0, 0);
 }
 
 /* Changes nothing in the set. For another thread, or a handler that interrupted the set's own. */

@@ -69,6 +69,18 @@ static void pmci_destination_unlock(struct pmci_destination *to)
     to->own_path[0] = '\0';
 }
 
+/* Programs with any release of this header must come to the same byte. */
+static uint64_t pmci_lock_byte_for(const char *name)
+{
+    uint64_t hash = UINT64_C(0x243f6a8885a308d3);
+
+    do {
+        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 29;
+    } while (*name++);
+    return (hash | (uint64_t)1 << 63) >> 2;
+}
+
 /* The winner holds the lock until the process ends, even if this copy of pmc is unloaded. */
 static PMCI_COLD void pmci_destination_claim(struct pmci_destination *to)
 {
@@ -76,7 +88,7 @@ static PMCI_COLD void pmci_destination_claim(struct pmci_destination *to)
     uint64_t byte;
 
     pmci_path_expand(path, to->folder, to->pattern);
-    byte = pmci_hash(pmci_path_name(path)) >> 2;
+    byte = pmci_lock_byte_for(pmci_path_name(path));
     to->owns_name = 1;
     if (!pmci_path_is_stream(path)) {
         pmci_path_rename(path, "");

@@ -6,21 +6,25 @@
 #include "lifecycle.h"
 #include "query.h"
 
-/* None of these is inlined, even at link time: calibration must see the code that users call. */
-
-PMCI_NOINLINE void pmci_begin(struct pmci_site *site)
+PMCI_INLINE void pmci_begin_or_end(struct pmci_site *site, int begins,
+                                   struct pmci_dispatch *dispatch)
 {
-    struct pmci_dispatch *dispatch = pmci_current;
+    struct pmci_thread *thread = (struct pmci_thread *)(void *)dispatch;
+    pmci_handler *handler;
+    uintptr_t busy;
 
-    PMCI_ARCH_JUMP(dispatch->begin, site, (struct pmci_thread *)(void *)dispatch);
+    PMCI_LOAD_PAIR(handler, busy, dispatch->begin, dispatch->busy);
+    if (PMCI_UNLIKELY(busy)) {
+        (begins ? pmci_stand_in_for(dispatch)->begin : pmci_stand_in_for(dispatch)->end)(site);
+        return;
+    }
+    pmci_thread_enter_from(thread, site);
+    PMCI_ARCH_JUMP(begins ? handler : thread->end, PMCI_LOAD(site->hash), thread);
 }
 
-PMCI_NOINLINE void pmci_end(struct pmci_site *site)
-{
-    struct pmci_dispatch *dispatch = pmci_current;
-
-    PMCI_ARCH_JUMP(dispatch->end, site, (struct pmci_thread *)(void *)dispatch);
-}
+/* No entry point is inlined, even at link time: calibration must see the code that users call. */
+PMCI_ENTRY(pmci_begin, struct pmci_site *, pmci_begin_or_end, 1)
+PMCI_ENTRY(pmci_end, struct pmci_site *, pmci_begin_or_end, 0)
 
 static int pmci_call(const void *argument, pmci_work *work);
 
@@ -37,11 +41,11 @@ static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_wor
         pmci_on_first_use();
         return pmci_call(argument, work);
     }
-    if (pmci_current == &pmci_switched_off)
+    if (pmci_current == &pmci_switched_off.dispatch)
         return PMCI_RECEIVE(pmci_registry.is_shut_down) ? -ESHUTDOWN : 0;
     if (work == pmci_work_begin_name)
-        pmci_current->begin(NULL, pmci_current_thread()); /* counts it as skipped or dropped */
-    return pmci_current == &pmci_out_of_memory ? -ENOMEM : -EBUSY;
+        pmci_stand_in_for(pmci_current)->begin(NULL); /* counts it as skipped or dropped */
+    return pmci_current == &pmci_out_of_memory.dispatch ? -ENOMEM : -EBUSY;
 }
 
 /* Runs `work` on the calling thread's state, which is set up if need be. */
@@ -56,15 +60,25 @@ static PMCI_NOINLINE int pmci_call(const void *argument, pmci_work *work)
     return pmci_slow_path(thread, work, argument, PMCI_CALL, 0);
 }
 
-PMCI_NOINLINE void pmc_region_begin(const char *name)
+/* A stale guard may mean a counter that is off the PMU, and would not see the hashing. */
+PMCI_INLINE void pmci_call_by_name(const char *name, int begins, struct pmci_dispatch *dispatch)
 {
-    pmci_call(name, pmci_work_begin_name);
+    struct pmci_thread *thread = (struct pmci_thread *)(void *)dispatch;
+    pmci_work *work = begins ? pmci_work_begin_name : pmci_work_end_name;
+
+    if (PMCI_UNLIKELY(dispatch->busy || !name)) {
+        pmci_call(name, work);
+        return;
+    }
+    pmci_thread_enter_from(thread, &thread->named_site);
+    if (PMCI_UNLIKELY(PMCI_LOAD(thread->guard_state) == PMCI_STALE))
+        pmci_slow_path(thread, work, name, PMCI_BY_NAME_SLOWLY, 0);
+    else
+        (begins ? dispatch->begin : thread->end)(pmci_thread_name_site(thread, name), thread);
 }
 
-PMCI_NOINLINE void pmc_region_end(const char *name)
-{
-    pmci_call(name, pmci_work_end_name);
-}
+PMCI_ENTRY(pmc_region_begin, const char *, pmci_call_by_name, 1)
+PMCI_ENTRY(pmc_region_end, const char *, pmci_call_by_name, 0)
 
 PMCI_NOINLINE void pmc_pause(void)
 {
@@ -94,7 +108,8 @@ int pmc_thread_prepare(void)
 /* A task that has nothing to reopen needs no state on its thread. */
 static PMCI_NOINLINE int pmci_call_for_task(struct pmc_task *task, pmci_work *work)
 {
-    int has_no_state = pmci_awaits_set_up(pmci_current) || pmci_current == &pmci_switched_off;
+    int has_no_state =
+        pmci_awaits_set_up(pmci_current) || pmci_current == &pmci_switched_off.dispatch;
 
     return has_no_state && task->pmci.size == 0 ? work(NULL, task) : pmci_call(task, work);
 }
@@ -138,9 +153,9 @@ static PMCI_NOINLINE int pmci_call_without_set_up(const void *argument, pmci_wor
 
     if (PMCI_RECEIVE(pmci_registry.is_shut_down))
         return -ESHUTDOWN;
-    if (dispatch == &pmci_inside_pmc || pmci_current_thread())
+    if (dispatch == &pmci_inside_pmc.dispatch || pmci_current_thread())
         return -EBUSY;
-    pmci_make_current(&pmci_inside_pmc);
+    pmci_make_current(&pmci_inside_pmc.dispatch);
     pmci_load();
     if (!pmci_settings_fix(config) && config)
         result = -EBUSY;

@@ -2,58 +2,116 @@
 #ifndef PMCI_PROCESS_CURRENT_H
 #define PMCI_PROCESS_CURRENT_H
 
-#include "../regions/fast_shapes.h"
+#include "../../pmc_arch/tls.h"
+#include "../regions/dispatch.h"
+
+typedef void pmci_stand_in_handler(struct pmci_site *site);
+
+/* For a thread that has no state, or must not use it. It is always busy, which spares the fast path
+ * a test for NULL. */
+struct pmci_stand_in {
+    struct pmci_dispatch dispatch;
+    pmci_stand_in_handler *begin, *end;
+};
+
+#define PMCI_ALWAYS_BUSY 1 /* no call site has this address */
+#define PMCI_STAND_IN(begin, end)            \
+    {                                        \
+        {NULL, PMCI_ALWAYS_BUSY}, begin, end \
+    }
 
 /* These are in lifecycle.h. */
-static pmci_handler pmci_first_begin, pmci_first_end, pmci_dormant_begin, pmci_dormant_end;
+static pmci_stand_in_handler pmci_first_begin, pmci_first_end, pmci_dormant_begin, pmci_dormant_end;
 
-static void pmci_ignore(struct pmci_site *site, struct pmci_thread *unused)
+static void pmci_ignore(struct pmci_site *site)
 {
     (void)site;
-    (void)unused;
 }
 
-static void pmci_drop(struct pmci_site *site, struct pmci_thread *unused)
+static void pmci_count_interruption(struct pmci_site *site)
 {
-    pmci_ignore(site, unused);
+    pmci_ignore(site);
+    pmci_count_loss(PMCI_LOST_INSIDE_PMC);
+}
+
+static void pmci_drop(struct pmci_site *site)
+{
+    pmci_ignore(site);
     pmci_count_loss(PMCI_LOST_TO_MEMORY);
 }
 
-static void pmci_skip_after_end(struct pmci_site *site, struct pmci_thread *unused)
+static void pmci_skip_after_end(struct pmci_site *site)
 {
-    pmci_ignore(site, unused);
+    pmci_ignore(site);
     pmci_count_loss(PMCI_LOST_AFTER_END);
 }
 
-/* Stand-ins for a thread that has no state, or must not use it. They spare the fast path a test for
- * NULL. */
-static struct pmci_dispatch pmci_not_set_up = {pmci_first_begin, pmci_first_end, 1};
-static struct pmci_dispatch pmci_inside_pmc = {pmci_count_interruption, pmci_ignore, 1};
-static struct pmci_dispatch pmci_out_of_memory = {pmci_drop, pmci_ignore, 1};
-static struct pmci_dispatch pmci_thread_is_over = {pmci_skip_after_end, pmci_ignore, 1};
-static struct pmci_dispatch pmci_switched_off = {pmci_ignore, pmci_ignore, 1};
+static struct pmci_stand_in pmci_not_set_up = PMCI_STAND_IN(pmci_first_begin, pmci_first_end);
+static struct pmci_stand_in pmci_inside_pmc = PMCI_STAND_IN(pmci_count_interruption, pmci_ignore);
+static struct pmci_stand_in pmci_out_of_memory = PMCI_STAND_IN(pmci_drop, pmci_ignore);
+static struct pmci_stand_in pmci_thread_is_over = PMCI_STAND_IN(pmci_skip_after_end, pmci_ignore);
+static struct pmci_stand_in pmci_switched_off = PMCI_STAND_IN(pmci_ignore, pmci_ignore);
 
-/* The stand-in of a thread that has met only a library's regions, while nobody asks for them. */
-static __thread struct pmci_dormant {
-    struct pmci_dispatch dispatch;
-    unsigned long open; /* regions and pauses that were skipped, and have not ended */
-} pmci_dormant = {{pmci_dormant_begin, pmci_dormant_end, 1}, 0};
+/* That of a thread that has met only a library's regions, while nobody asks for them. */
+static struct pmci_stand_in pmci_dormant = PMCI_STAND_IN(pmci_dormant_begin, pmci_dormant_end);
 
-static __thread struct pmci_dispatch *pmci_current = &pmci_not_set_up;
+/* Not static, since pmc_arch/tls.h names it in assembly. */
+extern __thread struct pmci_dispatch *pmci_current __attribute__((visibility("hidden")));
+__thread struct pmci_dispatch *pmci_current __attribute__((used)) = &pmci_not_set_up.dispatch;
+
+#if PMCI_ARCH_TLS_BY_OFFSET
+static intptr_t pmci_current_offset;
+
+/* Before any thread's set-up, so that calibration sees the way that later calls take. */
+static void pmci_current_find(void)
+{
+    PMCI_STORE(pmci_current_offset, pmci_arch_tls_offset());
+}
+
+/* Defines an entry point, whose `body` takes its argument, `begins` and pmci_current. */
+#define PMCI_ENTRY(name, type, body, begins)                                          \
+    static PMCI_NOINLINE void pmci_slowly_##name(type argument)                       \
+    {                                                                                 \
+        body(argument, begins, pmci_current);                                         \
+    }                                                                                 \
+    PMCI_NOINLINE void name(type argument)                                            \
+    {                                                                                 \
+        intptr_t offset = PMCI_LOAD_FENCED(pmci_current_offset);                      \
+                                                                                      \
+        if (PMCI_UNLIKELY(!offset))                                                   \
+            pmci_slowly_##name(argument);                                             \
+        else                                                                          \
+            body(argument, begins, (struct pmci_dispatch *)pmci_arch_tls_at(offset)); \
+    }
+#else
+#define pmci_current_find() ((void)0)
+#define PMCI_ENTRY(name, type, body, begins)                      \
+    PMCI_NOINLINE void name(type argument)                        \
+    {                                                             \
+        body(argument, begins, PMCI_ARCH_TLS_LOAD(pmci_current)); \
+    }
+#endif
+
+/* Regions and pauses that were skipped while the thread was dormant, and have not ended. */
+static __thread unsigned long pmci_dormant_depth;
+
+/* For a dispatch that is busy. A signal handler that interrupts pmc finds its thread so at its
+ * BEGIN, and again at its END. */
+PMCI_INLINE const struct pmci_stand_in *pmci_stand_in_for(const struct pmci_dispatch *dispatch)
+{
+    return dispatch->busy == PMCI_ALWAYS_BUSY ? (const struct pmci_stand_in *)dispatch
+                                              : &pmci_inside_pmc;
+}
 
 static int pmci_awaits_set_up(const struct pmci_dispatch *dispatch)
 {
-    return dispatch == &pmci_not_set_up || dispatch->begin == pmci_dormant_begin;
+    return dispatch == &pmci_not_set_up.dispatch || dispatch == &pmci_dormant.dispatch;
 }
 
 /* NULL for a stand-in. */
 static PMCI_NOINLINE struct pmci_thread *pmci_thread_behind(struct pmci_dispatch *dispatch)
 {
-    if (pmci_awaits_set_up(dispatch) || dispatch == &pmci_inside_pmc ||
-        dispatch == &pmci_thread_is_over || dispatch == &pmci_out_of_memory ||
-        dispatch == &pmci_switched_off)
-        return NULL;
-    return (struct pmci_thread *)(void *)dispatch;
+    return dispatch->busy == PMCI_ALWAYS_BUSY ? NULL : (struct pmci_thread *)(void *)dispatch;
 }
 
 static struct pmci_thread *pmci_current_thread(void)

@@ -47,7 +47,7 @@ static PMCI_COLD void pmci_before_fork(void)
 
     pmci_at_fork.dispatch = pmci_current;
     pmci_sets_before_fork();
-    pmci_make_current(&pmci_inside_pmc);
+    pmci_make_current(&pmci_inside_pmc.dispatch);
     pmci_at_fork.locked = pmci_registry_lock();
     if (own && pmci_at_fork.locked && !own->dispatch.busy) {
         pmci_stack_complete(own);
@@ -112,7 +112,7 @@ static PMCI_COLD void pmci_in_forked_child(void)
         pmci_thread_before_fork = own;
         pmci_regions_before_fork = pmci_regions_at_fork;
         memset(&pmci_regions_at_fork, 0, sizeof pmci_regions_at_fork);
-        pmci_at_fork.dispatch = &pmci_not_set_up;
+        pmci_at_fork.dispatch = &pmci_not_set_up.dispatch;
     }
     pmci_after_fork();
     errno = saved_errno;

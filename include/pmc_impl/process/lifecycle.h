@@ -39,7 +39,7 @@ static PMCI_COLD void pmci_on_thread_exit(void *unused)
 
     (void)unused;
     if (++rounds >= 3 || pthread_setspecific(pmci_exit_key, &rounds) != 0)
-        pmci_retire_own_thread(&pmci_thread_is_over);
+        pmci_retire_own_thread(&pmci_thread_is_over.dispatch);
 }
 
 static PMCI_COLD void pmci_install_hooks(void);
@@ -49,19 +49,19 @@ static struct pmci_dispatch *pmci_set_up_thread(void)
     struct pmci_thread *thread;
 
     if (PMCI_RECEIVE(pmci_registry.is_shut_down))
-        return &pmci_switched_off;
+        return &pmci_switched_off.dispatch;
     pthread_once(&pmci_hooks_once, pmci_install_hooks);
     pmci_settings_fix(NULL);
     if (pmci_settings.off)
-        return &pmci_switched_off;
+        return &pmci_switched_off.dispatch;
     pmci_board_open();
     pmci_registry_sweep();
     thread = pmci_thread_new(&pmci_current);
     if (!thread)
-        return &pmci_out_of_memory;
+        return &pmci_out_of_memory.dispatch;
     pmci_thread_go_on_after_fork(thread);
-    thread->unseen = pmci_dormant.open;
-    pmci_dormant.open = 0;
+    thread->unseen = pmci_dormant_depth;
+    pmci_dormant_depth = 0;
     if (pmci_has_exit_key)
         pthread_setspecific(pmci_exit_key, thread);
     pmci_registry_join(thread);
@@ -73,7 +73,7 @@ static PMCI_NOINLINE void pmci_on_first_use(void)
 {
     /* A signal handler may have got here first. */
     struct pmci_dispatch *dispatch =
-        __atomic_exchange_n(&pmci_current, &pmci_inside_pmc, __ATOMIC_SEQ_CST);
+        __atomic_exchange_n(&pmci_current, &pmci_inside_pmc.dispatch, __ATOMIC_SEQ_CST);
     int saved_errno = errno;
 
     pmci_make_current(pmci_awaits_set_up(dispatch) ? pmci_set_up_thread() : dispatch);
@@ -95,12 +95,13 @@ static PMCI_NOINLINE int pmci_library_skips(int step)
 
     if (pmci_program_asks() || !pmci_awaits_set_up(pmci_current))
         return 0;
-    for (size_t i = 0; pmci_current == &pmci_not_set_up && i < PMCI_LENGTH(variables); i++) {
+    for (size_t i = 0; pmci_current == &pmci_not_set_up.dispatch && i < PMCI_LENGTH(variables);
+         i++) {
         if (pmci_sys_variable(variables[i]))
             return 0;
     }
     pmci_make_current(&pmci_dormant.dispatch);
-    pmci_dormant.open += (unsigned long)(step < 0 && pmci_dormant.open == 0 ? 0 : step);
+    pmci_dormant_depth += (unsigned long)(step < 0 && pmci_dormant_depth == 0 ? 0 : step);
     return 1;
 }
 
@@ -109,42 +110,36 @@ PMCI_INLINE int pmci_is_librarys(const struct pmci_site *site)
     return PMCI_LOAD(site->hash) == PMCI_UNUSED_LIBRARY_SITE;
 }
 
-static PMCI_NOINLINE void pmci_first_begin(struct pmci_site *site, struct pmci_thread *unused)
+static PMCI_NOINLINE void pmci_first_begin(struct pmci_site *site)
 {
-    (void)unused;
     if (pmci_is_librarys(site) && pmci_library_skips(1))
         return;
     pmci_on_first_use();
-    pmci_current->begin(site, pmci_current_thread());
+    pmci_begin(site);
 }
 
-static PMCI_NOINLINE void pmci_first_end(struct pmci_site *site, struct pmci_thread *unused)
+static PMCI_NOINLINE void pmci_first_end(struct pmci_site *site)
 {
-    (void)unused;
     if (pmci_is_librarys(site) && pmci_library_skips(-1))
         return;
     pmci_on_first_use();
-    pmci_current->end(site, pmci_current_thread());
+    pmci_end(site);
 }
 
-static PMCI_UNINSTRUMENTED void pmci_dormant_begin(struct pmci_site *site,
-                                                   struct pmci_thread *dormant)
+static PMCI_UNINSTRUMENTED void pmci_dormant_begin(struct pmci_site *site)
 {
     if (PMCI_UNLIKELY(!pmci_is_librarys(site) || pmci_program_asks()))
-        pmci_first_begin(site, dormant);
+        pmci_first_begin(site);
     else
-        ((struct pmci_dormant *)(void *)dormant)->open++;
+        pmci_dormant_depth++;
 }
 
-static PMCI_UNINSTRUMENTED void pmci_dormant_end(struct pmci_site *site,
-                                                 struct pmci_thread *dormant)
+static PMCI_UNINSTRUMENTED void pmci_dormant_end(struct pmci_site *site)
 {
-    unsigned long *open = &((struct pmci_dormant *)(void *)dormant)->open;
-
-    if (PMCI_UNLIKELY(*open == 0))
-        pmci_first_end(site, dormant);
+    if (PMCI_UNLIKELY(pmci_dormant_depth == 0))
+        pmci_first_end(site);
     else
-        --*open;
+        pmci_dormant_depth--;
 }
 
 /* ---- Loading, exit and unloading ---- */
@@ -159,7 +154,8 @@ static PMCI_COLD void pmci_install_hooks(void)
     struct pmci_dispatch *dispatch = pmci_current;
     int saved_errno = errno;
 
-    pmci_make_current(&pmci_switched_off);
+    pmci_make_current(&pmci_switched_off.dispatch);
+    pmci_current_find();
     pmci_has_exit_key = pthread_key_create(&pmci_exit_key, pmci_on_thread_exit) == 0;
     pthread_atfork(pmci_before_fork, pmci_in_forking_parent, pmci_in_forked_child);
     if (output && !pmci_sys_variable(PMCI_RUN_VARIABLE) &&
@@ -220,9 +216,9 @@ __attribute__((destructor(101))) static void pmci_on_unload(void)
     struct pmci_thread *own = pmci_current_thread();
     /* exit() from a handler that interrupted the first set-up must not wait for it. */
     int can_report =
-        pmci_current != &pmci_inside_pmc || PMCI_RECEIVE(pmci_settings.phase) == PMCI_SET;
+        pmci_current != &pmci_inside_pmc.dispatch || PMCI_RECEIVE(pmci_settings.phase) == PMCI_SET;
 
-    pmci_make_current(&pmci_switched_off);
+    pmci_make_current(&pmci_switched_off.dispatch);
     if (pmci_board_is_parents())
         return;
     pmci_thread_last_note(own, PMCI_TRAIL_INSIDE_PMC);

@@ -18,19 +18,24 @@
  *     skew += before;  use counter - skew;  skew += after;
  *
  * At start-up calibrate.h measures both for each route of routes.h, through the real entry points,
- * so no constant depends on the compiler. Hence THE RULE for changing this file: no loop or branch
- * may depend on data, unless it chooses between routes. That is why conditions are joined with |
- * and not ||, and why a site is looked up by one probe of a table without collisions.
+ * so no constant depends on the compiler. Hence THE RULE for changing the fast path: no loop or
+ * branch may depend on data, unless it chooses between routes, or is the same for the thread's
+ * whole life, as its shape is. That is why conditions are joined with | and not ||, and why a site
+ * is looked up by one probe of a table without collisions.
  *
  *     FAST         the site cache has the node, it is closed, and the guard holds
  *     REENTRY      the same, but the node is open
  *     UNSELECTED   PMC_REGIONS leaves the node out, so only the stack changes
  *     EARLY        none of those: to the slow path, before any read
+ *     STALE        FAST but for the guard: the same
  *     LATE         the first counter's page changed during its read: to the slow path
  *     CALL         a public function: straight to the slow path
  *
- * A FAST route can also leave later, when a further counter fails or a value is a new minimum or
- * maximum. It then hands its reading of column 0 to the slow path, and is charged its own `before`.
+ * A name from run time is hashed first. That costs a fixed number of instructions, and another for
+ * each byte, and both are added to `skew`. It then takes any of the macros' routes.
+ *
+ * A route that reads can also leave later, when a further counter fails or a value is a new minimum
+ * or maximum. It then hands its reading of column 0 to the slow path, and is charged its `before`.
  *
  * The slow path may vary as it likes. It reads the counters at its first edge, works, reads them at
  * its last edge, and takes the difference off every later reading of every column. That leaves the
@@ -42,15 +47,19 @@
  *
  *                      counter   skew   counter - skew
  *     BEGIN is called     1000    300      700
- *     BEGIN reads         1025    325      700   the frame keeps start = 700 and skew = 325
+ *     BEGIN reads         1025    325      700   the frame keeps start = 1025 and skew = 325
  *     BEGIN returns       1045    345      700
  *     END is called       1545    345     1200
- *     END reads           1572    372     1200   value = 1200 - 700, overhead = 372 - 325
+ *     END reads           1572    372     1200   overhead = 372 - 325, value = 1572 - 1025 - 47
  *     END returns         1660    460     1200
  *
- * The region reads 500, and so does one around it, though the counter gained 660. In the code every
- * `before` is lowered by BEGIN's, and every `after` raised by as much. That changes no difference
- * of two readings, and spares a fast BEGIN an addition.
+ * The region reads 500, and so does one around it, though the counter gained 660.
+ *
+ * Two changes spare a fast BEGIN all of this arithmetic. Every `before` is lowered by BEGIN's, and
+ * every `after` raised by as much, which changes no difference of two readings. And BEGIN's `after`
+ * is not added until the END: each open frame stands for it. A fast END needs only the difference
+ * between the thread's skew and its frame's, in which the frames below cancel. The slow path adds
+ * them in, by pmci_skew_of_stack().
  *
  * A TASK SWITCH AT ANY INSTRUCTION
  *
@@ -86,236 +95,238 @@
 #include "begin_end_slow.h"
 #include "fast_read.h"
 
-/* Leaves the fast path after the guard. `held` is how many columns were read, into `frozen`. With
- * the first counter's value in hand, the way here has cost the same as the fast route's. */
-static PMCI_NOINLINE void pmci_fast_go_slow(struct pmci_thread *thread, int begins, unsigned held)
-{
-    static const enum pmci_route routes[2][2] = {{PMCI_LATE_END, PMCI_FAST_END},
-                                                 {PMCI_LATE_BEGIN, PMCI_FAST_BEGIN}};
+/* ---- Ways out. Each must be a tail call, so that all slow paths return by the same way. ---- */
 
-    pmci_slow_path(thread, begins ? pmci_work_begin_site : pmci_work_end_site,
-                   (const void *)thread->dispatch.busy, routes[begins][held > 0], held);
+/* `held` is how many columns were read, into `frozen`. */
+static PMCI_NOINLINE void pmci_fast_go_slow(enum pmci_route route, struct pmci_thread *thread,
+                                            unsigned held)
+{
+    for (unsigned i = 0; i < held; i++)
+        thread->frozen.values[i] += pmci_column_bias(thread, i);
+    pmci_slow_path(thread,
+                   thread->tallied            ? pmci_work_finish_end
+                   : pmci_route_begins(route) ? pmci_work_begin_site
+                                              : pmci_work_end_site,
+                   (const void *)thread->dispatch.busy, route, held);
 }
 
-PMCI_INLINE void pmci_fast_abandon_read(struct pmci_thread *thread, int begins,
-                                        enum pmci_progress progress, const uint64_t *values)
+/* With the first counter's value in hand, the way here has cost the same as `route` itself. */
+static PMCI_NOINLINE void pmci_fast_hand_over(enum pmci_route route, struct pmci_thread *thread,
+                                              uint64_t first_value)
 {
-    int holds_first = progress != PMCI_READ_NOTHING && thread->is_corrected;
-
-    if (holds_first)
-        thread->frozen.values[0] = values[0];
-    pmci_fast_go_slow(thread, begins, (unsigned)holds_first);
-}
-
-PMCI_INLINE void pmci_fast_open(struct pmci_thread *thread, struct pmci_shape shape,
-                                const struct pmci_snapshot *snapshot, struct pmci_node *node,
-                                uint64_t hash, enum pmci_frame_kind kind)
-{
-    struct pmci_frame *frame = pmci_frame_above(snapshot->top, shape.columns);
-    uint64_t values[PMC_MAX_EVENTS];
-    enum pmci_progress progress;
-    uint64_t skew;
-    int good = 1;
-
-    pmci_frame_fill(frame, snapshot->node, hash | kind);
-    frame->skew = snapshot->skew;
-    if (shape.other) { /* its system calls are kept out of the counters */
-        values[0] = 0; /* there may be no column at all */
-        pmci_arch_fence();
-        good = pmci_fast_read_software_and_clock(&thread->set, values);
-    }
-    progress = pmci_fast_read_hardware(thread, shape, snapshot, values);
-    if (PMCI_UNLIKELY(progress != PMCI_READ_ALL ||
-                      !(shape.other ? good : pmci_fast_read_rest(thread, shape, values)))) {
-        pmci_fast_abandon_read(thread, 1, progress, values);
-        return;
-    }
-    pmci_arch_fence();
-    PMCI_ASSERT((thread->pauses == 0) & (thread->deep == 0) & (thread->failing == 0));
-    skew = pmci_snapshot_again(thread, snapshot).skew;
-    thread->top = frame;
-    PMCI_STORE_FENCED(thread->node, node);
-    thread->skew = skew + (kind == PMCI_FRAME_OUTERMOST ? (uint64_t)thread->after_begin
-                                                        : thread->costs[PMCI_REENTRY_BEGIN].after);
-    if (shape.other && shape.paged == 0) {
-        pmci_frame_complete(frame, node, thread->set.times.enabled); /* read() has just given it */
-        pmci_origin_forget(thread, frame);
-    }
-    values[0] -= skew;
-    PMCI_EACH_COLUMN(i, shape.columns) {
-        pmci_frame_columns(frame)[i].self_sum = thread->set.slots[i].self_sum;
-        pmci_frame_columns(frame)[i].start = values[i];
-    }
-    PMCI_STORE(node->key, (uint64_t)PMCI_NODE_OPEN);
-    pmci_thread_leave(thread);
-}
-
-/* The unselected route, the re-entry and the early exit. The usual BEGIN needs no test of the
- * depth: it enters a node that is not open, so it adds at most one path of the tree to the stack.
- */
-PMCI_INLINE void pmci_fast_begin_uncommon(struct pmci_site *site, struct pmci_thread *thread,
-                                          struct pmci_shape shape)
-{
-    uint64_t hash = PMCI_LOAD(site->hash);
-    struct pmci_node *node = *pmci_site_cache_bucket(&thread->node->site_cache, hash);
-    uint64_t unfit = (node->hash ^ hash) | (thread->top >= thread->last);
-    struct pmci_snapshot snapshot;
-
-    if (!(unfit | (node->key ^ PMCI_NODE_UNSELECTED))) {
-        pmci_frame_push(thread, node, hash | PMCI_FRAME_UNSELECTED, shape.columns);
-        thread->skew += thread->costs[PMCI_UNSELECTED_BEGIN].after;
-        PMCI_ADD(node->unselected_calls, 1);
-        pmci_thread_leave(thread);
-        return;
-    }
-    snapshot = pmci_snapshot_of(thread);
-    if (unfit | (node->key ^ PMCI_NODE_OPEN) | pmci_guard_differs(&snapshot)) {
-        thread->caller = (uintptr_t)__builtin_return_address(0) ^ (uintptr_t)site;
-        pmci_slow_path(thread, pmci_work_begin_site, site, PMCI_EARLY_BEGIN, 0);
-        return;
-    }
-    thread->skew = snapshot.skew += thread->costs[PMCI_REENTRY_BEGIN].before;
-    pmci_fast_open(thread, shape, &snapshot, node, hash, PMCI_FRAME_REENTRY);
-}
-
-/* The look-up comes first and the hardware last, so that little of this is inside the region. */
-PMCI_INLINE void pmci_fast_begin(struct pmci_site *site, struct pmci_thread *thread,
-                                 struct pmci_shape shape, pmci_handler *uncommon)
-{
-    const struct pmci_snapshot snapshot = pmci_snapshot_of(thread);
-    uint64_t hash = PMCI_LOAD(site->hash);
-    struct pmci_node *node = *pmci_site_cache_bucket(&snapshot.node->site_cache, hash);
-
-    if (PMCI_UNLIKELY((node->key ^ hash) | pmci_guard_differs(&snapshot)))
-        uncommon(site, thread);
+    thread->frozen.values[0] = first_value;
+    if (thread->is_corrected)
+        pmci_fast_go_slow(route, thread, 1);
     else
-        pmci_fast_open(thread, shape, &snapshot, node, hash, PMCI_FRAME_OUTERMOST);
+        pmci_fast_go_slow(pmci_late_route(route), thread, 0);
 }
 
-/* `snapshot` has the skew at the reading, and `self_sum` is what the frame saved for each column.
+/* For a new minimum or maximum in `column`. Those before it are tallied, and all are in `frozen`.
  */
-PMCI_INLINE void pmci_fast_record(struct pmci_thread *thread, unsigned columns,
-                                  const struct pmci_snapshot *snapshot, const uint64_t *costs,
-                                  const uint64_t *self_sum, enum pmci_frame_kind kind)
+PMCI_INLINE void pmci_fast_abandon_tally(struct pmci_thread *thread, unsigned column)
 {
-    struct pmci_node *node = snapshot->node;
-    uint64_t overhead = node->overhead;
-    uint64_t sequence = node->sequence;
-    uint64_t skew_at_start = snapshot->top->skew;
-    uint64_t hash = snapshot->top->key;
+    thread->tallied = column + 1;
+    pmci_fast_go_slow(PMCI_FAST_END, thread, thread->set.columns);
+}
 
-    PMCI_ASSERT((snapshot->top > thread->bottom) & (thread->pauses == 0) & (thread->deep == 0));
-    PMCI_ASSERT((node->key == PMCI_NODE_OPEN) & ((hash ^ node->hash) == kind) &
-                (sequence % 2 == 0));
-    PMCI_ARCH_PAIR(skew_at_start, hash);
-    PMCI_STORE_FENCED(thread->node, snapshot->top->outer);
-    thread->top = pmci_frame_below(snapshot->top, columns);
-    thread->skew =
-        snapshot->skew + (kind == PMCI_FRAME_OUTERMOST ? (uint64_t)thread->after_end
-                                                       : thread->costs[PMCI_REENTRY_END].after);
-    PMCI_STORE(node->sequence, sequence + 1);
+/* ---- The steps that all fast routes share ---- */
+
+PMCI_INLINE void pmci_fast_move_to(struct pmci_thread *thread, struct pmci_frame *top,
+                                   struct pmci_node *node)
+{
+    thread->top = top;
+    PMCI_ARCH_KEEP_APART();
+    PMCI_STORE_FENCED(thread->node, node);
+    PMCI_ARCH_STAY_SECOND(thread);
+}
+
+/* The frame has its key and its starts. */
+PMCI_INLINE void pmci_fast_push(struct pmci_thread *thread, struct pmci_frame *frame,
+                                struct pmci_node *node, uint64_t skew)
+{
+    PMCI_ASSERT((thread->pauses == 0) & (thread->deep == 0) & (thread->failing == 0));
+    frame->skew = skew;
+    frame->enabled = 0;
+    pmci_fast_move_to(thread, frame, node);
+    PMCI_STORE_FENCED(node->key, (uint64_t)PMCI_NODE_OPEN);
+}
+
+/* The call that an END closes. */
+struct pmci_closing {
+    struct pmci_frame *frame;
+    struct pmci_node *node, *outer;
+    uint64_t hash;
+    uint64_t overhead, sequence; /* the node's, before this call */
+};
+
+/* Where registers are few, loading again is cheaper than saving them. */
+PMCI_INLINE void pmci_fast_reload(const struct pmci_thread *thread, struct pmci_closing *call)
+{
+    if (!PMCI_ARCH_SPARE_REGISTERS) {
+        call->frame = thread->top;
+        call->node = thread->node;
+    }
+}
+
+PMCI_INLINE void pmci_fast_pop(struct pmci_thread *thread, struct pmci_shape shape,
+                               const struct pmci_closing *call, uint64_t skew)
+{
+    struct pmci_node *outer = PMCI_ARCH_SPARE_REGISTERS ? call->outer : call->frame->outer;
+
+    PMCI_ASSERT((call->frame > thread->bottom) & (thread->deep == 0));
+    pmci_fast_move_to(thread, pmci_shape_frame_below(shape, call->frame), outer);
+    pmci_thread_leave_with(thread, skew);
+}
+
+/* Adds an outermost call to one column, unless it is a new minimum or maximum there. `own` is what
+ * pmc ran during the call, or NULL if the column cannot be `instructions`. */
+PMCI_INLINE int pmci_fast_tally(struct pmci_thread *thread, const struct pmci_closing *call,
+                                unsigned column, uint64_t now, const uint64_t *own)
+{
+    const struct pmci_frame_column *saved = pmci_column_in(call->frame, column);
+    struct pmci_tally *tally = pmci_tally_of(call->node, column);
+    struct pmci_frame_column start;
+    struct pmci_tally old;
+    uint64_t value;
+    uint64_t self;
+
+    PMCI_LOAD_PAIR(start.start, start.self_sum, saved->start, saved->self_sum);
+    value = column == 0 && own ? pmci_at_least_zero(now - start.start - *own) : now - start.start;
+    PMCI_LOAD_PAIR(old.min, old.max, tally->min, tally->max);
+    if (PMCI_UNLIKELY(!pmci_tally_covers(&old, value)))
+        return 0;
+    self = pmci_add_self(&thread->set.slots[column], start.self_sum, value);
+    PMCI_LOAD_PAIR(old.total, old.self, tally->total, tally->self);
+    PMCI_STORE_FENCED(tally->total, old.total + value);
+    PMCI_ARCH_KEEP_APART();
+    PMCI_STORE_FENCED(tally->self, (PMCI_ARCH_SPARE_REGISTERS ? old.self : tally->self) + self);
+    pmci_tally_sample(tally, value);
+    return 1;
+}
+
+/* As pmci_node_start_call(). */
+PMCI_INLINE void pmci_fast_start_call(struct pmci_closing *call)
+{
+    struct pmci_node *node = call->node;
+
+    PMCI_LOAD_PAIR(call->overhead, call->sequence, node->overhead, node->sequence);
+    PMCI_ASSERT((node->key == PMCI_NODE_OPEN) & (call->sequence % 2 == 0));
+    PMCI_STORE_FENCED(node->sequence, call->sequence + 1);
     PMCI_RELEASE_FENCE();
-    PMCI_EACH_COLUMN(i, columns) {
-        struct pmci_tally *tally = &pmci_tallies(node)[i];
-        uint64_t total = tally->total + costs[i];
-        uint64_t self = tally->self + pmci_add_self(&thread->set.slots[i], self_sum[i], costs[i]);
+}
 
-        PMCI_STORE_FENCED(tally->self, self);
-        if (kind == PMCI_FRAME_OUTERMOST) {
-            PMCI_STORE_FENCED(tally->total, total);
-            pmci_tally_sample(tally, costs[i]);
+/* For an outermost call. */
+PMCI_INLINE void pmci_fast_finish_call(const struct pmci_closing *call, uint64_t own)
+{
+    struct pmci_node *node = call->node;
+    int is_held = PMCI_ARCH_SPARE_REGISTERS;
+
+    PMCI_ASSERT(call->hash == node->hash);
+    PMCI_STORE_FENCED(node->overhead, (is_held ? call->overhead : node->overhead) + own);
+    PMCI_ARCH_KEEP_APART();
+    PMCI_STORE_FENCED(node->key, is_held ? call->hash : call->frame->key);
+    PMCI_RELEASE_FENCE();
+    PMCI_STORE_FENCED(node->sequence, is_held ? call->sequence + 2 : node->sequence + 1);
+}
+
+/* ---- An outermost call, for a shape with bits ---- */
+
+/* Returns whether it has the whole reading. If not, the slow path has done the rest. The fence
+ * after it is here only if it has counters; see pmci_fast_leave_begin(). */
+PMCI_INLINE int pmci_fast_take_reading(struct pmci_thread *thread, struct pmci_shape shape,
+                                       enum pmci_route route, struct pmci_fast_reading *reading)
+{
+    int may_read = pmci_fast_may_read(thread, shape, reading);
+    enum pmci_progress progress;
+
+    /* A re-entry has tested the guard already, so that its way out has one length. */
+    if (route <= PMCI_FAST_END && PMCI_UNLIKELY(!may_read)) {
+        pmci_fast_go_slow(reading->begins ? PMCI_STALE_BEGIN : PMCI_STALE_END, thread, 0);
+        return 0;
+    }
+    progress = route <= PMCI_FAST_END || pmci_fast_is_allowed(shape, reading)
+                   ? pmci_fast_read(thread, shape, reading)
+                   : PMCI_READ_NOTHING;
+    if (PMCI_UNLIKELY(progress == PMCI_READ_NOTHING))
+        pmci_fast_go_slow(pmci_late_route(route), thread, 0);
+    else if (PMCI_UNLIKELY(progress == PMCI_READ_FIRST))
+        pmci_fast_hand_over(route, thread, pmci_fast_value(reading, shape, 0));
+    else if (pmci_shape_has_counter(shape, 0))
+        pmci_arch_fence();
+    return progress == PMCI_READ_ALL;
+}
+
+/* With only the clock, the fence that keeps the region's work from starting early comes last, so
+ * that the bookkeeping overlaps the read. An END then needs none: later work can add to a count,
+ * but not to a time that is being read. */
+PMCI_INLINE void pmci_fast_leave_begin(struct pmci_thread *thread, struct pmci_shape shape)
+{
+    pmci_thread_leave(thread);
+    if (!pmci_shape_has_counter(shape, 0))
+        pmci_arch_fence();
+}
+
+/* The frame comes first and the hardware last, so that little of this is inside the region. */
+PMCI_INLINE void pmci_fast_open(struct pmci_thread *thread, struct pmci_shape shape,
+                                struct pmci_frame *frame, struct pmci_node *node)
+{
+    struct pmci_fast_reading reading = {1, frame, NULL, 0, 0, NULL, 0};
+
+    if (pmci_fast_take_reading(thread, shape, PMCI_FAST_BEGIN, &reading)) {
+        pmci_fast_push(thread, frame, node, pmci_fast_skew(thread, &reading));
+        pmci_fast_leave_begin(thread, shape);
+    }
+}
+
+/* Column `first_left` has a new minimum or maximum. */
+PMCI_INLINE void pmci_fast_leave_tallies(struct pmci_thread *thread, struct pmci_shape shape,
+                                         const struct pmci_fast_reading *reading,
+                                         unsigned first_left)
+{
+    size_t columns = shape.is_all_known ? pmci_shape_columns(shape) : thread->set.columns;
+
+    thread->frozen.values[0] = pmci_fast_value(reading, shape, 0);
+    for (size_t i = 1; i < columns; i++)
+        PMCI_STORE(thread->frozen.values[i], reading->values[i]);
+    pmci_fast_abandon_tally(thread, first_left);
+}
+
+PMCI_INLINE void pmci_fast_record(struct pmci_thread *thread, struct pmci_shape shape,
+                                  struct pmci_closing *call,
+                                  const struct pmci_fast_reading *reading)
+{
+    int has_skew = pmci_shape_has_counter(shape, 0);
+    uint64_t costs = has_skew ? pmci_opaque(thread->pair_costs) : 0;
+    uint64_t nested = has_skew ? pmci_fast_skew(thread, reading) - call->frame->skew : 0;
+    uint64_t own = pmci_opaque(pmci_opaque(nested) + (uint16_t)costs);
+
+    pmci_fast_start_call(call);
+    PMCI_UNROLL
+    for (unsigned i = 0; i <= PMCI_SHAPE_COUNTERS; i++) {
+        if (!pmci_shape_has_column(shape, i))
+            break;
+        if (PMCI_UNLIKELY(!pmci_fast_tally(thread, call, i, pmci_fast_value(reading, shape, i),
+                                           has_skew ? &own : NULL))) {
+            pmci_fast_leave_tallies(thread, shape, reading, i);
+            return;
         }
     }
-    if (kind == PMCI_FRAME_OUTERMOST) {
-        PMCI_STORE_FENCED(node->key, hash);
-        PMCI_STORE_FENCED(node->overhead, overhead + snapshot->skew - skew_at_start);
-    } else {
-        pmci_node_add_reentry(node);
-    }
-    PMCI_RELEASE_FENCE();
-    PMCI_STORE(node->sequence, sequence + 2);
-    pmci_thread_leave(thread);
-}
-
-/* A call that sets a new minimum or maximum takes the slow path, with the values read here. */
-PMCI_INLINE void pmci_fast_finish(struct pmci_thread *thread, unsigned columns,
-                                  struct pmci_snapshot snapshot, const uint64_t *values,
-                                  enum pmci_frame_kind kind)
-{
-    uint64_t costs[PMC_MAX_EVENTS];
-    uint64_t self_sum[PMC_MAX_EVENTS];
-
-    snapshot.skew += (uint64_t)thread->before_end;
-    PMCI_EACH_COLUMN(i, columns) {
-        uint64_t start = pmci_frame_columns(snapshot.top)[i].start;
-
-        self_sum[i] = pmci_frame_columns(snapshot.top)[i].self_sum;
-        PMCI_ARCH_PAIR(start, self_sum[i]);
-        costs[i] =
-            i == 0 ? pmci_at_least_zero(values[i] - start - snapshot.skew) : values[i] - start;
-    }
-    PMCI_EACH_COLUMN(i, columns) {
-        if (PMCI_UNLIKELY(kind == PMCI_FRAME_OUTERMOST &&
-                          !pmci_tally_covers(&pmci_tallies(snapshot.node)[i], costs[i])))
-            goto new_extreme;
-    }
-    pmci_fast_record(thread, columns, &snapshot, costs, self_sum, kind);
-    return;
-
-new_extreme:
-    PMCI_EACH_COLUMN(i, columns)
-        thread->frozen.values[i] = values[i];
-    pmci_fast_go_slow(thread, 0, columns);
+    pmci_fast_finish_call(call, own);
+    costs = PMCI_ARCH_SPARE_REGISTERS ? costs : thread->pair_costs;
+    pmci_fast_pop(thread, shape, call,
+                  has_skew ? pmci_fast_skew(thread, reading) + (costs >> 16) : 0);
 }
 
 PMCI_INLINE void pmci_fast_close(struct pmci_thread *thread, struct pmci_shape shape,
-                                 const struct pmci_snapshot *snapshot, enum pmci_frame_kind kind)
+                                 struct pmci_closing *call)
 {
-    uint64_t values[PMC_MAX_EVENTS];
-    enum pmci_progress progress;
+    uint64_t values[PMCI_SHAPE_COUNTERS + 1];
+    struct pmci_fast_reading reading = {0, NULL, values, 0, 0, NULL, 0};
 
-    if (shape.other || shape.paged == 0)
-        values[0] = 0;
-    progress = pmci_fast_read_hardware(thread, shape, snapshot, values);
-    if (PMCI_UNLIKELY(progress != PMCI_READ_ALL || !pmci_fast_read_rest(thread, shape, values))) {
-        pmci_fast_abandon_read(thread, 0, progress, values);
-        return;
+    if (pmci_fast_take_reading(thread, shape, PMCI_FAST_END, &reading)) {
+        pmci_fast_reload(thread, call);
+        pmci_fast_record(thread, shape, call, &reading);
     }
-    pmci_arch_fence();
-    pmci_fast_finish(thread, shape.columns, pmci_snapshot_again(thread, snapshot), values, kind);
-}
-
-PMCI_INLINE void pmci_fast_end_uncommon(struct pmci_site *site, struct pmci_thread *thread,
-                                        struct pmci_shape shape)
-{
-    uint64_t kind = thread->top->key ^ PMCI_LOAD(site->hash);
-    struct pmci_snapshot snapshot;
-
-    if (kind == PMCI_FRAME_UNSELECTED) {
-        pmci_frame_pop(thread, shape.columns);
-        thread->skew += thread->costs[PMCI_UNSELECTED_END].after;
-        pmci_thread_leave(thread);
-        return;
-    }
-    snapshot = pmci_snapshot_of(thread);
-    if ((kind ^ PMCI_FRAME_REENTRY) | pmci_guard_differs(&snapshot)) {
-        pmci_slow_path(thread, pmci_work_end_site, site, PMCI_EARLY_END, 0);
-        return;
-    }
-    snapshot.skew += thread->costs[PMCI_REENTRY_END].before - thread->costs[PMCI_FAST_END].before;
-    thread->skew = snapshot.skew;
-    pmci_fast_close(thread, shape, &snapshot, PMCI_FRAME_REENTRY);
-}
-
-PMCI_INLINE void pmci_fast_end(struct pmci_site *site, struct pmci_thread *thread,
-                               struct pmci_shape shape, pmci_handler *uncommon)
-{
-    const struct pmci_snapshot snapshot = pmci_snapshot_of(thread);
-
-    if (PMCI_UNLIKELY((snapshot.top->key ^ PMCI_LOAD(site->hash)) | pmci_guard_differs(&snapshot)))
-        uncommon(site, thread);
-    else
-        pmci_fast_close(thread, shape, &snapshot, PMCI_FRAME_OUTERMOST);
 }
 
 #endif

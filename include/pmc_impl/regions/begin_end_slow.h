@@ -54,12 +54,21 @@ PMCI_INLINE int pmci_thread_is_quiet(const struct pmci_thread *thread)
 static PMCI_NOINLINE int pmci_thread_read_at_freeze(struct pmci_thread *thread,
                                                     enum pmci_route route)
 {
+    struct pmc_counters *set = &thread->set;
+    const struct pmci_edges *edges = &thread->edges;
     struct pmc_reading now;
     int runs;
 
-    pmci_counters_read_groups(&thread->set, &now, thread->edges.quiet_groups);
+    memcpy(now.values, thread->frozen.values, set->columns * sizeof now.values[0]);
+    if (edges->steady_groups) {
+        pmci_group_note_times(set->groups, edges->given.whole);
+        set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
+    }
+    pmci_counters_read_groups(set, &now, edges->quiet_groups | edges->steady_groups,
+                              edges->read_groups);
     runs = thread->is_corrected &&
-           (thread->edges.quiet_groups & 1 || now.values[0] != thread->frozen.values[0]);
+           (edges->steady_groups || (set->groups[0].mapped && set->slots[0].state != PMCI_STALE) ||
+            now.values[0] != thread->frozen.values[0]);
     if (thread->edges.timed_groups)
         pmci_times_trim(thread, &now, route);
     if (now.failed || now.times[0].missed != thread->frozen.times[0].missed)
@@ -87,7 +96,7 @@ static void pmci_thread_freeze(struct pmci_thread *thread, enum pmci_route route
     /* A counter that is off the PMU saw none of pmc's instructions. */
     if (thread->edges.read_columns & 1 && runs)
         thread->skew += thread->costs[route].before;
-    thread->frozen_skew = thread->skew;
+    thread->frozen_skew = thread->skew + pmci_skew_of_stack(thread, thread->top);
 }
 
 /* Skips what the last edge cannot. Returns a bit for each group that was off the PMU meanwhile. */
@@ -98,7 +107,8 @@ static PMCI_NOINLINE uint32_t pmci_thread_read_at_thaw(struct pmci_thread *threa
     uint32_t off = 0;
 
     memcpy(now.values, thread->frozen.values, set->columns * sizeof now.values[0]);
-    pmci_counters_read_groups(set, &now, thread->edges.quiet_groups);
+    pmci_counters_read_groups(set, &now, thread->edges.quiet_groups | thread->edges.steady_groups,
+                              PMCI_ALL_GROUPS);
     if (thread->edges.keeps_times)
         pmci_times_note_end(thread, &now);
     if (thread->is_corrected && pmci_counter_is_out_of_reach(set))
@@ -112,13 +122,32 @@ static PMCI_NOINLINE uint32_t pmci_thread_read_at_thaw(struct pmci_thread *threa
     return off;
 }
 
+static int pmci_thread_has_usual_widths(const struct pmci_thread *thread)
+{
+    int is_usual = 1;
+
+    for (unsigned i = 0; i < thread->paged_columns; i++)
+        is_usual &= thread->set.slots[i].upper == PMCI_USUAL_BIAS;
+    return is_usual;
+}
+
+/* Whether the next BEGIN or END may take the fast path. */
+static int pmci_thread_may_be_fast(const struct pmci_thread *thread)
+{
+    if (thread->shape & PMCI_SHAPE_COLUMN_BITS && !pmci_thread_has_usual_widths(thread))
+        return 0;
+    if (thread->is_calibrating)
+        return thread->set.group_count <= 1 && !thread->forces_stale_guard;
+    return !(thread->failing || thread->always_slow || pmci_group_contended(thread->set.groups) ||
+             thread->top >= thread->last);
+}
+
 /* Returns as pmci_thread_read_at_thaw() does. */
 static uint32_t pmci_thread_thaw(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     uint32_t off = 0;
     uint64_t state;
-    int is_fast;
 
     for (uint32_t left = thread->edges.quiet_groups; left; left &= left - 1) {
         if (!pmci_group_is_undisturbed(set, &set->groups[__builtin_ctz(left)]))
@@ -131,12 +160,9 @@ static uint32_t pmci_thread_thaw(struct pmci_thread *thread)
     thread->failing = thread->edges.timed_groups = 0;
     if (!pmci_thread_is_quiet(thread))
         off = pmci_thread_read_at_thaw(thread);
-    thread->skew = thread->frozen_skew;
-    is_fast = (thread->is_calibrating && set->group_count <= 1) ||
-              !(thread->failing || thread->always_slow || pmci_group_contended(set->groups) ||
-                thread->top >= thread->last);
+    thread->skew = thread->frozen_skew - pmci_skew_of_stack(thread, thread->top);
     state = set->groups[0].mapped ? set->slots[0].state : pmci_blank_page.state.word;
-    pmci_thread_guard(thread, is_fast ? state : PMCI_STALE);
+    pmci_thread_guard(thread, pmci_thread_may_be_fast(thread) ? state : PMCI_STALE);
     if (thread->forces_late_exit)
         set->slots[0].state = PMCI_STALE;
     return off;
@@ -207,12 +233,15 @@ static PMCI_NOINLINE int pmci_slow_path_work(struct pmci_thread *thread, pmci_wo
     } else if (thread->pause_floor > thread->top) {
         thread->pause_floor = thread->top;
     }
-    pmci_thread_handle_alerts(thread);
+    if (!thread->tallied) /* or else they wait for the next slow path */
+        pmci_thread_handle_alerts(thread);
     result = work(thread, argument);
-    if (thread->pauses)
+    if (thread->pauses) {
+        thread->edges.steady_groups = 0; /* it may lose time before the pause ends */
         pmci_thread_guard(thread, PMCI_STALE);
-    else
+    } else {
         off = pmci_thread_thaw(thread);
+    }
     pmci_thread_check(thread);
     pmci_thread_book_edges(thread, &entry, off);
     thread->has_moved_task = 0;
@@ -226,6 +255,18 @@ static PMCI_NOINLINE int pmci_slow_path_work(struct pmci_thread *thread, pmci_wo
     return result;
 }
 
+PMCI_INLINE void pmci_take_first_edge(struct pmci_thread *thread, unsigned held)
+{
+    unsigned by_edge = 0;
+
+    if (held == 0 && thread->is_corrected)
+        by_edge = pmci_edge_read_instructions(thread, thread->frozen.values);
+    pmci_read_first_edge(thread, held + by_edge);
+    if (thread->paged_columns > 0 && !thread->tallied)
+        pmci_arch_fence();
+    thread->edges.steady_groups = (uint32_t)pmci_edge_is_steady(thread, by_edge);
+}
+
 /* Runs `work` with the counters frozen, and leaves the thread, which the caller has entered.
  * `route` tells how the caller came here, and `held` how many columns it read on the way. */
 static PMCI_NOINLINE int pmci_slow_path(struct pmci_thread *thread, pmci_work *work,
@@ -237,15 +278,16 @@ static PMCI_NOINLINE int pmci_slow_path(struct pmci_thread *thread, pmci_work *w
         pmci_thread_leave(thread);
         return -ESHUTDOWN;
     }
-    thread->edges.began = pmci_fenced_ticks();
-    if (held == 0 && thread->is_corrected && !thread->pauses)
-        held = pmci_edge_read_instructions(&thread->set, thread->frozen.values);
+    if (held == 0)
+        pmci_arch_fence();
+    thread->edges.began = pmci_arch_ticks();
     if (!thread->pauses)
-        pmci_read_first_edge(thread, held);
+        pmci_take_first_edge(thread, held);
     result = pmci_slow_path_work(thread, work, argument, route);
     if (thread->is_corrected && !thread->pauses && !(thread->failing & 1))
         pmci_edge_skip_instructions(thread);
-    thread->edges.ended = pmci_fenced_ticks();
+    thread->edges.ended = pmci_arch_ticks();
+    pmci_arch_fence();
     pmci_thread_leave(thread);
     return result;
 }
@@ -254,12 +296,13 @@ static PMCI_NOINLINE int pmci_slow_path(struct pmci_thread *thread, pmci_work *w
 
 /* Calibration's regions are known by these pointers. Any other name during calibration comes from a
  * signal handler. */
-static const char pmci_calibration_names[2][2] = {"a", "b"};
+static const char pmci_calibration_names[3][PMCI_LONG_NAME] = {"a", "b",
+                                                               "a name that has 32 more bytes too"};
 
 static int pmci_name_is_usable(struct pmci_thread *thread, const char *name, int begins)
 {
-    if (thread->is_calibrating && name != pmci_calibration_names[0] &&
-        name != pmci_calibration_names[1]) {
+    if (thread->is_calibrating &&
+        (uintptr_t)name - (uintptr_t)pmci_calibration_names >= sizeof pmci_calibration_names) {
         if (begins)
             pmci_count_loss(PMCI_LOST_INSIDE_PMC);
         return 0;
@@ -283,9 +326,12 @@ static uint64_t pmci_site_hash(const struct pmci_site *site)
 static int pmci_work_begin_site(struct pmci_thread *thread, const void *argument)
 {
     const struct pmci_site *site = (const struct pmci_site *)argument;
+    int is_macro = site != &thread->named_site;
 
+    if (!is_macro)
+        thread->caller = 0; /* an interpreter makes all its calls from one place */
     if (pmci_name_is_usable(thread, site->name, 1))
-        pmci_stack_begin(thread, site->name, pmci_site_hash(site), 1);
+        pmci_stack_begin(thread, site->name, pmci_site_hash(site), is_macro);
     return 0;
 }
 
@@ -295,6 +341,14 @@ static int pmci_work_end_site(struct pmci_thread *thread, const void *argument)
 
     if (pmci_name_is_usable(thread, site->name, 0))
         pmci_stack_end(thread, site->name, pmci_site_hash(site));
+    return 0;
+}
+
+static int pmci_work_finish_end(struct pmci_thread *thread, const void *unused)
+{
+    (void)unused;
+    pmci_stack_pop(thread, 1);
+    thread->tallied = 0;
     return 0;
 }
 

@@ -6,10 +6,11 @@
 #ifndef PMCI_REGIONS_CALIBRATE_H
 #define PMCI_REGIONS_CALIBRATE_H
 
-#include "fast_shapes.h"
+#include "dispatch.h"
 
 enum {
-    PMCI_ROUNDS = 5, /* undisturbed ones; their median is kept */
+    PMCI_ROUNDS =
+        4, /* undisturbed ones; the first runs in cold caches, so the lower median is kept */
     PMCI_MOST_ROUNDS = 200,
     PMCI_BURST = 4, /* pairs in a row, to see what one costs in each event */
     PMCI_KNOWN_TURNS = 2000
@@ -39,10 +40,19 @@ static PMCI_NOINLINE void pmci_unpaused_site(struct pmci_site *site)
     PMCI_COMPILER_BARRIER();
 }
 
+static PMCI_NOINLINE void pmci_unpaused_name(void (*call)(const char *), const char *name)
+{
+    pmc_resume();
+    call(name);
+    pmc_pause();
+    PMCI_COMPILER_BARRIER();
+}
+
 static PMCI_NOINLINE void pmci_unpaused_pairs(struct pmci_site *begin, struct pmci_site *end)
 {
     pmc_resume();
-    PMCI_EACH_COLUMN(i, PMCI_BURST) {
+    PMCI_UNROLL
+    for (int i = 0; i < PMCI_BURST; i++) {
         begin->call(begin);
         end->call(end);
     }
@@ -84,6 +94,7 @@ static uint64_t pmci_reading_of_route(const struct pmci_thread *thread, struct p
     return saved->start + thread->set.slots[column].self_sum - saved->self_sum;
 }
 
+/* With no `site`, it begins the region by its name. */
 static void pmci_calibrate_route(struct pmci_calibrator *calibrator, struct pmci_site *site,
                                  enum pmci_route route)
 {
@@ -97,9 +108,13 @@ static void pmci_calibrate_route(struct pmci_calibrator *calibrator, struct pmci
 
     if (route == PMCI_EARLY_BEGIN || route == PMCI_EARLY_END)
         site->hash = PMCI_UNUSED_SITE;
-    thread->forces_late_exit = route >= PMCI_LATE_BEGIN;
-    pmci_unpaused_site(site);
-    thread->forces_late_exit = 0;
+    thread->forces_stale_guard = route == PMCI_STALE_BEGIN || route == PMCI_STALE_END || !site;
+    thread->forces_late_exit = route >= PMCI_LATE_BEGIN && site;
+    if (site)
+        pmci_unpaused_site(site);
+    else
+        pmci_unpaused_name(pmc_region_begin, calibrator->begin.name);
+    thread->forces_stale_guard = thread->forces_late_exit = 0;
     calibrator->disturbed |= thread->slow_paths != slow_paths;
     result->ticks[route] = thread->edges.outside - ticks;
     for (unsigned i = 0; i < thread->set.columns; i++) {
@@ -110,24 +125,66 @@ static void pmci_calibrate_route(struct pmci_calibrator *calibrator, struct pmci
     }
 }
 
+/* An outermost call with a re-entry inside, by the routes from `first` on. */
+static void pmci_calibrate_recursion(struct pmci_calibrator *calibrator, enum pmci_route first)
+{
+    static const enum pmci_route order[] = {PMCI_FAST_BEGIN, PMCI_REENTRY_BEGIN, PMCI_REENTRY_END,
+                                            PMCI_FAST_END};
+
+    for (size_t i = 0; i < PMCI_LENGTH(order); i++)
+        pmci_calibrate_route(calibrator, i < 2 ? &calibrator->begin : &calibrator->end,
+                             (enum pmci_route)(first + order[i]));
+}
+
 static void pmci_calibrate_routes(struct pmci_calibrator *calibrator)
 {
-    int has_fast_routes = calibrator->thread->set.group_count <= 1;
+    const struct pmc_counters *set = &calibrator->thread->set;
 
-    if (has_fast_routes) {
-        pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_FAST_BEGIN);
-        pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_REENTRY_BEGIN);
-        pmci_calibrate_route(calibrator, &calibrator->end, PMCI_REENTRY_END);
-        pmci_calibrate_route(calibrator, &calibrator->end, PMCI_FAST_END);
-    }
+    if (set->group_count <= 1)
+        pmci_calibrate_recursion(calibrator, PMCI_FAST_BEGIN);
+    if (set->group_count <= 1 && set->groups[0].mapped)
+        pmci_calibrate_recursion(calibrator, PMCI_LATE_BEGIN);
     pmci_calibrate_route(calibrator, &calibrator->unselected_begin, PMCI_UNSELECTED_BEGIN);
     pmci_calibrate_route(calibrator, &calibrator->unselected_end, PMCI_UNSELECTED_END);
     pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_EARLY_BEGIN);
     pmci_calibrate_route(calibrator, &calibrator->end, PMCI_EARLY_END);
-    if (has_fast_routes && calibrator->thread->set.groups[0].mapped) {
-        pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_LATE_BEGIN);
-        pmci_calibrate_route(calibrator, &calibrator->end, PMCI_LATE_END);
-    }
+    pmci_calibrate_route(calibrator, &calibrator->begin, PMCI_STALE_BEGIN);
+    pmci_calibrate_route(calibrator, &calibrator->end, PMCI_STALE_END);
+    pmci_calibrate_route(calibrator, NULL, PMCI_BY_NAME_SLOWLY);
+    calibrator->end.call(&calibrator->end);
+}
+
+/* Gives what an unselected BEGIN costs by that name, beyond what the macro does; and returns the
+ * same in ticks. */
+static uint64_t pmci_calibrate_name(struct pmci_calibrator *calibrator, const char *name,
+                                    uint64_t *costs)
+{
+    struct pmci_thread *thread = calibrator->thread;
+    const struct pmci_calibration *result = calibrator->result;
+    const struct pmci_frame_column *origin = pmci_calibrator_origin(calibrator);
+    uint64_t ticks =
+        thread->edges.outside + result->ticks[PMCI_CALL] + result->ticks[PMCI_UNSELECTED_BEGIN];
+    unsigned long slow_paths = thread->slow_paths + 2;
+
+    pmci_unpaused_name(pmc_region_begin, name);
+    calibrator->disturbed |= thread->slow_paths != slow_paths;
+    for (unsigned i = 0; i < thread->set.columns; i++)
+        costs[i] = pmci_frozen_count(thread, i) - origin[i].start -
+                   result->columns[i].routes[PMCI_UNSELECTED_BEGIN].after;
+    pmc_region_end(name);
+    return thread->edges.outside - ticks;
+}
+
+static void pmci_calibrate_names(struct pmci_calibrator *calibrator)
+{
+    struct pmci_calibration *result = calibrator->result;
+    uint64_t costs[2][PMC_MAX_EVENTS];
+
+    for (int i = 0; i < 2; i++)
+        result->name_ticks[i] =
+            pmci_calibrate_name(calibrator, pmci_calibration_names[1 + i], costs[i]);
+    for (unsigned i = 0; i < calibrator->thread->set.columns; i++)
+        result->columns[i].name = pmci_name_cost_through(costs[0][i], costs[1][i]);
 }
 
 static void pmci_calibrate_nothing(struct pmci_calibrator *calibrator)
@@ -186,6 +243,8 @@ static int pmci_calibrate_round(struct pmci_calibrator *calibrator, struct pmci_
     if (thread->is_corrected && calibrator->group == 0)
         pmci_calibrate_loop(calibrator);
     pmci_calibrate_routes(calibrator);
+    if (thread->set.group_count <= 1)
+        pmci_calibrate_names(calibrator);
     result->succeeded =
         !calibrator->disturbed && !thread->failing && group->latest.missed == missed;
     return (int)result->succeeded;
@@ -206,7 +265,7 @@ static void pmci_take_medians(struct pmci_calibration *out, const struct pmci_ca
                 sorted[place] = sorted[place - 1];
             sorted[place] = value;
         }
-        memcpy((char *)out + at, &sorted[PMCI_ROUNDS / 2], sizeof sorted[0]);
+        memcpy((char *)out + at, &sorted[(PMCI_ROUNDS - 1) / 2], sizeof sorted[0]);
     }
 }
 
@@ -228,6 +287,10 @@ static int pmci_calibrator_add_node(struct pmci_tree *tree, const char *name,
     struct pmci_node *node = pmci_tree_add(tree, tree->root, name, pmci_hash(name), state);
     int good = node != NULL;
 
+    if (good)
+        pmci_site_cache_add(tree, tree->root, node);
+    if (good && state == PMCI_NODE_CLOSED) /* for its re-entry */
+        pmci_site_cache_add(tree, node, node);
     /* With the widest range, no call is a new extreme. */
     for (unsigned i = 0; good && state != PMCI_NODE_UNSELECTED && i < tree->columns; i++)
         good = pmci_tally_widen(&pmci_tallies(node)[i], pmci_tally_extra_of(node, i), &tree->arena,
@@ -261,7 +324,15 @@ static int pmci_counters_await_turn(struct pmc_counters *set, unsigned group, ui
     return 0;
 }
 
-/* Leaves `out` alone unless enough rounds ran undisturbed. */
+static int pmci_rounds_agree(const struct pmci_calibration *rounds, const struct pmc_counters *set)
+{
+    return rounds[0].known_loop == rounds[1].known_loop &&
+           memcmp(rounds[0].columns, rounds[1].columns, set->columns * sizeof rounds->columns[0]) ==
+               0;
+}
+
+/* Leaves `out` alone unless enough rounds ran undisturbed. Where no time is kept, as under the
+ * simulator, two that agree are enough. */
 static void pmci_calibrate_group(struct pmci_calibrator *calibrator,
                                  struct pmci_calibration *rounds, struct pmci_calibration *out)
 {
@@ -274,7 +345,11 @@ static void pmci_calibrate_group(struct pmci_calibrator *calibrator,
     pmci_thread_leave(thread);
     for (int round = 0; took_turn && round < PMCI_MOST_ROUNDS && good < PMCI_ROUNDS; round++) {
         if (pmci_calibrate_round(calibrator, &rounds[good])) {
-            good++;
+            if (++good == 2 && !thread->edges.keeps_times &&
+                pmci_rounds_agree(rounds, &thread->set)) {
+                memcpy(out, rounds, pmci_calibration_size(&thread->set));
+                return;
+            }
             continue;
         }
         pmci_thread_enter(thread);
@@ -295,17 +370,18 @@ static void pmci_calibrate(struct pmci_thread *thread)
         PMCI_TAKE(&thread->tree.arena, struct pmci_calibration, PMCI_ROUNDS + 1);
     struct pmci_calibrator calibrator = {
         thread,
-        {pmci_begin, PMCI_UNUSED_SITE, selected},
-        {pmci_end, PMCI_UNUSED_SITE, selected},
-        {pmci_begin, PMCI_UNUSED_SITE, unselected},
-        {pmci_end, PMCI_UNUSED_SITE, unselected},
+        {pmci_begin, pmci_hash(selected), selected},
+        {pmci_end, pmci_hash(selected), selected},
+        {pmci_begin, pmci_hash(unselected), unselected},
+        {pmci_end, pmci_hash(unselected), unselected},
         NULL,
         0,
         0,
     };
 
     if (!rounds || !pmci_calibrator_add_node(&thread->tree, selected, PMCI_NODE_CLOSED) ||
-        !pmci_calibrator_add_node(&thread->tree, unselected, PMCI_NODE_UNSELECTED))
+        !pmci_calibrator_add_node(&thread->tree, unselected, PMCI_NODE_UNSELECTED) ||
+        !pmci_calibrator_add_node(&thread->tree, pmci_calibration_names[2], PMCI_NODE_UNSELECTED))
         return;
     pmci_calibrate_group(&calibrator, rounds, &thread->calibration);
     while (++calibrator.group < thread->set.group_count) {

@@ -1,7 +1,13 @@
 /* A slow path's first and last reading, its edges. All that varies, such as decoding the set's
  * slots or a read() for the times, lies between the two. So the part of a slow path that regions
  * count is small, and can be calibrated. For `instructions` it is the same even after a switch of
- * tasks. */
+ * tasks.
+ *
+ * Each edge reads each counter once, and nothing between them reads one through its page. The first
+ * is a fence, the ticks, `instructions` with the fence that it always has, the other counters and a
+ * fence. The last is a fence, the other counters, the time, `instructions` with its fence, the
+ * ticks and a fence. What a list lacks, or the fast path has done already, is left out with its
+ * fence. */
 #ifndef PMCI_REGIONS_EDGES_H
 #define PMCI_REGIONS_EDGES_H
 
@@ -9,20 +15,16 @@
 
 /* Reads one column through its page, decoded afresh. Returns 0 if it is not on the PMU. */
 static PMCI_NOINLINE int pmci_edge_read_page(const struct pmc_counters *set, unsigned column,
-                                             uint64_t *value)
+                                             int is_first, uint64_t *value)
 {
     const struct pmci_group *group = &set->groups[set->group_of[column]];
     struct pmci_slot slot;
 
     slot.page = set->slots[column].page;
     for (int attempt = 0; group->mapped && attempt < PMCI_READ_ATTEMPTS; attempt++) {
-        int is_read;
-
         if (!pmci_column_decode(set, group, column, &slot))
             break;
-        is_read = pmci_slot_read(&slot, PMCI_FIRST_READ, value);
-        pmci_arch_fence();
-        if (is_read)
+        if (pmci_slot_read(&slot, is_first ? PMCI_FIRST_READ : PMCI_LATER_READ, value))
             return 1;
     }
     return 0;
@@ -43,22 +45,34 @@ static int pmci_counter_is_out_of_reach(const struct pmc_counters *set)
     return is_out;
 }
 
-static PMCI_NOINLINE unsigned pmci_edge_read_by_syscall(const struct pmc_counters *set,
+static PMCI_NOINLINE unsigned pmci_edge_read_by_syscall(struct pmci_thread *thread,
                                                         uint64_t *values)
 {
+    const struct pmc_counters *set = &thread->set;
     const struct pmci_group *group = &set->groups[0];
-    struct pmci_group_times unused;
 
     if (group->mapped && pmci_group_contended(group) && !pmci_counter_is_out_of_reach(set))
         return 0; /* it is off the PMU, and a system call would only add to the time missed */
-    return pmci_group_read(set, group, values, &unused) < 0 ? 0 : group->size;
+    return pmci_group_read(set, group, values, &thread->edges.given) < 0 ? 0 : group->size;
 }
 
 /* `instructions` is read outside all the others, and by any means. Returns how many of the leading
  * columns that gave. */
-PMCI_INLINE unsigned pmci_edge_read_instructions(const struct pmc_counters *set, uint64_t *values)
+PMCI_INLINE unsigned pmci_edge_read_instructions(struct pmci_thread *thread, uint64_t *values)
 {
-    return pmci_edge_read_page(set, 0, values) ? 1 : pmci_edge_read_by_syscall(set, values);
+    return pmci_edge_read_page(&thread->set, 0, 1, values)
+               ? 1
+               : pmci_edge_read_by_syscall(thread, values);
+}
+
+/* Whether the first group has just been read by read(), and has lost no time. That is then all that
+ * the slow path needs to know of it. */
+static int pmci_edge_is_steady(const struct pmci_thread *thread, unsigned held)
+{
+    const struct pmci_group *group = &thread->set.groups[0];
+
+    return held > 0 && !group->mapped && !pmci_several_kinds(group->kinds) &&
+           !pmci_group_contended(group) && thread->edges.given.whole.missed == group->latest.missed;
 }
 
 /* ---- The clock ---- */
@@ -73,83 +87,82 @@ static int pmci_line_is_in_doubt(const struct pmci_thread *thread)
             pmci_group_contended(set->groups));
 }
 
-static uint64_t pmci_time_at_first_edge(const struct pmci_thread *thread)
+static uint64_t pmci_time_at(const struct pmci_thread *thread, uint64_t tick)
 {
     const struct pmci_clock *clock = &thread->set.clock;
     uint64_t ns;
 
-    if (clock->has_ticks && pmci_clock_follow(clock, thread->edges.began, &ns) &&
-        !pmci_line_is_in_doubt(thread))
+    if (clock->has_ticks && pmci_clock_follow(clock, tick, &ns) && !pmci_line_is_in_doubt(thread))
         return ns;
     return pmci_counters_time(&thread->set);
 }
 
 /* Leaves a line that the fast path can follow. */
-static uint64_t pmci_time_at_last_edge(struct pmci_thread *thread)
+static void pmci_line_prepare(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     uint64_t skipped = set->skipped_values[set->columns - 1];
-    uint64_t ns;
 
     if (pmci_line_is_in_doubt(thread)) {
         thread->edges.line_state = set->slots[0].page->state.word;
         pmci_clock_anchor(&set->clock, skipped);
     }
-    ns = pmci_clock_read(&set->clock, skipped);
-    return pmci_line_is_in_doubt(thread) ? pmci_counters_time(set) : ns;
+    pmci_clock_refresh(&set->clock, pmci_arch_ticks(), skipped);
 }
 
 /* ---- The edges ---- */
 
-/* Reads a group's columns from `first` on. Returns a bit for each that was read, and sets
- * `is_current` if the slots' decoding served for all. */
-PMCI_INLINE uint32_t pmci_edge_read_group(const struct pmc_counters *set,
-                                          const struct pmci_group *group, unsigned first,
-                                          uint64_t *values, int *is_current)
+/* Reads the columns from `first` on that can be read through their pages. Returns a bit for each.
+ * With `fences`, the first of them comes straight after a fence. */
+static uint32_t pmci_edge_read_counters(const struct pmc_counters *set, unsigned first, int fences,
+                                        uint64_t *values)
 {
-    unsigned end = group->first + group->size;
-    uintptr_t further = end - first - 1;
     uint32_t read_columns = 0;
 
-    *is_current = group->mapped &&
-                  (first >= end || pmci_slots_read(&set->slots[first], &further, &values[first]));
-    if (*is_current)
-        return first >= end ? 0 : UINT32_MAX >> (32 - end) >> first << first;
-    for (unsigned column = first; group->mapped && column < end; column++)
-        read_columns |= (uint32_t)pmci_edge_read_page(set, column, &values[column]) << column;
+    for (unsigned i = first; i < set->hardware_columns; i++) {
+        int is_first = fences && !read_columns;
+
+        if (set->groups[set->group_of[i]].mapped &&
+            (pmci_slot_read(&set->slots[i], is_first ? PMCI_FIRST_READ : PMCI_LATER_READ,
+                            &values[i]) ||
+             pmci_edge_read_page(set, i, is_first, &values[i])))
+            read_columns |= 1U << i;
+    }
     return read_columns;
 }
 
 /* Whether the thread has kept its CPU, and the group its counters, since its slots were decoded. */
-PMCI_INLINE int pmci_group_is_undisturbed(const struct pmc_counters *set,
-                                          const struct pmci_group *group)
+static int pmci_group_is_undisturbed(const struct pmc_counters *set, const struct pmci_group *group)
 {
-    const struct pmci_slot *slot = &set->slots[group->first];
+    return group->mapped && pmci_group_is_decoded(set, group) && !pmci_group_contended(group);
+}
 
-    return slot->page->state.word == slot->state && !pmci_group_contended(group);
+static uint32_t pmci_columns_of(const struct pmci_group *group)
+{
+    return UINT32_MAX >> (32 - group->size) << group->first;
 }
 
 /* Reads what it can into thread->frozen, after the `held` columns that are there already. */
 static void pmci_read_first_edge(struct pmci_thread *thread, unsigned held)
 {
     const struct pmc_counters *set = &thread->set;
-    uint32_t read_columns = held ? UINT32_MAX >> (32 - held) : 0;
-    uint32_t quiet = 0;
+    struct pmci_edges *edges = &thread->edges;
+    uint32_t read_columns = pmci_edge_read_counters(set, held, held == 0, thread->frozen.values);
 
-    for (unsigned i = 0; i < set->group_count; i++) {
-        const struct pmci_group *group = &set->groups[i];
-        int is_current;
-
-        read_columns |= pmci_edge_read_group(set, group, (unsigned)pmci_max(held, group->first),
-                                             thread->frozen.values, &is_current);
-        quiet |= (uint32_t)(is_current && pmci_group_is_undisturbed(set, group)) << i;
-    }
     if (set->has_clock && held < set->columns) {
-        thread->frozen.values[set->columns - 1] = pmci_time_at_first_edge(thread);
+        thread->frozen.values[set->columns - 1] = pmci_time_at(thread, edges->began);
         read_columns |= 1U << (set->columns - 1);
     }
-    thread->edges.read_columns = read_columns;
-    thread->edges.quiet_groups = quiet;
+    edges->read_columns = read_columns | (held ? UINT32_MAX >> (32 - held) : 0);
+    edges->quiet_groups = edges->read_groups = 0;
+    for (unsigned i = 0; i < set->group_count; i++) {
+        const struct pmci_group *group = &set->groups[i];
+
+        if (pmci_columns_of(group) & ~edges->read_columns)
+            continue;
+        edges->read_groups |= 1U << i;
+        edges->quiet_groups |= (uint32_t)pmci_group_is_undisturbed(set, group) << i;
+    }
 }
 
 /* Makes the columns read as they did at the first edge; all but a corrected one. */
@@ -158,36 +171,48 @@ static void pmci_read_last_edge(struct pmci_thread *thread)
     struct pmc_counters *set = &thread->set;
     const uint64_t *frozen = thread->frozen.values;
     uint64_t values[PMC_MAX_EVENTS];
+    uint32_t read_columns;
 
-    if (set->has_clock)
-        pmci_counters_skip_column(set, set->columns - 1,
-                                  pmci_time_at_last_edge(thread) - frozen[set->columns - 1]);
-    for (unsigned i = set->group_count; i-- > 0;) {
-        const struct pmci_group *group = &set->groups[i];
-        int is_current;
-        uint32_t read_columns =
-            pmci_edge_read_group(set, group, i == 0 ? (unsigned)thread->is_corrected : group->first,
-                                 values, &is_current);
-
-        for (read_columns &= ~thread->failing; read_columns; read_columns &= read_columns - 1) {
-            unsigned column = (unsigned)__builtin_ctz(read_columns);
-
-            pmci_counters_skip_column(set, column, values[column] - frozen[column]);
-        }
+    if (set->has_clock && set->clock.has_ticks)
+        pmci_line_prepare(thread);
+    read_columns = pmci_edge_read_counters(set, (unsigned)thread->is_corrected, 1, values);
+    if (set->has_clock) {
+        if (!read_columns)
+            pmci_arch_fence();
+        values[set->columns - 1] = pmci_time_at(thread, pmci_arch_ticks());
+        read_columns |= 1U << (set->columns - 1);
     }
+    for (read_columns &= ~thread->failing; read_columns; read_columns &= read_columns - 1) {
+        unsigned column = (unsigned)__builtin_ctz(read_columns);
+
+        pmci_counters_skip_column(set, column, values[column] - frozen[column]);
+    }
+}
+
+/* Skips the time since the first edge, if the thaw did not. It has no branch, for a constant cost.
+ */
+PMCI_INLINE void pmci_edge_skip_steady_time(struct pmci_thread *thread)
+{
+    struct pmci_group *group = &thread->set.groups[0];
+    uint64_t ns =
+        (thread->edges.given.whole.enabled - group->latest.enabled) * thread->edges.steady_groups;
+
+    group->latest.enabled += ns;
+    group->skipped.enabled += ns;
 }
 
 /* The last thing that a slow path does with the counters. */
 PMCI_INLINE void pmci_edge_skip_instructions(struct pmci_thread *thread)
 {
     uint64_t values[PMC_MAX_EVENTS];
-    unsigned count = pmci_edge_read_instructions(&thread->set, values);
+    unsigned count = pmci_edge_read_instructions(thread, values);
 
     /* A counter that is off the PMU sees none of pmc's instructions. */
     if (count == 0 || values[0] == thread->frozen.values[0])
         return;
     for (unsigned i = 0; i < count; i++)
         pmci_counters_skip_column(&thread->set, i, values[i] - thread->frozen.values[i]);
+    pmci_edge_skip_steady_time(thread);
     thread->skew += thread->costs[PMCI_CALL].after;
 }
 

@@ -22,7 +22,7 @@ PMCI_STATIC_ASSERT(PMCI_FRAME_REENTRY == 1, "the kinds that are recorded come fi
  *
  * and no END need touch the frame below. */
 struct pmci_frame_column {
-    uint64_t start;
+    uint64_t start;    /* the count at BEGIN, less the column's bias; see shape.h */
     uint64_t self_sum; /* at BEGIN */
 };
 
@@ -30,24 +30,36 @@ struct pmci_frame_column {
  *
  * The fast path stores as little as it can, so a frame is in one of three states.
  * - Bare (`enabled` is 0): just as a fast BEGIN left it, with no `node`.
- * - Complete: the next slow path has filled in `node` and `enabled`. All bare frames lie above all
- *   complete ones.
+ * - Complete: the next slow path has filled in `node`, `unselected` and `enabled`. All bare frames
+ * lie above all complete ones.
  * - Marked (`key` is PMCI_NO_HASH): complete, and no END matches it on the fast path. A frame is
  *   marked when a counter is lost or fails while it is open. */
 struct pmci_frame {
-    uint32_t kind;   /* only when it is marked; until then the kind is in `key` */
-    uint32_t failed; /* only when it is marked: a bit for each column that cannot be known */
+    uint16_t kind;       /* only when it is marked; until then the kind is in `key` */
+    uint16_t unselected; /* only when it is complete: the frames of that kind up to this one */
+    uint32_t failed;     /* only when it is marked: a bit for each column that cannot be known */
 
     struct pmci_node *node;
-    uint64_t skew;           /* the thread's, at BEGIN's reading */
     uint64_t key;            /* the name's hash, with the kind in its low bits */
     struct pmci_node *outer; /* the node of the frame below */
+    uint64_t skew;           /* the thread's at BEGIN's reading, without the frames below */
     uint64_t enabled;        /* the first group's enabled time at BEGIN, plus 1 */
 };
 
 PMCI_INLINE struct pmci_frame_column *pmci_frame_columns(struct pmci_frame *frame)
 {
     return (struct pmci_frame_column *)(frame + 1);
+}
+
+/* As pmci_tally_of(). */
+PMCI_INLINE struct pmci_frame_column *pmci_column_in(struct pmci_frame *frame, size_t column)
+{
+    struct pmci_whole_frame {
+        struct pmci_frame frame;
+        struct pmci_frame_column columns[PMC_MAX_EVENTS];
+    };
+
+    return &((struct pmci_whole_frame *)frame)->columns[column];
 }
 
 PMCI_INLINE size_t pmci_frame_size(unsigned columns)
@@ -68,8 +80,8 @@ PMCI_INLINE struct pmci_frame *pmci_frame_below(struct pmci_frame *frame, unsign
 PMCI_INLINE void pmci_frame_fill(struct pmci_frame *frame, struct pmci_node *outer, uint64_t key)
 {
     frame->key = key;
+    PMCI_ARCH_KEEP_APART();
     frame->outer = outer;
-    frame->enabled = 0;
 }
 
 PMCI_INLINE void pmci_frame_complete(struct pmci_frame *frame, struct pmci_node *node,

@@ -52,7 +52,7 @@ static void pmci_times_age(struct pmci_thread *thread, uint64_t tick, uint64_t p
 
         set->groups[i].latest.enabled += ns;
         set->groups[i].skipped.enabled += ns - kept;
-        thread->frozen.times[i].enabled += kept;
+        thread->frozen.times[i] = pmci_times_since(set->groups[i].latest, set->groups[i].skipped);
     }
     set->times = pmci_times_since(set->groups[0].latest, set->groups[0].skipped);
 }

@@ -24,7 +24,9 @@ static struct {
 
 static uint64_t pmci_calibration_key(const struct pmci_thread *thread)
 {
-    return pmci_columns_key(&thread->set) << 1 | (uint64_t)thread->set.groups[0].mapped;
+    uint64_t has_bits = (thread->shape & PMCI_SHAPE_COLUMN_BITS) != 0;
+
+    return pmci_columns_key(&thread->set) << 2 | has_bits << 1 | (thread->paged_columns > 0);
 }
 
 static int pmci_calibration_reuse(struct pmci_thread *thread)
@@ -207,6 +209,7 @@ static int pmci_thread_open_counters(struct pmci_thread *thread, int hardware_is
     thread->always_slow = set->group_count > 1;
     is_running = set->group_count == 0 || pmci_thread_choose_read_method(set);
     pmci_thread_choose_clock(thread);
+    pmci_thread_choose_shape(thread);
     return is_running;
 }
 
@@ -243,11 +246,11 @@ static PMCI_COLD int pmci_thread_init_stack(struct pmci_thread *thread, int is_s
     thread->node = thread->bottom->node = thread->tree.root;
     thread->bottom->key = PMCI_NO_HASH;
     thread->pauses = 1;
-    pmci_thread_choose_handlers(thread);
+    thread->guard_state = PMCI_STALE;
     thread->edges.timed_groups = 0;
     thread->edges.began = pmci_arch_ticks();
     pmci_read_first_edge(thread, 0);
-    thread->edges.quiet_groups = 0; /* its times are yet to be read */
+    thread->edges.quiet_groups = thread->edges.steady_groups = 0; /* its times are yet to be read */
     pmci_thread_freeze(thread, PMCI_CALL);
     return thread->null_node != NULL;
 }
@@ -286,18 +289,16 @@ static int pmci_thread_check_counters(const struct pmci_thread *thread)
     return 1;
 }
 
-static int16_t pmci_thread_narrow(struct pmci_thread *thread, uint64_t cost)
-{
-    thread->always_slow |= cost + INT16_MAX > 2 * INT16_MAX; /* the slow path has room for any */
-    return (int16_t)(int64_t)cost;
-}
-
-/* Shifts them so that a fast BEGIN has no `before`, as begin_end_fast.h explains. */
+/* Shifts them so that a fast BEGIN adds nothing to `skew`, as begin_end_fast.h explains. */
 static void pmci_thread_take_costs(struct pmci_thread *thread)
 {
     const struct pmci_cost *routes = thread->calibration.columns[0].routes;
     uint64_t shift = routes[PMCI_FAST_BEGIN].before;
+    uint64_t inside;
+    uint64_t pair;
 
+    for (unsigned i = 0; i < thread->set.columns; i++)
+        thread->name_costs[i] = thread->calibration.columns[i].name;
     if (!thread->is_corrected)
         return;
     memcpy(thread->costs, routes, sizeof thread->costs);
@@ -307,18 +308,28 @@ static void pmci_thread_take_costs(struct pmci_thread *thread)
             thread->costs[route].after += shift;
         }
     }
-    thread->after_begin = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_BEGIN].after);
-    thread->before_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].before);
-    thread->after_end = pmci_thread_narrow(thread, thread->costs[PMCI_FAST_END].after);
+    inside = pmci_skew_of_frame(thread) + thread->costs[PMCI_FAST_END].before;
+    pair = inside + thread->costs[PMCI_FAST_END].after;
+    thread->pair_costs = (uint32_t)(inside | pair << 16);
+    thread->always_slow |= (inside | pair) > UINT16_MAX; /* the slow path has room for any */
+    thread->costs[PMCI_UNSELECTED_BEGIN].after -= pmci_skew_of_frame(thread);
+    if (thread->shape & PMCI_SHAPE_COLUMN_BITS)
+        thread->skew_of_unselected = thread->costs[PMCI_UNSELECTED_BEGIN].after;
+    thread->costs[PMCI_UNSELECTED_END].after +=
+        pmci_skew_of_frame(thread) + thread->skew_of_unselected;
 }
 
-static void pmci_thread_note_pair_time(struct pmci_thread *thread)
+static void pmci_thread_note_own_times(struct pmci_thread *thread)
 {
     const uint64_t *ticks = thread->calibration.ticks;
+    const uint64_t *name_ticks = thread->calibration.name_ticks;
 
-    if (thread->edges.keeps_times && thread->calibration.succeeded)
-        PMCI_STORE(pmci_status.pair_ns,
-                   pmci_ticks_to_ns(thread, ticks[PMCI_FAST_BEGIN] + ticks[PMCI_FAST_END]));
+    if (!thread->edges.keeps_times || !thread->calibration.succeeded)
+        return;
+    PMCI_STORE(pmci_status.pair_ns,
+               pmci_ticks_to_ns(thread, ticks[PMCI_FAST_BEGIN] + ticks[PMCI_FAST_END]));
+    thread->name_ns = pmci_name_cost_through(pmci_ticks_to_ns(thread, name_ticks[0]),
+                                             pmci_ticks_to_ns(thread, name_ticks[1]));
 }
 
 static PMCI_COLD void pmci_thread_free(struct pmci_thread *thread)
@@ -381,7 +392,7 @@ static PMCI_COLD struct pmci_thread *pmci_thread_new(struct pmci_dispatch **curr
     thread->set.read_methods = thread->set.groups[0].mapped ? PMCI_BY_PAGE : PMCI_BY_SYSCALL;
     pmci_status_add_thread(thread);
     pmci_status_note_read_methods(thread);
-    pmci_thread_note_pair_time(thread);
+    pmci_thread_note_own_times(thread);
     pmci_status_share();
     if (pmci_settings.inherit)
         pmci_thread_start_inheriting(thread);

@@ -12,22 +12,45 @@ enum {
     PMCI_SHORT_CALL_NS = 250000
 };
 
-/* A column's count while the counters are frozen, less pmc's own instructions. */
+/* A column's count while the counters are frozen, in the terms of a frame's start. */
 static uint64_t pmci_frozen_count(const struct pmci_thread *thread, unsigned column)
 {
-    return thread->frozen.values[column] - (column == 0 ? thread->frozen_skew : 0);
+    return thread->frozen.values[column] - pmci_column_bias(thread, column);
+}
+
+/* The skew while the counters are frozen, in the terms of that frame's. */
+static uint64_t pmci_frozen_skew(const struct pmci_thread *thread, struct pmci_frame *frame)
+{
+    return thread->frozen_skew -
+           pmci_skew_of_stack(thread, pmci_frame_below(frame, thread->set.columns));
+}
+
+/* What the program has counted in a column since the frame was opened. */
+static uint64_t pmci_frame_value(const struct pmci_thread *thread, struct pmci_frame *frame,
+                                 unsigned column)
+{
+    uint64_t own = column == 0 ? pmci_frozen_skew(thread, frame) - frame->skew : 0;
+
+    return pmci_at_least_zero(pmci_frozen_count(thread, column) -
+                              pmci_frame_columns(frame)[column].start - own);
 }
 
 /* Fills in what the fast path left out of its frames. They all began at the time of `frozen`. */
 static void pmci_stack_complete(struct pmci_thread *thread)
 {
     struct pmci_node *node = thread->node;
+    struct pmci_frame *frame = thread->top;
 
-    for (struct pmci_frame *frame = thread->top; frame != thread->bottom && frame->enabled == 0;
+    for (; frame != thread->bottom && frame->enabled == 0;
          frame = pmci_frame_below(frame, thread->set.columns)) {
         pmci_frame_complete(frame, node, thread->frozen.times[0].enabled);
         pmci_origin_forget(thread, frame);
         node = frame->outer;
+    }
+    for (unsigned unselected = frame->unselected; frame != thread->top;) {
+        frame = pmci_frame_above(frame, thread->set.columns);
+        unselected += (frame->key & PMCI_KIND_BITS) == PMCI_FRAME_UNSELECTED;
+        frame->unselected = (uint16_t)unselected;
     }
 }
 
@@ -37,7 +60,7 @@ static void pmci_frame_start_now(struct pmci_thread *thread, struct pmci_frame *
         pmci_frame_columns(frame)[i].start = pmci_frozen_count(thread, i);
         pmci_frame_columns(frame)[i].self_sum = thread->set.slots[i].self_sum;
     }
-    frame->skew = thread->frozen_skew;
+    frame->skew = pmci_frozen_skew(thread, frame);
     pmci_frame_complete(frame, frame->node, thread->frozen.times[0].enabled);
     for (unsigned group = 0; group < thread->set.group_count; group++)
         pmci_frame_starts(thread, frame)[group] = thread->frozen.times[group];
@@ -95,13 +118,15 @@ static PMCI_COLD void pmci_stack_begin_deep(struct pmci_thread *thread, struct p
     pmci_node_finish_call(node);
 }
 
+/* Many names from run time are used only once, and those are kept out of the site cache. */
 static void pmci_stack_begin(struct pmci_thread *thread, const char *name, uint64_t hash,
-                             int from_site)
+                             int is_macro)
 {
     struct pmci_node *parent = thread->node;
     struct pmci_node *node = pmci_stack_resolve(thread, name, hash);
     int is_reentry = pmci_state_of(node) == PMCI_NODE_OPEN;
-    int may_be_fast = from_site && node != thread->null_node && !pmci_is_inheriting(thread);
+    int may_recur = is_macro || pmci_calls(node) > 0 || pmci_state_of(node) != PMCI_NODE_CLOSED;
+    int may_be_fast = may_recur && node != thread->null_node && !pmci_is_inheriting(thread);
 
     if (thread->top >= thread->last) {
         pmci_stack_begin_deep(thread, node);
@@ -164,8 +189,7 @@ static void pmci_frame_record_column(struct pmci_thread *thread, struct pmci_fra
                                      unsigned column)
 {
     const struct pmci_frame_column *saved = &pmci_frame_columns(frame)[column];
-    uint64_t now = pmci_frozen_count(thread, column);
-    uint64_t value = pmci_at_least_zero(now - saved->start);
+    uint64_t value = pmci_frame_value(thread, frame, column);
 
     if (frame->failed >> column & 1) {
         PMCI_ADD(pmci_tally_extra_of(frame->node, column)->unmeasured,
@@ -197,11 +221,12 @@ static void pmci_stack_pop(struct pmci_thread *thread, int recorded)
     if (!recorded || frame->kind > PMCI_FRAME_REENTRY ||
         (thread->pauses && frame > thread->pause_floor))
         return;
-    pmci_node_start_call(node);
-    for (unsigned i = 0; i < thread->set.columns; i++)
+    if (!thread->tallied)
+        pmci_node_start_call(node);
+    for (unsigned i = thread->tallied ? thread->tallied - 1 : 0; i < thread->set.columns; i++)
         pmci_frame_record_column(thread, frame, i);
     if (frame->kind == PMCI_FRAME_OUTERMOST)
-        PMCI_ADD(node->overhead, thread->frozen_skew - frame->skew);
+        PMCI_ADD(node->overhead, pmci_frozen_skew(thread, frame) - frame->skew);
     else
         pmci_node_add_reentry(node);
     pmci_node_finish_call(node);

@@ -67,7 +67,7 @@ static void pmci_frame_save(struct pmci_thread *thread, struct pmci_frame *frame
 {
     pmci_frame_mark(thread, frame);
     saved->hash = frame->node->hash;
-    saved->skew = thread->frozen_skew - frame->skew;
+    saved->skew = pmci_frozen_skew(thread, frame) - frame->skew;
     saved->enabled = thread->frozen.times[0].enabled - frame->enabled;
     saved->failed = frame->failed;
     saved->columns = (unsigned char)thread->set.columns;
@@ -87,7 +87,7 @@ static void pmci_frame_take_off(struct pmci_thread *thread, struct pmci_saved_fr
 
     for (unsigned i = 0; saved->is_recorded && i < saved->columns; i++) {
         const struct pmci_frame_column *column = &pmci_frame_columns(frame)[i];
-        uint64_t value = pmci_at_least_zero(pmci_frozen_count(thread, i) - column->start);
+        uint64_t value = pmci_frame_value(thread, frame, i);
 
         if (saved->failed >> i & 1)
             continue;
@@ -106,6 +106,7 @@ static void pmci_frame_put_back(struct pmci_thread *thread, struct pmci_saved_fr
     struct pmci_frame *frame = thread->top;
 
     frame->skew -= saved->skew;
+    pmci_frame_columns(frame)->start -= saved->skew;
     frame->enabled =
         (thread->frozen.times[0].enabled - saved->enabled) | 1 /* 0 is for a bare frame */;
     frame->failed = saved->failed;

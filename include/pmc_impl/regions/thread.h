@@ -5,17 +5,18 @@
 
 #include "../counters/read.h"
 #include "../tree/problems.h"
-#include "frame.h"
 #include "routes.h"
+#include "shape.h"
 
 struct pmci_thread;
 
-typedef void pmci_handler(struct pmci_site *site, struct pmci_thread *thread);
+/* Carries out a BEGIN or an END for a thread that has been entered. */
+typedef void pmci_handler(uint64_t hash, struct pmci_thread *thread);
 
 /* What the thread-local pointer leads to. It is the start of a pmci_thread, or for a thread that
  * has none, one of the stand-ins in process/current.h. */
 struct pmci_dispatch {
-    pmci_handler *begin, *end;
+    pmci_handler *begin;
     /* Set while the thread is inside pmc, and always in a stand-in. The fast path keeps its call
      * site here, which frees a register. */
     uintptr_t busy;
@@ -35,11 +36,14 @@ struct pmci_edges {
     uint64_t aged;         /* the groups' times have been brought up to here */
     uint64_t inner_ns;     /* between the last slow path's two readings, by the kernel's times */
     uint32_t read_columns; /* the columns of `frozen` that were read at the first edge */
-    uint32_t quiet_groups; /* those that kept their counters, and so need no further reading */
-    uint32_t timed_groups; /* those whose times the kernel gave at the last end */
-    int keeps_times;       /* there are hardware groups, and ticks to correct their times with */
-    int line_is_local;     /* the clock's line holds only while the first page stays */
-    uint64_t line_state;   /* in this state */
+    uint32_t read_groups;  /* the groups that have only such columns */
+    uint32_t quiet_groups; /* those of them that kept their counters, and so need no more reading */
+    uint32_t steady_groups;        /* 1 if the first needs none either; see pmci_edge_is_steady() */
+    struct pmci_group_times given; /* by the latest read() at an edge */
+    uint32_t timed_groups;         /* those whose times the kernel gave at the last end */
+    int keeps_times;     /* there are hardware groups, and ticks to correct their times with */
+    int line_is_local;   /* the clock's line holds only while the first page stays */
+    uint64_t line_state; /* in this state */
 };
 
 /* Where in the program a frame was opened; see overlap.h. All zero if it is not known. */
@@ -57,15 +61,21 @@ struct pmci_origin {
  * - entries are open beyond `last` only if the top frame is marked. */
 struct pmci_thread {
     struct pmci_dispatch dispatch;
-    int16_t after_begin, before_end, after_end; /* the fast routes' costs, copied from `costs` */
+    uint64_t skew;        /* pmc's own instructions in column 0 so far, without the open frames' */
+    uint64_t guard_state; /* the fast path runs only while the first slot's page is in this state */
     struct pmci_frame *top;
     struct pmci_node *node;
-    uint64_t skew;        /* pmc's own instructions in column 0 so far */
-    uint64_t guard_state; /* the fast path runs only while the first slot's page is in this state */
+    uint32_t shape;
+    uint32_t pair_costs; /* what a fast pair adds to itself, and 16 bits higher, in all */
+    pmci_handler *end;
     struct pmc_counters set;
 
     unsigned alerts;
     struct pmci_cost costs[PMCI_ROUTES]; /* in `instructions` */
+    uint64_t skew_of_unselected;         /* what such a frame stands for, beyond any other */
+    struct pmci_site named_site;         /* stands in for the site of a name from run time */
+    unsigned paged_columns;              /* the leading ones, which are read through their pages */
+    unsigned tallied; /* if an END left in the midst of its tallies, 1 more than it had done */
     struct pmci_frame *last;   /* at PMCI_MAX_DEPTH; only a fast BEGIN opens a frame above it */
     int is_corrected;          /* column 0 is `instructions` */
     int always_slow;           /* for several groups, or a trail */
@@ -77,6 +87,10 @@ struct pmci_thread {
     struct pmci_frame *pause_floor; /* frames above it were opened in this pause */
     uint64_t deep;                  /* entries that are open beyond `last` */
 
+    struct pmci_name_cost name_ns; /* kept out of the times that scale counts; see own_time.h */
+    const struct pmci_name_cost *name_costs_end;
+    struct pmci_name_cost name_costs[PMC_MAX_EVENTS]; /* by column */
+
     struct pmci_frame *bottom;   /* holds the root */
     struct pmci_times *starts;   /* by depth and group: when each frame began */
     struct pmci_origin *origins; /* by depth */
@@ -85,7 +99,7 @@ struct pmci_thread {
     struct pmci_node *null_node; /* stands in for a node that could not be made */
     unsigned long slow_paths;    /* taken so far */
     unsigned long unseen; /* regions and pauses of a library that began before pmc was asked for */
-    int is_calibrating, forces_late_exit;
+    int is_calibrating, forces_stale_guard, forces_late_exit;
     int inherits;             /* see inherit.h */
     int has_moved_task;       /* in this slow path */
     struct pmci_trail *trail; /* only under `pmc record` */
@@ -127,6 +141,17 @@ PMCI_INLINE void pmci_thread_check(const struct pmci_thread *thread)
     PMCI_ASSERT(thread->deep == 0 || top->key == PMCI_NO_HASH);
 }
 
+/* What each open frame adds to `skew`: the `after` of a fast BEGIN. */
+PMCI_INLINE uint64_t pmci_skew_of_frame(const struct pmci_thread *thread)
+{
+    return thread->costs[PMCI_FAST_BEGIN].after;
+}
+
+static uint64_t pmci_column_bias(const struct pmci_thread *thread, unsigned column)
+{
+    return column < thread->paged_columns ? PMCI_USUAL_BIAS : 0;
+}
+
 /* Opens a frame with no counts. */
 PMCI_INLINE struct pmci_frame *pmci_frame_push(struct pmci_thread *thread, struct pmci_node *node,
                                                uint64_t key, unsigned columns)
@@ -134,6 +159,8 @@ PMCI_INLINE struct pmci_frame *pmci_frame_push(struct pmci_thread *thread, struc
     thread->top = pmci_frame_above(thread->top, columns);
     pmci_frame_fill(thread->top, thread->node, key);
     thread->top->node = node;
+    thread->top->unselected = (uint16_t)(pmci_frame_below(thread->top, columns)->unselected +
+                                         ((key & PMCI_KIND_BITS) == PMCI_FRAME_UNSELECTED));
     PMCI_STORE_FENCED(thread->node, node);
     return thread->top;
 }
@@ -154,6 +181,13 @@ static size_t pmci_frame_depth(const struct pmci_thread *thread, const struct pm
 {
     return (size_t)((const char *)frame - (const char *)thread->bottom) /
            pmci_frame_size(thread->set.columns);
+}
+
+/* The part of the skew that the frames up to this one stand for. */
+static uint64_t pmci_skew_of_stack(const struct pmci_thread *thread, const struct pmci_frame *top)
+{
+    return pmci_frame_depth(thread, top) * pmci_skew_of_frame(thread) +
+           top->unselected * thread->skew_of_unselected;
 }
 
 PMCI_INLINE struct pmci_origin *pmci_origin_of(const struct pmci_thread *thread,
@@ -179,7 +213,7 @@ static void pmci_frame_mark(const struct pmci_thread *thread, struct pmci_frame 
 {
     if (pmci_frame_is_marked(frame))
         return;
-    frame->kind = (uint32_t)(frame->key & PMCI_KIND_BITS);
+    frame->kind = (uint16_t)(frame->key & PMCI_KIND_BITS);
     frame->failed = 0;
     pmci_frame_starts(thread, frame)->missed = thread->frozen.times[0].missed;
     frame->key = PMCI_NO_HASH;
@@ -224,6 +258,11 @@ PMCI_INLINE void pmci_thread_enter_from(struct pmci_thread *thread, const void *
 PMCI_INLINE void pmci_thread_enter(struct pmci_thread *thread)
 {
     pmci_thread_enter_from(thread, thread);
+}
+
+PMCI_INLINE void pmci_thread_leave_with(struct pmci_thread *thread, uint64_t skew)
+{
+    PMCI_ARCH_STORE_AND_CLEAR(thread->skew, skew, thread->dispatch.busy);
 }
 
 PMCI_INLINE void pmci_thread_leave(struct pmci_thread *thread)

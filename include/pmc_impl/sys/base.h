@@ -17,6 +17,18 @@
 #define PMCI_QUOTE(number) PMCI_QUOTE_EXPANDED(number)
 #define PMCI_QUOTE_EXPANDED(number) #number
 
+/* Each stands before a loop. The first is for one of at most eight turns. */
+#if defined(__clang__)
+#define PMCI_UNROLL _Pragma("clang loop unroll_count(8)")
+#define PMCI_KEEP_ROLLED _Pragma("clang loop unroll(disable)")
+#elif __GNUC__ >= 8
+#define PMCI_UNROLL _Pragma("GCC unroll 8")
+#define PMCI_KEEP_ROLLED _Pragma("GCC unroll 1")
+#else
+#define PMCI_UNROLL
+#define PMCI_KEEP_ROLLED
+#endif
+
 #if defined(__SANITIZE_THREAD__)
 #define PMCI_THREAD_SANITIZER
 #elif defined(__has_feature)

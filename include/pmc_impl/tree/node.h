@@ -85,7 +85,9 @@ struct pmci_node {
 
     struct pmci_site_cache site_cache;
 
-    uint64_t key;      /* its hash while it is closed, so one test finds both; or else its state */
+    /* Its hash while it is closed, so that one test finds both. Or else its state, with the hash
+     * too if it is unselected. */
+    uint64_t key;
     uint64_t overhead; /* pmc's own instructions, which were subtracted from the total */
     uint64_t sequence; /* a sequence lock: twice its calls, and odd while one is being tallied */
 };
@@ -103,9 +105,9 @@ static enum pmci_node_state pmci_state_of(const struct pmci_node *node)
 {
     uint64_t key = PMCI_LOAD(node->key);
 
-    return key == PMCI_NODE_OPEN         ? PMCI_NODE_OPEN
-           : key == PMCI_NODE_UNSELECTED ? PMCI_NODE_UNSELECTED
-                                         : PMCI_NODE_CLOSED;
+    if (key == PMCI_NODE_OPEN)
+        return PMCI_NODE_OPEN;
+    return (key & PMCI_KIND_BITS) == PMCI_NODE_UNSELECTED ? PMCI_NODE_UNSELECTED : PMCI_NODE_CLOSED;
 }
 
 static int pmci_node_is_watched(const struct pmci_node *node)
@@ -116,9 +118,13 @@ static int pmci_node_is_watched(const struct pmci_node *node)
 /* A node that is watched matches no call site even while it is closed. */
 static void pmci_node_set_state(struct pmci_node *node, enum pmci_node_state state)
 {
-    int is_fast = state == PMCI_NODE_CLOSED && !pmci_node_is_watched(node);
+    uint64_t key = state;
 
-    PMCI_STORE(node->key, is_fast ? node->hash : (uint64_t)state);
+    if (state == PMCI_NODE_UNSELECTED)
+        key |= node->hash;
+    else if (state == PMCI_NODE_CLOSED && !pmci_node_is_watched(node))
+        key = node->hash;
+    PMCI_STORE(node->key, key);
 }
 
 PMCI_INLINE uint64_t pmci_calls(const struct pmci_node *node)
@@ -131,21 +137,43 @@ PMCI_INLINE struct pmci_tally *pmci_tallies(struct pmci_node *node)
     return (struct pmci_tally *)(node + 1);
 }
 
+/* The same as an index into those, but gcc then addresses all from the node's one register. */
+PMCI_INLINE struct pmci_tally *pmci_tally_of(struct pmci_node *node, size_t column)
+{
+    struct pmci_whole_node {
+        struct pmci_node node;
+        struct pmci_tally tallies[PMC_MAX_EVENTS];
+    };
+
+    return &((struct pmci_whole_node *)node)->tallies[column];
+}
+
 static struct pmci_tally_extra *pmci_tally_extra_of(struct pmci_node *node, unsigned column)
 {
     return (struct pmci_tally_extra *)(void *)node - 1 - column;
 }
 
-/* Call sites are matched by this alone, so every bit has to depend on every byte. */
-static uint64_t pmci_hash(const char *name)
+/* Names are matched by this alone, so every bit has to depend on every byte. Each byte must also
+ * cost the same, so the loop is kept as it is. `length` counts the final zero. */
+PMCI_INLINE uint64_t pmci_hash_measuring(const char *name, size_t *length)
 {
-    uint64_t hash = UINT64_C(0x243f6a8885a308d3);
+    const uint64_t factor = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = factor;
+    const char *next = name;
 
-    do {
-        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 29;
-    } while (*name++);
+    PMCI_KEEP_ROLLED
+    do
+        hash = ((hash << 29 | hash >> 35) ^ (unsigned char)*next) * factor;
+    while (*next++);
+    *length = (size_t)(next - name);
     return (hash | (uint64_t)1 << 63) & ~(uint64_t)PMCI_KIND_BITS;
+}
+
+static PMCI_NOINLINE uint64_t pmci_hash(const char *name)
+{
+    size_t unused;
+
+    return pmci_hash_measuring(name, &unused);
 }
 
 static PMCI_NOINLINE void pmci_node_clear(struct pmci_node *node, unsigned columns)

@@ -19,7 +19,11 @@ struct pmci_site_cache_entry {
 PMCI_INLINE struct pmci_node **pmci_site_cache_bucket(const struct pmci_site_cache *site_cache,
                                                       uint64_t hash)
 {
-    return &site_cache->table[hash * site_cache->factor >> (site_cache->factor & 63)];
+    struct pmci_node **table;
+    uint64_t factor;
+
+    PMCI_LOAD_PAIR(table, factor, site_cache->table, site_cache->factor);
+    return &table[hash * factor >> (factor & 63)];
 }
 
 /* Returns how many found their place taken. */

@@ -5,11 +5,20 @@
 #ifndef PMCI_TREE_TALLY_H
 #define PMCI_TREE_TALLY_H
 
+#include "../../pmc_arch/fast.h"
 #include "../sys/arena.h"
+
+/* For the fast path: a = first, b = second, from adjacent words. */
+#define PMCI_LOAD_PAIR(a, b, first, second) \
+    do {                                    \
+        (a) = PMCI_LOAD_FENCED(first);      \
+        (b) = PMCI_LOAD_FENCED(second);     \
+        PMCI_ARCH_PAIR(a, b);               \
+    } while (0)
 
 enum {
     PMCI_BUCKETS = 496,
-    PMCI_ORIGIN_BUCKET = 480, /* cancels the constant in pmci_bucket_of() */
+    PMCI_ORIGIN_BUCKET = 480, /* cancels the constant that pmci_bucket_of() may have */
     PMCI_BUCKET_MARGIN = 8,
     PMCI_MANY_CALLS = 64 /* enough to go by their mean */
 };
@@ -36,9 +45,7 @@ struct pmci_tally_extra {
 
 PMCI_INLINE uint64_t pmci_bucket_of(uint64_t value)
 {
-    uint64_t zeros = (uint64_t)__builtin_clzll(value | 8);
-
-    return (value << zeros >> 60) - zeros * 8 + PMCI_ORIGIN_BUCKET;
+    return pmci_arch_top_bits(value) + PMCI_ARCH_TOP_BITS_BIAS;
 }
 
 static uint64_t pmci_bucket_middle(uint64_t bucket)
@@ -126,7 +133,7 @@ PMCI_INLINE void pmci_tally_sample(struct pmci_tally *tally, uint64_t value)
     uint64_t *bucket = pmci_bucket_at(tally->origin, pmci_bucket_of(value));
 
     PMCI_ASSERT(pmci_tally_covers(tally, value));
-    PMCI_STORE(*bucket, *bucket + 1);
+    PMCI_STORE_FENCED(*bucket, *bucket + 1);
 }
 
 static uint64_t pmci_tally_samples(const struct pmci_tally *tally)
