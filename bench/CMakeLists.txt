@@ -5,7 +5,7 @@ pmc_require(z zlib.h zlib1g-dev)
 pmc_find(papi papi.h)
 
 # The ways of reading counters, which two benchmarks compare.
-add_library(contenders OBJECT overhead/meter.c overhead/pmc.c overhead/syscall.c)
+add_library(contenders OBJECT overhead/meter.c overhead/pmc.c overhead/syscall.c overhead/ticks.c)
 target_link_libraries(contenders PUBLIC pmc::pmc)
 if(TARGET pmc_with_papi)
     target_sources(contenders PRIVATE overhead/papi.c)
@@ -27,11 +27,16 @@ if(PMC_LIBPERF_DIR)
 endif()
 
 # The same, with pmc and the loops that use it in a shared library.
-add_library(contenders-shared SHARED overhead/meter.c overhead/pmc.c overhead/syscall.c
+add_library(contenders-shared SHARED overhead/meter.c overhead/pmc.c overhead/syscall.c overhead/ticks.c
     $<TARGET_OBJECTS:pmc-shared>)
 target_link_libraries(contenders-shared PUBLIC pmc::pmc)
 add_executable(overhead-shared overhead/main.c)
 target_link_libraries(overhead-shared PRIVATE contenders-shared)
+
+# It has an implementation of its own, which counts its fences and reads.
+add_executable(overhead-ordering overhead/ordering.c)
+target_link_libraries(overhead-ordering PRIVATE pmc::pmc)
+target_link_options(overhead-ordering PRIVATE LINKER:--wrap=syscall)
 
 add_executable(first-region startup/first_region.c)
 target_link_libraries(first-region PRIVATE pmc::pmc)

@@ -59,7 +59,7 @@ endfunction()
 set(verbose --verbose --color=never --timeout 120)
 
 # Real counters: this machine's, if it has any, or the guest's.
-add_suite_pair(test-pmu pmu/counters.c pmu/regions.c pmu/overhead.c pmu/lifecycle.c pmu/known_work.c)
+add_suite_pair(test-pmu pmu/counters.c pmu/regions.c pmu/routes.c pmu/overhead.c pmu/lifecycle.c pmu/known_work.c)
 
 # The header with libpfm, which is also the outside reference for its table of CPUs.
 add_own_suite(test-vendor events/vendor.c support/implementation.c)
@@ -76,6 +76,13 @@ add_suite(test-overflow record/overflow.c pmu/known_work.c)
 add_program(stress pmc::static stress/stress.c)
 target_link_options(stress PRIVATE LINKER:--wrap=mmap)
 
+# The limits on a pair's instructions hold for gcc 12.2 at -O2. Other builds only get a rough check.
+if("${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}${CMAKE_BUILD_TYPE}" STREQUAL "GNU 12.2.0")
+    set(percent_of_limits 100)
+else()
+    set(percent_of_limits 2000)
+endif()
+
 if(CMAKE_CROSSCOMPILING)
     function(add_guest_test name environment)
         add_test(NAME guest-${name} COMMAND ${ARGN})
@@ -90,15 +97,18 @@ if(CMAKE_CROSSCOMPILING)
         PASS_REGULAR_EXPRESSION "instructions +kernel.perf_event_paranoid is 3")
     add_test(NAME guest-compress
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmu/compress.sh $<TARGET_FILE:compress>)
-    add_guest_test(overhead "GUEST_USER=root" overhead)
-    set_tests_properties(guest-overhead PROPERTIES FAIL_REGULAR_EXPRESSION "not measured")
+    add_test(NAME guest-overhead COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmu/costs.sh ${percent_of_limits}
+        $<TARGET_FILE:overhead> $<TARGET_FILE:overhead-shared>)
+    add_guest_test(ordering "" overhead-ordering instructions,cycles)
+    set_tests_properties(guest-ordering PROPERTIES PASS_REGULAR_EXPRESSION
+        "END +4 +4 +0\n.*run time +4 +4 +0\n.*selected +0 +0 +0\n.*inside +[0-9]+ +6 +0\n.*use +[0-9]+ +8 +0\n")
     add_guest_test(doctor "" pmc-command doctor)
     set_tests_properties(guest-doctor PROPERTIES
         PASS_REGULAR_EXPRESSION "counted as 1000[0-9][0-9][0-9].*read with no system call")
-    # The loops take 8 million instructions, and starting three processes about 2 million.
+    # The loops take 8 million instructions, and starting three processes less than 2 million.
     add_guest_test(run "" pmc-command run --details -- $<TARGET_FILE:subject> family 1000000)
     set_tests_properties(guest-run PROPERTIES PASS_REGULAR_EXPRESSION
-        "using the hardware.*instr[^\n]*self[^\n]*\n[^ ]*process. +1 +(9,[5-9]|10,[0-4])[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
+        "using the hardware.*instr[^\n]*self[^\n]*\n[^ ]*process. +1 +9,[0-9,]+ .*spin +5 +8,010,0[0-4][0-9] ")
     set(twelve r8,r08,r008,r0008,r00008,r000008,r11,r011,r0011,r00011,instructions,cycles)
     add_guest_test(passes "" pmc-command run --passes -e ${twelve} -- $<TARGET_FILE:subject> loop 9000000)
     set_tests_properties(guest-passes PROPERTIES FAIL_REGULAR_EXPRESSION "~|not exact| -( |\n)"
@@ -210,9 +220,12 @@ if(TARGET vpmu AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}${CMAKE_BU
         $<TARGET_OBJECTS:pmc-static> $<TARGET_OBJECTS:counters-only>)
     pmc_add_gate(fast-path BASELINE gate/fast-path.json RULES gate/fast-path.rules
         OPTIONS -e l1i-accesses -r 1 COMMAND pairs)
+    # The simulator has no time and no cycles, so this has two other counters in their place.
+    pmc_add_gate(fast-path-default BASELINE gate/fast-path-default.json RULES gate/fast-path.rules
+        OPTIONS -e instructions,l1i-accesses,branches,l2-misses,llc-misses -r 1 COMMAND pairs)
     add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py ${PROJECT_BINARY_DIR})
 else()
-    foreach(name fast-path weight docs)
+    foreach(name fast-path fast-path-default weight docs)
         add_skipped_test(${name} "it needs the simulator and gcc 12.2 at -O2")
     endforeach()
 endif()
@@ -285,5 +298,5 @@ endforeach()
 
 set_tests_properties(formats released package PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(fuzz gate package portability released PROPERTIES COST 60) # the long ones start first
-set_tests_properties(host-debug scripted-debug pmu fast-path weight call-circles problem-kinds
+set_tests_properties(host-debug scripted-debug pmu fast-path fast-path-default weight call-circles problem-kinds
     PROPERTIES LABELS quick)

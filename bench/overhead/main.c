@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,8 +26,13 @@ static const struct event page_faults = {"page-faults", "perf::PAGE-FAULTS", PER
                                          PERF_COUNT_SW_PAGE_FAULTS};
 
 static const struct contender *const own[] = {
-    &pmc_read_contender,       &pmc_pair_contender,  &pmc_siblings_contender,
-    &pmc_unselected_contender, &pmc_named_contender, NULL,
+    &pmc_read_contender,
+    &pmc_pair_contender,
+    &pmc_siblings_contender,
+    &pmc_unselected_contender,
+    &pmc_named_contender,
+    &pmc_recursive_contender,
+    NULL,
 };
 
 static const struct contender *const peers[] = {
@@ -96,27 +102,33 @@ static bool run_workload(struct workload workload)
     return good;
 }
 
+/* The peers count the same group, and leave the time out. */
+static bool run_list(const struct event *events, int size, bool with_time)
+{
+    char list[128] = "";
+
+    for (int i = with_time ? -1 : 0; i < size; i++)
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", list[0] ? "," : "",
+                 i < 0 ? "time" : events[i].name);
+    return run_workload((struct workload){list, events, size});
+}
+
 static bool run_hardware_workloads(void)
 {
-    bool has_usual_events = can_count(&usual_events[2], false);
-    const struct event *events = has_usual_events ? usual_events : emulated_events;
-    char list[128];
+    const struct event *events =
+        can_count(&usual_events[2], false) ? usual_events : emulated_events;
     bool good;
 
     if (is_emulated)
         puts("The PMU does not count branches, so it is taken to be emulated: nothing is timed.");
     if (!can_count(&events[0], true))
         puts("Only user code is counted; run as root to count the kernel's share too.");
-    snprintf(list, sizeof list, "%s,%s,%s,%s", events[0].name, events[1].name, events[2].name,
-             events[3].name);
-    good = run_workload((struct workload){events[0].name, events, 1});
-    good &= run_workload((struct workload){list, events, MOST_EVENTS});
-    /* The default list, or as much of it as an emulated PMU has. */
-    return run_workload((struct workload){has_usual_events
-                                              ? "time,instructions,cycles,l2-misses,llc-misses"
-                                              : "time,instructions,cycles",
-                                          NULL, 0}) &&
-           good;
+    good = run_list(events, 1, false);
+    good &= run_list(events, 1, true);
+    good &= run_list(events, MOST_EVENTS - 1, true);
+    good &= run_list(events, MOST_EVENTS, false);
+    good &= run_list(events, MOST_EVENTS, true);
+    return (is_emulated || compare_with_ticks()) && good;
 }
 
 int main(void)
@@ -140,5 +152,6 @@ int main(void)
     puts("No hardware counter opens here, so only the clock and a software event are timed.");
     good = run_workload((struct workload){"time", NULL, 0});
     good &= run_workload((struct workload){page_faults.name, &page_faults, 1});
+    good &= compare_with_ticks();
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -30,8 +30,8 @@ struct contender {
 };
 
 extern const struct contender pmc_read_contender, pmc_pair_contender, pmc_siblings_contender,
-    pmc_named_contender, pmc_unselected_contender, syscall_contender, papi_read_contender,
-    papi_region_contender, libperf_contender;
+    pmc_named_contender, pmc_unselected_contender, pmc_recursive_contender, syscall_contender,
+    papi_read_contender, papi_region_contender, libperf_contender;
 
 /* For one operation; negative where it could not be measured. */
 struct cost {
@@ -46,5 +46,8 @@ bool can_count(const struct event *event, bool with_kernel);
 bool counts_branches(void); /* of a known loop, as no emulated PMU does */
 bool is_simulated(void);
 struct cost measure(void (*run)(int operations));
+
+/* Prints how long pairs with only `time` take beside the two reads of the ticks that they need. */
+bool compare_with_ticks(void);
 
 #endif

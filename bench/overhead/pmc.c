@@ -72,8 +72,17 @@ static void repeat_named_pair(int operations)
     }
 }
 
+/* The one outermost pair is small beside the rest. */
+static void repeat_reentry(int operations)
+{
+    PMC_BEGIN("region");
+    repeat_pair(operations - 1);
+    PMC_END("region");
+}
+
 const struct contender pmc_read_contender = {"pmc_counters_read", open_set, read_set};
 const struct contender pmc_pair_contender = {"PMC_BEGIN + PMC_END", select_all, repeat_pair};
 const struct contender pmc_siblings_contender = {"  8 siblings in turn", select_all, take_turns};
 const struct contender pmc_unselected_contender = {"  not selected", select_others, repeat_pair};
 const struct contender pmc_named_contender = {"  named at run time", select_all, repeat_named_pair};
+const struct contender pmc_recursive_contender = {"  in recursion", select_all, repeat_reentry};
