@@ -156,6 +156,27 @@ void set_clear(struct set *set)
     *set = (struct set){0};
 }
 
+static uint64_t key_hash(const void *item)
+{
+    return *(const uint64_t *)item * UINT64_C(0x9e3779b97f4a7c15) >> 24;
+}
+
+static int key_order(const void *a, const void *b)
+{
+    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+void *item_with_key(struct set *set, uint64_t key, size_t size, bool *is_new)
+{
+    static const struct set_kind kind = {key_hash, key_order};
+    void **slot = set_slot(set, &kind, &key);
+
+    *is_new = !*slot;
+    if (*is_new)
+        *slot = memcpy(checked(calloc(1, size)), &key, sizeof key);
+    return *slot;
+}
+
 static uint64_t text_hash(const void *text)
 {
     return pmci_hash(text);

@@ -68,6 +68,10 @@ struct set_kind {
 void **set_slot(struct set *set, const struct set_kind *kind, const void *key);
 void set_clear(struct set *set);
 
+/* For a set of items that each start with a 64-bit key. Returns that key's item. If there is none,
+ * it is made with zeros after the key, and `*is_new` is set. */
+void *item_with_key(struct set *set, uint64_t key, size_t size, bool *is_new);
+
 /* For a tsearch() tree that does not own its items, or that only tells them apart. */
 void keep_item(void *item);
 int address_order(const void *a, const void *b);

@@ -31,7 +31,7 @@ target_link_libraries(vpmu PRIVATE ${VALGRIND_LIBRARIES} gcc-sup-amd64-linux)
 target_link_options(vpmu PRIVATE -static -no-pie -nodefaultlibs -nostartfiles "SHELL:-u _start"
     LINKER:-Ttext-segment=${load_address})
 foreach(name vgPlain_di_notify_mmap vgPlain_client_syscall vgModuleLocal_get_linux_syscall_entry
-        vgModuleLocal_am_barf_toolow vgModuleLocal_acquire_sched_lock)
+        vgModuleLocal_am_barf_toolow vgModuleLocal_acquire_sched_lock sanityCheckIRSB)
     target_link_options(vpmu PRIVATE LINKER:--wrap=${name})
 endforeach()
 

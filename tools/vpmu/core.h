@@ -28,6 +28,7 @@ enum {
     type __wrap_##name(__VA_ARGS__)
 
 WRAPPED(ULong, vgPlain_di_notify_mmap, Addr address, Bool allow_file_v, Int descriptor);
+WRAPPED(void, sanityCheckIRSB, const IRSB *block, const HChar *caller, Bool is_flat, IRType word);
 WRAPPED(void, vgPlain_client_syscall, ThreadId thread, UInt kind);
 WRAPPED(const struct handlers *, vgModuleLocal_get_linux_syscall_entry, UInt number);
 WRAPPED(void, vgModuleLocal_am_barf_toolow, const HChar *table);

@@ -13,14 +13,6 @@
 UInt chosen_events, model;
 Bool repeats, mends, is_muted;
 
-/* Valgrind calls this to read debug information, which the tool does not need. Version 3.19 aborts
- * on some of clang's, and skipping it halves the start-up. */
-ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allow_file_v, Int descriptor)
-{
-    (void)address, (void)allow_file_v, (void)descriptor;
-    return 0;
-}
-
 void program_ends(void)
 {
     HChar line[24 * (PMCI_SIM_EVENTS + 1)] = "counts";
@@ -98,6 +90,7 @@ static Bool take_option(const HChar *argument)
            take_flag(argument, "--calls=", &profiles_calls) ||
            take_flag(argument, "--blames=", &blames) || take_flag(argument, "--nests=", &nests) ||
            take_flag(argument, "--mends=", &mends) ||
+           take_flag(argument, "--checks=", &checks_blocks) ||
            take_flag(argument, "--shared=", &shares_llc) ||
            take_flag(argument, "--muted=", &is_muted);
 }

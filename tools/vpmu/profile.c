@@ -38,6 +38,13 @@ Bool records, profiles_calls;
 static VgHashTable *places, *contexts, *cells;
 static XArray *files, *contexts_in_order;
 static UInt events[PMCI_SIM_EVENTS], event_count;
+static UInt columns_of_runs; /* a bit for each of those that counts every instruction */
+
+/* These are counted by translated code, and not from the trace. */
+static Bool is_per_instruction(UInt event)
+{
+    return PER_INSTRUCTION >> event & 1;
+}
 
 static void prepare(void)
 {
@@ -52,6 +59,8 @@ static void prepare(void)
         if (profiled_events >> event & 1)
             events[event_count++] = event;
     }
+    for (UInt i = 0; i < event_count; i++)
+        columns_of_runs |= (UInt)is_per_instruction(events[i]) << i;
 }
 
 static Bool is_runtime(const HChar *path)
@@ -67,15 +76,23 @@ static Bool is_runtime(const HChar *path)
     return False;
 }
 
+static Bool has_path(UInt file, const HChar *path)
+{
+    return VG_(strcmp)(((const struct file *)VG_(indexXA)(files, file - 1))->path, path) == 0;
+}
+
 UInt file_number(const HChar *path)
 {
+    static UInt latest;
     struct vg_stat status = {0};
     struct file file;
 
     prepare();
-    for (Word i = 0; i < VG_(sizeXA)(files); i++) {
-        if (VG_(strcmp)(((struct file *)VG_(indexXA)(files, i))->path, path) == 0)
-            return (UInt)i + 1;
+    if (latest && has_path(latest, path))
+        return latest;
+    for (UInt number = 1; number <= (UInt)VG_(sizeXA)(files); number++) {
+        if (has_path(number, path))
+            return latest = number;
     }
     VG_(stat)(path, &status);
     file =
@@ -170,20 +187,31 @@ static Word cells_differ(const void *first, const void *second)
            a->datum != b->datum;
 }
 
-static struct cell *cell_in(const struct context *region, const struct context *chain,
-                            struct place *place, const struct datum *datum)
+static struct cell *cell_like(struct cell wanted)
 {
-    struct cell wanted = {.place = place, .region = region, .chain = chain, .datum = datum};
+    struct cell *cell;
 
-    if (place->latest && !cells_differ(place->latest, &wanted))
-        return place->latest;
-    wanted.key = (((UWord)place * 31 + (UWord)region) * 31 + (UWord)chain) * 31 + (UWord)datum;
-    place->latest = VG_(HT_gen_lookup)(cells, &wanted, cells_differ);
-    if (!place->latest) {
-        place->latest = VG_(calloc)("vpmu.cell", 1, sizeof wanted + event_count * sizeof(ULong));
-        *place->latest = wanted;
-        VG_(HT_add_node)(cells, place->latest);
+    wanted.key =
+        (((UWord)wanted.place * 31 + (UWord)wanted.region) * 31 + (UWord)wanted.chain) * 31 +
+        (UWord)wanted.datum;
+    cell = VG_(HT_gen_lookup)(cells, &wanted, cells_differ);
+    if (!cell) {
+        cell = VG_(calloc)("vpmu.cell", 1, sizeof wanted + event_count * sizeof(ULong));
+        *cell = wanted;
+        VG_(HT_add_node)(cells, cell);
     }
+    return cell;
+}
+
+/* This runs for every block, which mostly has the cell that it had last time. */
+static inline struct cell *cell_in(const struct context *region, const struct context *chain,
+                                   struct place *place, const struct datum *datum)
+{
+    const struct cell *latest = place->latest;
+
+    if (!latest || latest->region != region || latest->chain != chain || latest->datum != datum)
+        place->latest = cell_like(
+            (struct cell){.place = place, .region = region, .chain = chain, .datum = datum});
     return place->latest;
 }
 
@@ -226,18 +254,12 @@ void count_for_caller(UInt event, ULong amount, Addr instruction)
                     place_in_run(follower->frames[depth - 1].call, 0), event, amount);
 }
 
-/* These are counted by translated code, and not from the trace. */
-static Bool is_per_instruction(UInt event)
-{
-    return PER_INSTRUCTION >> event & 1;
-}
-
-static void charge_run(const struct follower *follower, struct place *place, ULong times)
+static inline void charge_run(const struct follower *follower, struct place *place, ULong times)
 {
     struct cell *cell = cell_in(follower->region, chain_of(follower), place, NULL);
 
-    for (UInt i = 0; i < event_count; i++)
-        cell->counts[i] += is_per_instruction(events[i]) ? times : 0;
+    for (UInt columns = columns_of_runs; columns; columns &= columns - 1)
+        cell->counts[__builtin_ctz(columns)] += times;
 }
 
 void profile_charge(const struct follower *follower, Addr address, ULong instructions)
@@ -265,7 +287,7 @@ struct cell *charge_cause(struct core *core, const ULong *entry, const ULong *en
     return cell;
 }
 
-static void follow_marker(struct core *core, ULong entry, ULong previous)
+static inline void follow_marker(struct core *core, ULong entry, ULong previous)
 {
     struct follower *follower = core->follower;
     Addr operand = entry >> ADDRESS_SHIFT;

@@ -30,6 +30,10 @@ enum {
     CALL_FCHMODAT2 = 452
 };
 
+/* ---- start_up.c ---- */
+
+extern Bool checks_blocks;
+
 /* ---- calls.c ---- */
 
 /* A thread's system call. */

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <pmc_impl/sys/files.h>
+#include <sys/stat.h>
 
 struct function {
     const char *name;
@@ -100,29 +101,41 @@ static const char *why_unhooked(const struct matches *matches)
     return NULL;
 }
 
-static void matches_free(struct matches *matches)
+/* Planning asks several times, and so does each run. */
+static const struct matches *matches_in(const char *program, const char *globs)
 {
-    free(matches->list);
-    free(matches->globs);
+    static struct matches latest;
+    static const char *latest_key;
+    const char *path = command_file(program);
+    struct stat file = {0};
+    const char *key;
+
+    if (path)
+        stat(path, &file);
+    key = interned(text_of("%ju %ju %jd.%ld %s\n%s", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino,
+                           (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, program, globs));
+    if (key != latest_key) {
+        free(latest.list);
+        free(latest.globs);
+        latest = read_program(program, globs);
+        latest_key = key;
+    }
+    return &latest;
 }
 
 bool hooks_suffice(const char *program, const char *globs)
 {
-    struct matches matches = read_program(program, globs);
-    bool suffice = !why_unhooked(&matches);
-
-    matches_free(&matches);
-    return suffice;
+    return !why_unhooked(matches_in(program, globs));
 }
 
 static struct matches matches_of(const struct plan *plan)
 {
-    struct matches matches = read_program(plan->command[0], plan->functions);
-    const char *why = why_unhooked(&matches);
+    const struct matches *matches = matches_in(plan->command[0], plan->functions);
+    const char *why = why_unhooked(matches);
 
     if (why)
         die("%s", why);
-    return matches;
+    return *matches;
 }
 
 struct texts hooked_names(const struct plan *plan)
@@ -132,7 +145,6 @@ struct texts hooked_names(const struct plan *plan)
 
     for (size_t i = 0; i < matches.count; i++)
         texts_add(&names, matches.list[i].name);
-    matches_free(&matches);
     return names;
 }
 
@@ -148,5 +160,4 @@ void hooks_hand_over(const struct plan *plan, const char *folder)
         fprintf(file, "%" PRIx64 " %s%c", matches.list[i].offset, matches.list[i].name, 0);
     if (!file || ferror(file) || fclose(file) != 0)
         die("cannot write %s: %s; set TMPDIR to a folder with room", path, strerror(errno));
-    matches_free(&matches);
 }

@@ -47,6 +47,15 @@ struct texts libraries_of(const char *program, bool ignores_variables)
     return files;
 }
 
+static struct texts copy_of(struct texts files)
+{
+    struct texts copy = {0};
+
+    for (size_t i = 0; i < files.count; i++)
+        texts_add(&copy, files.list[i]);
+    return copy;
+}
+
 const struct build *build_of(const char *program, const struct results *results)
 {
     const char *file = command_file(program);
@@ -55,7 +64,10 @@ const struct build *build_of(const char *program, const struct results *results)
 
     build->program = real ? real : program;
     build->files = libraries_of(build->program, false);
-    build->own = libraries_of(build->program, true);
+    if (getenv("LD_LIBRARY_PATH") || getenv("LD_PRELOAD"))
+        build->own = libraries_of(build->program, true);
+    else
+        build->own = copy_of(build->files);
     for (size_t i = 0; i < results->files.count; i++)
         add_file(&build->files, results->files.list[i]);
     return build;

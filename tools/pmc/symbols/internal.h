@@ -42,8 +42,9 @@ struct object {
     struct extents variables;
     bool has_variables; /* they have been looked for */
     enum ownership ownership;
-    const char *go_library;  /* the folder of Go's own packages, or NULL */
-    void *located, *sources; /* for tsearch() */
+    const char *go_library; /* the folder of Go's own packages, or NULL */
+    struct set located;
+    void *sources; /* for tsearch() */
 };
 
 /* ---- symbols.c ---- */
@@ -103,7 +104,8 @@ const char *function_of(struct code code, struct location location);
 
 /* ---- own_code.c ---- */
 
-bool is_own_source(const struct object *object, const char *path);
+/* `line` is one that scopes.c gave, or NULL. */
+bool is_own_source(const struct object *object, const char *line);
 
 /* The innermost of the program's own functions that holds the instruction, if only by inlining. */
 struct own_place own_place_at(struct object *object, uint64_t offset);

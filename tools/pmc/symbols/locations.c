@@ -1,8 +1,6 @@
 /* The function and the line of an instruction in a file. */
 #include "internal.h"
 
-#include <search.h>
-
 struct located {
     uint64_t offset;
     struct location location;
@@ -43,21 +41,14 @@ static struct location locate(const struct object *object, uint64_t offset)
     return location;
 }
 
-static int by_offset(const void *first, const void *second)
-{
-    return ORDER(((const struct located *)first)->offset, ((const struct located *)second)->offset);
-}
-
 const struct location *object_locate(struct object *object, uint64_t offset)
 {
-    struct located key = {.offset = offset};
-    struct located **found = tfind(&key, &object->located, by_offset);
-    struct located *located;
+    bool is_new;
+    struct located *located = item_with_key(&object->located, offset, sizeof *located, &is_new);
 
-    if (found)
-        return &(*found)->location;
-    key.location = locate(object, offset);
-    key.location.own = own_place_at(object, offset);
-    located = kept_like(&key, sizeof key, &object->located, by_offset);
+    if (is_new) {
+        located->location = locate(object, offset);
+        located->location.own = own_place_at(object, offset);
+    }
     return &located->location;
 }

@@ -32,7 +32,12 @@ bool is_runtime_library(const char *path)
     return starts_with_any(basename(path), names);
 }
 
-bool is_own_source(const struct object *object, const char *path)
+struct judged_line {
+    uint64_t key; /* the address of its text */
+    bool is_librarys;
+};
+
+static bool is_librarys_source(const char *path)
 {
     static const char *const folders[] = {
         "/usr/include/", "/usr/local/include/", "/usr/lib", "/usr/bin/",
@@ -55,8 +60,22 @@ bool is_own_source(const struct object *object, const char *path)
                                         "<built-in>",
                                         NULL};
 
-    return path && !starts_with_any(path, folders) && !holds_any(path, parts) &&
-           !starts_with_any(path, (const char *const[]){object->go_library, NULL});
+    return starts_with_any(path, folders) || holds_any(path, parts);
+}
+
+bool is_own_source(const struct object *object, const char *line)
+{
+    static struct set lines;
+    struct judged_line *judged;
+    bool is_new;
+
+    if (!line)
+        return false;
+    judged = item_with_key(&lines, (uintptr_t)line, sizeof *judged, &is_new);
+    if (is_new)
+        judged->is_librarys = is_librarys_source(line);
+    return !judged->is_librarys &&
+           !starts_with_any(line, (const char *const[]){object->go_library, NULL});
 }
 
 bool is_own_symbol(const char *symbol)

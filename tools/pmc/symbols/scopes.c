@@ -1,6 +1,23 @@
 /* Functions and lines in debug information. */
 #include "internal.h"
 
+/* What has been read of an entry. Each instruction of a profile asks again, and libdw would decode
+ * it each time. */
+struct known_entry {
+    uint64_t key;     /* where libdw has it, which lasts */
+    const char *name; /* NULL until it has been found */
+    struct extents inner;
+    bool has_inner;
+};
+
+static struct known_entry *known_entry(const Dwarf_Die *entry)
+{
+    static struct set entries;
+    bool is_new;
+
+    return item_with_key(&entries, (uintptr_t)entry->addr, sizeof(struct known_entry), &is_new);
+}
+
 const char *symbol_of(Dwarf_Die *function)
 {
     Dwarf_Attribute attribute;
@@ -12,47 +29,61 @@ const char *symbol_of(Dwarf_Die *function)
 
 const char *name_of(Dwarf_Die *function)
 {
-    const char *symbol = symbol_of(function);
+    struct known_entry *known = known_entry(function);
+    const char *symbol = known->name ? NULL : symbol_of(function);
 
-    return symbol ? readable_name(symbol) : NULL;
+    if (symbol)
+        known->name = readable_name(symbol);
+    return known->name;
 }
 
 struct known_file {
-    const char *file; /* libdw's own text, which lasts */
+    uint64_t key; /* the address of libdw's own text, which lasts */
     const char *path;
+    struct set lines;
 };
 
-static int by_file(const void *a, const void *b)
-{
-    return ORDER((uintptr_t)((const struct known_file *)a)->file,
-                 (uintptr_t)((const struct known_file *)b)->file);
-}
+struct known_line {
+    uint64_t number;
+    const char *text;
+};
 
-/* Once for each file of a unit, as it takes many system calls. */
 static const char *real_path_of(Dwarf_Die *unit, const char *file)
 {
-    static void *known_files;
-    struct known_file *known =
-        kept_like(&(struct known_file){file, NULL}, sizeof *known, &known_files, by_file);
     Dwarf_Attribute attribute;
-    const char *folder;
-    char *real;
+    const char *folder = dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
+    const char *path = file[0] != '/' && folder && folder[0] == '/' ? path_in(folder, file) : file;
+    const char *real = realpath(path, NULL);
 
-    if (known->path)
-        return known->path;
-    folder = dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
-    known->path = file[0] != '/' && folder && folder[0] == '/' ? path_in(folder, file) : file;
-    real = realpath(known->path, NULL);
-    return known->path = real ? real : known->path;
+    return real ? real : path;
+}
+
+/* Its path is found once for each unit, as that takes many system calls. */
+static struct known_file *known_file(Dwarf_Die *unit, const char *file)
+{
+    static struct set files;
+    bool is_new;
+    struct known_file *known = item_with_key(&files, (uintptr_t)file, sizeof *known, &is_new);
+
+    if (is_new)
+        known->path = real_path_of(unit, file);
+    return known;
 }
 
 static const char *line_in(Dwarf_Die *entry, const char *file, unsigned long number)
 {
+    struct known_line *line;
+    struct known_file *known;
     Dwarf_Die unit;
+    bool is_new;
 
     if (!file || !dwarf_diecu(entry, &unit, NULL, NULL))
         return NULL;
-    return interned(text_of("%s:%lu", real_path_of(&unit, file), number));
+    known = known_file(&unit, file);
+    line = item_with_key(&known->lines, number, sizeof *line, &is_new);
+    if (is_new)
+        line->text = interned(text_of("%s:%lu", known->path, number));
+    return line->text;
 }
 
 static Dwarf_Line *row_at(Dwarf_Die *function, Dwarf_Addr address)
@@ -126,21 +157,47 @@ bool whole_unit(Dwarf_Die *unit, Dwarf_Die *whole)
     return whole->addr != NULL;
 }
 
-bool step_into_inlined(Dwarf_Die *scope, Dwarf_Addr address)
+/* The entries inside a scope that have code, in their order, with an extent for each range. */
+static const struct extents *inner_scopes(Dwarf_Die *scope)
 {
+    struct known_entry *known = known_entry(scope);
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
     Dwarf_Die inner;
 
-    for (int more = dwarf_child(scope, &inner); more == 0;) {
-        if (dwarf_haspc(&inner, address) <= 0) {
-            more = dwarf_siblingof(&inner, &inner);
-        } else if (dwarf_tag(&inner) != DW_TAG_inlined_subroutine) {
-            more = dwarf_child(&inner, &inner);
-        } else {
-            *scope = inner;
-            return true;
-        }
+    if (known->has_inner)
+        return &known->inner;
+    known->has_inner = true;
+    for (int more = dwarf_child(scope, &inner); more == 0; more = dwarf_siblingof(&inner, &inner)) {
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(&inner, at, &base, &start, &end)) > 0;)
+            *APPEND(known->inner.list, known->inner.count) =
+                (struct extent){start, end, NULL, inner};
     }
-    return false;
+    return &known->inner;
+}
+
+/* The first that holds the address, or NULL. They may overlap. */
+static Dwarf_Die *inner_scope_at(Dwarf_Die *scope, Dwarf_Addr address)
+{
+    const struct extents *inner = inner_scopes(scope);
+
+    for (size_t i = 0; i < inner->count; i++) {
+        if (inner->list[i].start <= address && address < inner->list[i].end)
+            return &inner->list[i].function;
+    }
+    return NULL;
+}
+
+bool step_into_inlined(Dwarf_Die *scope, Dwarf_Addr address)
+{
+    Dwarf_Die *inner = inner_scope_at(scope, address);
+
+    while (inner && dwarf_tag(inner) != DW_TAG_inlined_subroutine)
+        inner = inner_scope_at(inner, address);
+    if (inner)
+        *scope = *inner;
+    return inner != NULL;
 }
 
 void visit_inlined(Dwarf_Die *scope, bool (*visit)(Dwarf_Die *inlined, void *context),
