@@ -185,13 +185,15 @@ add_dependencies(test-programs scenario plugin under-valgrind compress counters)
 add_test(NAME programs COMMAND test-programs ${verbose})
 
 add_suite(test-gate gate/verdicts.c gate/measuring.c gate/silence.c gate/quiet.c gate/limits.c
-    gate/strings.c)
+    gate/strings.c gate/repeats.c)
 target_link_libraries(test-gate PRIVATE ${CMAKE_DL_LIBS})
 add_test(NAME gate COMMAND test-gate ${verbose})
 add_suite(test-estimate estimate/events.c estimate/speed.c)
 add_test(NAME estimate COMMAND test-estimate ${verbose})
 add_suite(test-unchanged unchanged/functions.c unchanged/suites.c unchanged/blame.c)
 add_test(NAME unchanged COMMAND test-unchanged ${verbose})
+add_test(NAME gate-jobs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gate/jobs.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(gate-jobs PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME gate-noise COMMAND noise)
 if(TARGET vpmu)
     add_test(NAME gate-strings

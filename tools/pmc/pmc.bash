@@ -36,6 +36,7 @@ _pmc() {
     case $verb:$previous in
     *:--pmu) _pmc_words "auto hardware sim" ;;
     *:--judge) _pmc_words "instructions speed" ;;
+    *:-j | *:--jobs) _pmc_words "$(nproc)" ;;
     *:--by) _pmc_words "line function object data" ;;
     *:-e | *:--events | report:-s | report:--sort) _pmc_events ;;
     report:-f | report:--format) _pmc_words "table json csv markdown html pprof folded google" ;;

@@ -97,6 +97,7 @@ void __wrap_vgPlain_client_syscall(ThreadId thread, UInt kind)
     }
     if (repeats) {
         ids_before(call);
+        alias_before(call);
         waits_before(call);
         file_times_before(call);
         turns_before(call);

@@ -54,8 +54,7 @@ static UInt id_arguments(const struct call *call)
     }
 }
 
-/* -1 if it takes no path that could lead into /proc. */
-static Int path_argument(UWord number)
+Int path_argument(UWord number)
 {
     switch (number) {
     case __NR_open:
@@ -78,16 +77,15 @@ static Int path_argument(UWord number)
     }
 }
 
-/* Copies it, unless it is longer or lies elsewhere. */
-static Bool take_proc_path(Addr address, HChar *path, SizeT size)
+Bool take_path(Addr address, const HChar *start, HChar *path, SizeT size)
 {
-    static const HChar start[] = "/proc/";
+    SizeT length = VG_(strlen)(start);
 
     for (SizeT i = 0; i < size; i++) {
         if ((i == 0 || (address + i) % VKI_PAGE_SIZE == 0) && !readable(address + i, 1))
             return False;
         path[i] = ((const HChar *)address)[i];
-        if (i < sizeof start - 1 && path[i] != start[i])
+        if (i < length && path[i] != start[i])
             return False;
         if (!path[i])
             return True;
@@ -102,7 +100,7 @@ static void swap_proc_path(struct call *call, UInt argument)
     HChar path[sizeof call->path];
     HChar *to = call->path;
 
-    if (!take_proc_path(call->arguments[argument], path, sizeof path))
+    if (!take_path(call->arguments[argument], "/proc/", path, sizeof path))
         return;
     for (HChar *from = path; *from;) {
         HChar *end = from;

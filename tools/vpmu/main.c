@@ -76,12 +76,13 @@ static Bool take_option(const HChar *argument)
     const HChar *caches = value_of(argument, "--geometry=");
     const HChar *log = value_of(argument, "--counts-file=");
     const HChar *start = value_of(argument, "--repeats-since=");
+    const HChar *alias = value_of(argument, "--alias=");
 
     if (start)
         gate_start = VG_(strtoll10)(start, NULL);
     if (log)
         log_path = log;
-    return start || log || (caches && parse_geometry(caches)) ||
+    return start || log || (caches && parse_geometry(caches)) || (alias && alias_parse(alias)) ||
            take_number(argument, "--events=", &chosen_events) ||
            take_number(argument, "--profile=", &profiled_events) ||
            take_number(argument, "--model=", &model) ||

@@ -102,6 +102,18 @@ void ids_after(struct call *call);
 /* Changes the real process id in it to the one that the program knows. */
 void ids_relabel(vki_siginfo_t *signal);
 
+/* Which argument is a path, in a call that opens or looks at one; -1 for any other. */
+Int path_argument(UWord number);
+
+/* Copies a path of the program's, unless it is too long or does not begin with `start`. */
+Bool take_path(Addr address, const HChar *start, HChar *path, SizeT size);
+
+/* ---- alias.c ---- */
+
+/* "REAL_KEY,SHOWN_KEY,SHOWN_FOLDER", or nothing. */
+Bool alias_parse(const HChar *text);
+void alias_before(struct call *call);
+
 /* ---- clock.c; times are in nanoseconds since the run's start ---- */
 
 enum {

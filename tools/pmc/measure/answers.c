@@ -151,6 +151,16 @@ struct watcher answers_watcher(const struct plan *plan, const char *folder)
     return (struct watcher){.wait = serve, .context = answering};
 }
 
+int answers_descriptor(struct watcher watcher)
+{
+    return ((const struct answering *)watcher.context)->pipe;
+}
+
+void answers_give(struct watcher watcher)
+{
+    take_questions(watcher.context);
+}
+
 void answers_end(struct watcher watcher)
 {
     struct answering *answering = watcher.context;

@@ -65,6 +65,17 @@ const char *environment_get(const struct environment *environment, const char *n
     return entry ? entry + strlen(name) + strlen("=") : NULL;
 }
 
+struct setting setting_now(void)
+{
+    return (struct setting){.environment.list = environ, .folder = getcwd(NULL, 0)};
+}
+
+void setting_leave(struct setting former)
+{
+    free((char *)setting_enter(former).folder);
+    free((char *)former.folder);
+}
+
 struct setting setting_enter(struct setting setting)
 {
     struct setting former = {.environment.list = environ};

@@ -7,22 +7,17 @@
 #include <sys/sem.h>
 #include <sys/wait.h>
 
-static char *folder; /* while the run lasts */
-static key_t key;
-static int semaphores = -1;
-static pid_t sweeper;
-static pid_t running_command; /* or 0 */
-static int to_sweeper;        /* a pipe, which closes when pmc ends */
+static struct folder *all_folders; /* that exist */
 
-static void remove_files(void)
+static void remove_files(const char *path)
 {
-    DIR *listing = opendir(folder);
+    DIR *listing = opendir(path);
 
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         unlinkat(dirfd(listing), entry->d_name, 0);
     if (listing)
         closedir(listing);
-    rmdir(folder);
+    rmdir(path);
 }
 
 /* 0 if it has gone. Its name may hold anything, so the fields count from the last bracket. */
@@ -39,13 +34,13 @@ static pid_t parent_of(pid_t process)
 }
 
 /* Each gets the signal as it is found, unless that is 0. */
-static struct ids find_family(int signal)
+static struct ids find_family(pid_t command, int signal)
 {
     struct ids family = {0};
     size_t known = 0;
 
-    if (running_command > 0)
-        kill(*APPEND(family.list, family.count) = running_command, signal);
+    if (command > 0)
+        kill(*APPEND(family.list, family.count) = command, signal);
     while (known < family.count) {
         struct ids all = ids_in("/proc");
 
@@ -59,23 +54,23 @@ static struct ids find_family(int signal)
     return family;
 }
 
-struct ids running_family(void)
+struct ids running_family(const struct folder *folder)
 {
-    return find_family(0);
+    return find_family(folder->command, 0);
 }
 
 /* All are stopped first, as the children of a process that has died cannot be found. A process that
  * is being killed may yet make a file. */
-static void clear_up(void)
+static void clear_up(const struct folder *folder)
 {
-    struct ids family = find_family(SIGSTOP);
+    struct ids family = find_family(folder->command, SIGSTOP);
 
     for (size_t i = 0; i < family.count; i++)
         kill(family.list[i], SIGKILL);
     free(family.list);
-    semctl(semaphores, 0, IPC_RMID);
-    for (int attempt = 0; attempt < 100 && access(folder, F_OK) == 0; attempt++)
-        remove_files();
+    semctl(folder->semaphores, 0, IPC_RMID);
+    for (int attempt = 0; attempt < 100 && access(folder->path, F_OK) == 0; attempt++)
+        remove_files(folder->path);
 }
 
 static void close_all_but_stdin(void)
@@ -90,33 +85,59 @@ static void close_all_but_stdin(void)
 }
 
 /* It has a session and a name of its own, so that what kills pmc spares it. */
-static _Noreturn void sweep(int from_pmc)
+static _Noreturn void sweep(struct folder *folder, int from_pmc)
 {
     setsid();
     prctl(PR_SET_NAME, "sweeper");
     dup2(from_pmc, STDIN_FILENO);
     close_all_but_stdin();
-    while (read(STDIN_FILENO, &running_command, sizeof running_command) > 0)
+    while (read(STDIN_FILENO, &folder->command, sizeof folder->command) > 0)
         continue;
-    clear_up();
+    clear_up(folder);
     _exit(EXIT_SUCCESS);
 }
 
-void folder_note_command(pid_t command)
+static void start_sweeper(struct folder *folder)
 {
-    running_command = command;
-    pmci_sys_write(to_sweeper, (const char *)&command, sizeof command);
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0 ||
+        (folder->to_sweeper = pmci_sys_keep_off_streams(ends[1])) < 0)
+        die("cannot make a pipe: %s", strerror(errno));
+    folder->sweeper = fork();
+    if (folder->sweeper == 0) {
+        close(folder->to_sweeper);
+        sweep(folder, ends[0]);
+    }
+    close(ends[0]);
+    if (folder->sweeper < 0)
+        die("cannot start a process: %s", strerror(errno));
 }
 
-void folder_remove(void)
+void folder_note_command(struct folder *folder, pid_t command)
 {
-    if (!folder)
-        return;
-    clear_up();
-    if (sweeper > 0 && kill(sweeper, SIGKILL) == 0)
-        waitpid(sweeper, NULL, 0);
-    close(to_sweeper);
-    folder = NULL;
+    folder->command = command;
+    pmci_sys_write(folder->to_sweeper, (const char *)&command, sizeof command);
+}
+
+void folder_remove(struct folder *folder)
+{
+    struct folder **link = &all_folders;
+
+    clear_up(folder);
+    if (folder->sweeper > 0 && kill(folder->sweeper, SIGKILL) == 0)
+        waitpid(folder->sweeper, NULL, 0);
+    close(folder->to_sweeper);
+    while (*link != folder)
+        link = &(*link)->next;
+    *link = folder->next;
+    free(folder);
+}
+
+static void remove_all(void)
+{
+    while (all_folders)
+        folder_remove(all_folders);
 }
 
 /* LD_PRELOAD takes no space or colon, and nor do many builds. */
@@ -141,59 +162,65 @@ static char *new_folder(void)
 }
 
 /* A process of any user may change them. */
-static void make_semaphores(bool keeps_key)
+static void make_semaphores(struct folder *folder)
 {
-    do {
-        if (!keeps_key)
-            key = (key_t)(pmci_sys_now() % INT32_MAX) + 1;
-        keeps_key = false;
-        semaphores = semget(key, PMCI_MISSING_KINDS, IPC_CREAT | IPC_EXCL | 0622);
-    } while (semaphores < 0 && errno == EEXIST);
+    for (key_t key = folder->key;; key = 0) {
+        folder->key = key ? key : (key_t)(pmci_sys_now() % INT32_MAX) + 1;
+        folder->semaphores = semget(folder->key, PMCI_MISSING_KINDS, IPC_CREAT | IPC_EXCL | 0622);
+        if (folder->semaphores >= 0 || errno != EEXIST)
+            return;
+    }
 }
 
-const char *folder_make(bool like_the_last)
+struct folder *folder_make(bool like_the_last)
 {
-    static bool is_removed_at_exit;
-    static char *last;
-    int ends[2];
+    static struct folder last;
+    struct folder *folder = NEW(struct folder, 0);
 
-    if (pipe2(ends, O_CLOEXEC) != 0 || (to_sweeper = pmci_sys_keep_off_streams(ends[1])) < 0)
-        die("cannot make a pipe: %s", strerror(errno));
-    like_the_last = like_the_last && last && mkdir(last, 0700) == 0;
-    folder = last = like_the_last ? last : new_folder();
-    is_removed_at_exit = is_removed_at_exit || atexit(folder_remove) == 0;
-    make_semaphores(like_the_last);
-    sweeper = fork();
-    if (sweeper == 0) {
-        close(to_sweeper);
-        sweep(ends[0]);
-    }
-    close(ends[0]);
-    if (sweeper < 0)
-        die("cannot start a process: %s", strerror(errno));
+    if (!last.path)
+        atexit(remove_all);
+    like_the_last = like_the_last && last.path && mkdir(last.path, 0700) == 0;
+    *folder = (struct folder){.path = like_the_last ? last.path : new_folder(),
+                              .key = like_the_last ? last.key : 0,
+                              .to_sweeper = -1,
+                              .shown = folder,
+                              .next = all_folders};
+    make_semaphores(folder);
+    all_folders = folder;
+    last = *folder;
+    start_sweeper(folder);
     return folder;
 }
 
-const char *folder_semaphore_key(void)
+const char *folder_link(const struct folder *folder, const char *name, const char *target)
 {
-    return semaphores < 0 ? NULL : text_of("%08x", (unsigned)key);
+    const char *shown = path_in(folder->shown->path, name);
+
+    if (symlink(target, path_in(folder->path, name)) != 0)
+        return NULL;
+    return symlink(target, shown) == 0 || errno == EEXIST ? shown : NULL;
 }
 
-int folder_semaphore(enum pmci_missing kind)
+const char *folder_semaphore_key(const struct folder *folder)
 {
-    return semctl(semaphores, (int)kind, GETVAL);
+    return folder->semaphores < 0 ? NULL : text_of("%08x", (unsigned)folder->shown->key);
 }
 
-char **folder_files(const char *start)
+int folder_semaphore(const struct folder *folder, enum pmci_missing kind)
+{
+    return semctl(folder->semaphores, (int)kind, GETVAL);
+}
+
+char **folder_files(const struct folder *folder, const char *start)
 {
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, versionsort);
+    int count = scandir(folder->path, &entries, NULL, versionsort);
     char **paths = NEW(char *, count > 0 ? (size_t)count : 0);
     size_t found = 0;
 
     for (int i = 0; i < count; i++) {
         if (pmci_after_name(entries[i]->d_name, start))
-            paths[found++] = path_in(folder, entries[i]->d_name);
+            paths[found++] = path_in(folder->path, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);

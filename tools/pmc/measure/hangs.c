@@ -87,18 +87,17 @@ static void end(const struct suspect *suspect, struct results *results)
         1);
 }
 
-void end_hangs(struct results *results)
+void end_hangs(const struct folder *folder, struct suspects *known, struct results *results)
 {
-    static struct suspect *known;
-    static size_t known_count;
-    struct ids family = running_family();
+    struct ids family = running_family(folder);
     struct suspect *suspects = NULL;
     size_t count = 0;
 
     for (size_t i = 0; i < family.count; i++) {
         struct suspect suspect = look_at(family.list[i]);
 
-        for (const struct suspect *old = known; old && old < known + known_count; old++) {
+        for (const struct suspect *old = known->list; old && old < known->list + known->count;
+             old++) {
             if (old->process == suspect.process && old->sleeps == suspect.sleeps)
                 suspect.seconds = old->seconds + 1;
         }
@@ -108,7 +107,6 @@ void end_hangs(struct results *results)
             *APPEND(suspects, count) = suspect;
     }
     free(family.list);
-    free(known);
-    known = suspects;
-    known_count = count;
+    free(known->list);
+    *known = (struct suspects){suspects, count};
 }

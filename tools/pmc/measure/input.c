@@ -6,8 +6,7 @@
 #include <sys/stat.h>
 
 struct input {
-    int id; /* a descriptor, or a watch */
-    off_t start;
+    int id; /* of its watch */
     const char *name;
 };
 
@@ -26,23 +25,29 @@ static bool is_for_reading(int descriptor)
            (descriptor == STDIN_FILENO || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY);
 }
 
-void rewind_inputs(void)
+struct input_files input_files(void)
 {
-    static struct input *files;
-    static size_t count;
+    static struct input_files files;
     static bool is_listed;
     struct ids open = is_listed ? (struct ids){0} : ids_in("/proc/self/fd");
 
-    for (size_t i = 0; i < count; i++)
-        lseek(files[i].id, files[i].start, SEEK_SET);
     for (size_t i = 0; i < open.count; i++) {
         off_t start = is_for_reading(open.list[i]) ? lseek(open.list[i], 0, SEEK_CUR) : -1;
 
         if (start >= 0)
-            *APPEND(files, count) = (struct input){.id = open.list[i], .start = start};
+            *APPEND(files.list, files.count) = (struct input_file){open.list[i], start};
     }
     is_listed = true;
     free(open.list);
+    return files;
+}
+
+void rewind_inputs(void)
+{
+    struct input_files files = input_files();
+
+    for (size_t i = 0; i < files.count; i++)
+        lseek(files.list[i].descriptor, files.list[i].start, SEEK_SET);
 }
 
 bool input_is_a_pipe(void)

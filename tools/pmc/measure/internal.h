@@ -73,29 +73,64 @@ void meters_fill_in(struct results *results, const struct results *process_run);
 
 /* ---- folder.c ---- */
 
-/* For one run. If pmc is killed before it removes the folder, that is done for it, and the command
- * that was last noted is killed with its descendants. 0 notes that there is none.
- * The command finds the folder's name in its environment, so it may be `like_the_last`. */
-const char *folder_make(bool like_the_last);
-void folder_note_command(pid_t command);
-void folder_remove(void);
+struct folder {
+    const char *path;
+    key_t key; /* of the semaphores of PMCI_MISSING_VARIABLE, which last as long as the folder */
+    int semaphores;
+    /* The one whose path and key the command is given. If that is another, the simulator leads the
+     * command here; see tools/vpmu/alias.c. */
+    const struct folder *shown;
+    pid_t command; /* or 0 */
+    pid_t sweeper;
+    int to_sweeper; /* a pipe, which closes when pmc ends */
+    struct folder *next;
+};
 
-/* The semaphores of PMCI_MISSING_VARIABLE last as long as the folder. If there are none, these give
- * NULL and -1. */
-const char *folder_semaphore_key(void);
-int folder_semaphore(enum pmci_missing kind);
+/* For one run. If pmc exits or is killed before it removes the folder, that is done for it, and the
+ * command that was last noted is killed with its descendants. 0 notes that there is none.
+ * The command finds the folder's name in its environment, so it may be `like_the_last`. */
+struct folder *folder_make(bool like_the_last);
+void folder_note_command(struct folder *folder, pid_t command);
+void folder_remove(struct folder *folder);
+
+/* Makes a symbolic link. Returns the path to give the command, or NULL. */
+const char *folder_link(const struct folder *folder, const char *name, const char *target);
+
+/* If there are no semaphores, these give NULL and -1. */
+const char *folder_semaphore_key(const struct folder *folder);
+int folder_semaphore(const struct folder *folder, enum pmci_missing kind);
 
 /* The command that was last noted, and its descendants. */
-struct ids running_family(void);
+struct ids running_family(const struct folder *folder);
 
 /* The paths of its files whose names start so, in order. The list ends with NULL. */
-char **folder_files(const char *start);
+char **folder_files(const struct folder *folder, const char *start);
 
 /* ---- input.c ---- */
 
-/* Puts each file that the command inherits for reading where it was at the first call. */
+struct input_files {
+    struct input_file {
+        int descriptor;
+        off_t start;
+    } * list;
+    size_t count;
+};
+
+/* Each file that the command inherits for reading, and where it was at the first call. */
+struct input_files input_files(void);
 void rewind_inputs(void);
 bool input_is_a_pipe(void);
+
+/* ---- streams.c ---- */
+
+/* Input and output for a run that goes at the same time as others. */
+struct streams *streams_new(const struct folder *folder);
+void streams_take_over(const struct streams *streams); /* in the command's process */
+void streams_close_inputs(struct streams *streams);    /* and then in pmc's */
+
+/* Writes what the run has printed since the last call to where it would have gone. */
+void streams_pass_on(struct streams *streams);
+void streams_free(struct streams *streams);
 
 /* ---- limits.c ---- */
 
@@ -104,8 +139,13 @@ void note_limit(struct results *results, char *text);
 
 /* ---- hangs.c ---- */
 
+struct suspects {
+    struct suspect *list;
+    size_t count;
+};
+
 /* For every second while the simulator runs. Kills a process that hangs in it, and notes that. */
-void end_hangs(struct results *results);
+void end_hangs(const struct folder *folder, struct suspects *known, struct results *results);
 
 /* ---- attach.c ---- */
 
@@ -147,10 +187,43 @@ struct results *board_read(const struct pmci_board *board, const struct piece *p
 /* With no figures yet. */
 struct results *results_of_plan(const struct plan *plan);
 
+struct run {
+    const struct plan *plan;
+    struct folder *folder;
+    char **command;
+    struct environment environment;
+    struct results *results;
+    struct boards *boards;  /* NULL if no figures are shared */
+    struct meters *meters;  /* while they count */
+    struct watcher answers; /* under the simulator */
+    struct suspects suspects;
+    /* For --interval: the sum at the end of the last period, or NULL, and that time. */
+    struct results *so_far;
+    uint64_t start, period_start;
+};
+
+/* The steps of measure(), for a simulated run that the caller starts and waits for. The run owns
+ * the folder. run_finish() frees it and returns as measure() does, and run_drop() kills it. */
+struct run *run_prepare(const struct plan *plan, struct folder *folder);
+void run_each_second(struct run *run);
+struct results *run_finish(struct run *run, int wait_status);
+void run_drop(struct run *run);
+
+/* ---- jobs.c ---- */
+
+/* So many more runs of this plan will be asked for, in the present setting. */
+void jobs_expect(const struct plan *plan, unsigned long runs);
+
+/* As measure(). Meanwhile, it starts the runs that are expected. */
+struct results *jobs_measure(const struct plan *plan, int *wait_status);
+
+/* No more runs of this command will be asked for, so those that have started are killed. */
+void jobs_cancel(char **command);
+
 /* ---- steady.c ---- */
 
 /* It must be the environment's last change before the launch. Its files go into `folder`. */
-void steady_environment(const struct plan *plan, const char *folder,
+void steady_environment(const struct plan *plan, const struct folder *folder,
                         struct environment *environment);
 
 /* ---- libraries.c ---- */
@@ -199,11 +272,16 @@ enum entry_kind suite_entry(const char *symbol);
 /* Takes "PROBLEM NAME" from a line of the simulator's log. */
 void note_suite_problem(struct results *results, char *text);
 void suite_check_results(struct results *results);
+bool has_benchmark(const struct region *region);
 
 /* ---- answers.c ---- */
 
 /* Makes the pipe for the simulator's questions in `folder`. */
 struct watcher answers_watcher(const struct plan *plan, const char *folder);
+
+/* For a caller that waits by itself: when the first can be read, the second answers. */
+int answers_descriptor(struct watcher watcher);
+void answers_give(struct watcher watcher);
 void answers_end(struct watcher watcher);
 
 /* ---- nests.c ---- */
@@ -227,7 +305,7 @@ void nests_settle(struct nests *nests);
 /* ---- profile.c ---- */
 
 /* Gives regions their places, and makes the simulator's own, from its files in the run's folder. */
-void profiles_load(const struct plan *plan, struct results *results);
+void profiles_load(const struct plan *plan, const struct folder *folder, struct results *results);
 
 /* ---- launch.c ---- */
 
@@ -242,8 +320,24 @@ struct ticker {
 /* Returns the wait status, or -1 with errno if the command could not be executed. Signals that are
  * sent to pmc are passed on. With no command, it waits for the attachment's end or a signal, and
  * returns 0. */
-int launch(char **command, const struct environment *environment,
-           const struct attachment *attachment, struct watcher watcher, struct ticker ticker);
+int launch(const struct run *run, struct watcher watcher, struct ticker ticker);
+
+/* The parts of that, for several commands at once. Between these two, signals wait for pmc. */
+struct waiting *waiting_new(struct watcher watcher, struct ticker ticker);
+void waiting_end(struct waiting *waiting);
+
+/* Starts the run's command, whose id is then in its folder. Returns 0, or the errno of its exec.
+ * `streams` may be NULL. */
+int start_command(const struct run *run, const struct streams *streams,
+                  const struct waiting *waiting);
+
+/* Waits until something has happened. Returns a signal that is to be passed on to all commands but
+ * its sender, or 0. */
+int wait_for_news(const struct waiting *waiting, pid_t *sender);
+
+/* The signal by which pmc was asked to stop, or 0. */
+int interruption(void);
+bool output_is_dropped(void);
 
 _Noreturn void exit_as(int wait_status);
 
@@ -253,7 +347,7 @@ _Noreturn void exit_as(int wait_status);
 int event_of_fetches(const struct plan *plan);
 
 /* Sets up the environment, and returns the command line. Its files go into `folder`. */
-char **simulator_command(const struct plan *plan, const char *folder,
+char **simulator_command(const struct plan *plan, const struct folder *folder,
                          struct environment *environment);
 /* Under --valgrind-log, each process leaves a file with this name and its id. */
 #define VALGRIND_LOG "valgrind."

@@ -10,7 +10,8 @@
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 
-static bool interrupted, drops_output;
+static int interrupted; /* by this signal */
+static bool drops_output;
 
 const char *helper_file(const char *name)
 {
@@ -24,6 +25,11 @@ const char *helper_file(const char *name)
 void drop_command_output(void)
 {
     drops_output = true;
+}
+
+bool output_is_dropped(void)
+{
+    return drops_output;
 }
 
 /* 0 if it can be executed, or else an errno. */
@@ -119,8 +125,9 @@ static void catch_signals(struct waiting *waiting)
 
 static void note_signal(const struct signalfd_siginfo *info)
 {
-    interrupted |= info->ssi_signo != SIGCHLD && info->ssi_signo != SIGUSR1 &&
-                   info->ssi_signo != SIGUSR2 && info->ssi_signo != SIGALRM;
+    if (info->ssi_signo != SIGCHLD && info->ssi_signo != SIGUSR1 && info->ssi_signo != SIGUSR2 &&
+        info->ssi_signo != SIGALRM)
+        interrupted = (int)info->ssi_signo;
 }
 
 /* Ctrl-C may end the command before pmc has seen it. Left pending, it would end pmc too, before
@@ -152,20 +159,29 @@ static bool wait_once(const struct waiting *waiting, struct signalfd_siginfo *in
 }
 
 /* The terminal signals the whole group by itself; only what another process sends is passed on. */
-static int wait_and_relay(pid_t child, const struct waiting *waiting)
+int wait_for_news(const struct waiting *waiting, pid_t *sender)
+{
+    struct signalfd_siginfo info;
+
+    if (!wait_once(waiting, &info))
+        return 0;
+    note_signal(&info);
+    *sender = (pid_t)info.ssi_pid;
+    return info.ssi_code <= 0 ? (int)info.ssi_signo : 0;
+}
+
+static int wait_and_relay(struct folder *folder, const struct waiting *waiting)
 {
     int status = 0;
 
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        struct signalfd_siginfo info;
+    while (waitpid(folder->command, &status, WNOHANG) == 0) {
+        pid_t sender;
+        int signal = wait_for_news(waiting, &sender);
 
-        if (!wait_once(waiting, &info))
-            continue;
-        note_signal(&info);
-        if (info.ssi_code <= 0 && (pid_t)info.ssi_pid != child)
-            kill(child, (int)info.ssi_signo);
+        if (signal && sender != folder->command)
+            kill(folder->command, signal);
     }
-    folder_note_command(0);
+    folder_note_command(folder, 0);
     return status;
 }
 
@@ -186,8 +202,7 @@ static void wait_attached(const struct attachment *attachment, struct waiting *w
     close(end);
 }
 
-static _Noreturn void exec_command(char **command, char **variables, int go, int failure,
-                                   const sigset_t *mask)
+static _Noreturn void exec_command(const struct run *run, int go, int failure, const sigset_t *mask)
 {
     char byte;
     int error;
@@ -196,71 +211,100 @@ static _Noreturn void exec_command(char **command, char **variables, int go, int
         sigprocmask(SIG_SETMASK, mask, NULL);
         if (drops_output)
             dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-        execvpe(command[0], command, variables);
+        execvpe(run->command[0], run->command, run->environment.list);
     }
     error = errno;
     _exit(write(failure, &error, sizeof error) < 0 ? EXIT_RUN_FAILED : EXIT_CANNOT_EXECUTE);
 }
 
-static int run_child(char **command, const struct environment *environment,
-                     const struct attachment *attachment, struct waiting *waiting)
+/* While SIGCHLD is ignored, a child leaves no status. Returns whether commands are to ignore it. */
+static bool heed_children(void)
 {
-    sighandler_t on_child = signal(SIGCHLD, SIG_DFL); /* if it is ignored, there is no status */
+    static bool was_ignored;
+
+    was_ignored |= signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+    return was_ignored;
+}
+
+int start_command(const struct run *run, const struct streams *streams,
+                  const struct waiting *waiting)
+{
+    bool ignores_children = heed_children();
     int go[2];
     int failure[2];
     int error = 0;
-    int status;
     pid_t child;
 
     if (pipe2(go, O_CLOEXEC) != 0 || pipe2(failure, O_CLOEXEC) != 0 || (child = fork()) < 0)
         die("cannot start a process: %s", strerror(errno));
     if (child == 0) {
-        signal(SIGCHLD, on_child);
+        signal(SIGCHLD, ignores_children ? SIG_IGN : SIG_DFL);
         close(go[1]);
-        exec_command(command, environment->list, go[0], failure[1], &waiting->mask);
+        if (streams)
+            streams_take_over(streams);
+        exec_command(run, go[0], failure[1], &waiting->mask);
     }
-    folder_note_command(child);
+    folder_note_command(run->folder, child);
     close(failure[1]);
-    if (is_attached(attachment))
-        attach(attachment, waiting->watcher);
+    if (is_attached(&run->plan->attachment))
+        attach(&run->plan->attachment, waiting->watcher);
     else if (waiting->watcher.open)
         waiting->watcher.open(waiting->watcher.context, child, false);
     start_timer(waiting->ticks, waiting->ticker.seconds);
     if (write(go[1], "", 1) != 1 || read(failure[0], &error, sizeof error) < 0)
-        die("cannot start %s: %s", command[0], strerror(errno));
+        die("cannot start %s: %s", run->command[0], strerror(errno));
     close(go[0]);
     close(go[1]);
     close(failure[0]);
-    status = wait_and_relay(child, waiting);
-    signal(SIGCHLD, on_child);
-    return error ? -error : status;
+    return error;
 }
 
-int launch(char **command, const struct environment *environment,
-           const struct attachment *attachment, struct watcher watcher, struct ticker ticker)
+struct waiting *waiting_new(struct watcher watcher, struct ticker ticker)
 {
-    struct waiting waiting = {.watcher = watcher, .ticker = ticker};
-    int status = 0;
+    struct waiting *waiting = NEW(struct waiting, 0);
 
-    catch_signals(&waiting);
-    waiting.ticks = new_timer(&waiting);
-    waiting.seconds = new_timer(&waiting);
-    start_timer(waiting.seconds, 1);
-    if (command[0])
-        status = run_child(command, environment, attachment, &waiting);
-    else
-        wait_attached(attachment, &waiting);
-    close(waiting.ticks);
-    close(waiting.seconds);
-    close(waiting.any);
-    release_signals(&waiting);
-    errno = status < 0 ? -status : 0;
-    return status < 0 ? -1 : status;
+    *waiting = (struct waiting){.watcher = watcher, .ticker = ticker};
+    catch_signals(waiting);
+    waiting->ticks = new_timer(waiting);
+    waiting->seconds = new_timer(waiting);
+    start_timer(waiting->seconds, 1);
+    return waiting;
+}
+
+void waiting_end(struct waiting *waiting)
+{
+    close(waiting->ticks);
+    close(waiting->seconds);
+    close(waiting->any);
+    release_signals(waiting);
+    free(waiting);
+}
+
+int launch(const struct run *run, struct watcher watcher, struct ticker ticker)
+{
+    struct waiting *waiting = waiting_new(watcher, ticker);
+    int status = 0;
+    int error = 0;
+
+    if (run->command[0]) {
+        error = start_command(run, NULL, waiting);
+        status = wait_and_relay(run->folder, waiting);
+    } else {
+        wait_attached(&run->plan->attachment, waiting);
+    }
+    waiting_end(waiting);
+    errno = error;
+    return error ? -1 : status;
+}
+
+int interruption(void)
+{
+    return interrupted;
 }
 
 bool was_interrupted(void)
 {
-    return interrupted;
+    return interrupted != 0;
 }
 
 /* A shell tells death by a signal from any exit status, and stops a loop at Ctrl-C only then. */

@@ -75,7 +75,7 @@ static void take_report(const char *path, struct results *results)
 
 /* While the kernel samples, or the whole process is counted alone, regions leave it the counters.
  */
-static struct environment environment_for(const struct plan *plan, const char *folder)
+static struct environment environment_for(const struct plan *plan, const struct folder *folder)
 {
     struct environment environment = environment_new();
     bool is_sampled = plan->records && !plan->simulates;
@@ -85,25 +85,13 @@ static struct environment environment_for(const struct plan *plan, const char *f
     environment_set(&environment, "PMC_EVENTS",
                     is_sampled || plan->counts_process_only ? "time" : plan_event_list(plan));
     environment_set(&environment, PMCI_RUN_VARIABLE,
-                    text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder));
-    environment_set(&environment, PMCI_MISSING_VARIABLE, folder_semaphore_key());
+                    text_of("%d:%s", PMCI_PROTOCOL_VERSION, folder->shown->path));
+    environment_set(&environment, PMCI_MISSING_VARIABLE, folder_semaphore_key(folder));
     environment_set(&environment, PMCI_TRAIL_VARIABLE, is_sampled ? "1" : NULL);
     if (plan->reads_suite) /* so that its description of the machine is dropped with its stdout */
         environment_set(&environment, "BENCHMARK_FORMAT", "json");
     return environment;
 }
-
-struct run {
-    const struct plan *plan;
-    const char *folder;
-    struct environment environment;
-    struct results *results;
-    struct boards *boards; /* NULL if no figures are shared */
-    struct meters *meters; /* while they count */
-    /* For --interval: the sum at the end of the last period, or NULL, and that time. */
-    struct results *so_far;
-    uint64_t start, period_start;
-};
 
 /* With the events of the run's results, and nothing else. */
 static struct results *empty_results(const struct run *run)
@@ -138,26 +126,26 @@ static void tick(void *run)
     print_period(run);
 }
 
-static void each_second(void *context)
+void run_each_second(struct run *run)
 {
-    struct run *run = context;
-
     if (run->boards)
         boards_retire(run->boards);
     if (run->plan->simulates)
-        end_hangs(run->results);
+        end_hangs(run->folder, &run->suspects, run->results);
 }
 
-static int run_command(struct run *run, char **command, struct watcher watcher)
+static void each_second(void *run)
+{
+    run_each_second(run);
+}
+
+static int run_command(struct run *run, struct watcher watcher)
 {
     const struct plan *plan = run->plan;
     int status;
 
-    if (plan->is_steady)
-        steady_environment(plan, run->folder, &run->environment);
     run->start = run->period_start = pmci_sys_now();
-    status = launch(command, &run->environment, &plan->attachment, watcher,
-                    (struct ticker){plan->interval, tick, each_second, run});
+    status = launch(run, watcher, (struct ticker){plan->interval, tick, each_second, run});
     if (status >= 0 && plan->interval > 0) {
         print_period(run);
         results_free(run->so_far);
@@ -168,7 +156,7 @@ static int run_command(struct run *run, char **command, struct watcher watcher)
 /* Without shared figures, a process that does not exit is left out by design. */
 static void note_missing_processes(const struct run *run)
 {
-    int count = folder_semaphore(run->boards ? PMCI_NOT_SHARED : PMCI_NOT_WRITTEN);
+    int count = folder_semaphore(run->folder, run->boards ? PMCI_NOT_SHARED : PMCI_NOT_WRITTEN);
 
     if (count > 0)
         results_add_problem(
@@ -183,53 +171,47 @@ static void note_missing_processes(const struct run *run)
  * be missed, but is never added twice. */
 static void gather(const struct run *run)
 {
-    for (char **path = folder_files(PMCI_RUN_REPORT); *path; path++)
+    for (char **path = folder_files(run->folder, PMCI_RUN_REPORT); *path; path++)
         take_report(*path, run->results);
     if (run->boards)
         boards_add(run->boards, run->results, false);
     note_missing_processes(run);
     results_settle_ranks(run->results);
-    profiles_load(run->plan, run->results);
+    profiles_load(run->plan, run->folder, run->results);
 }
 
-static void show_valgrind_logs(void)
+static void show_valgrind_logs(const struct folder *folder)
 {
     bool has_lines = false;
 
-    for (char **path = folder_files(VALGRIND_LOG); *path; path++)
+    for (char **path = folder_files(folder, VALGRIND_LOG); *path; path++)
         has_lines |= simulator_show_log(*path);
     if (!has_lines)
         say("Valgrind's log is empty");
 }
 
-/* These three return as launch() does. */
-
-static int run_simulated(struct run *run)
+static void collect_simulated(struct run *run)
 {
     const struct plan *plan = run->plan;
-    struct watcher answers = answers_watcher(plan, run->folder);
-    int status = run_command(run, simulator_command(plan, run->folder, &run->environment), answers);
 
-    answers_end(answers);
-    if (status < 0)
-        return status;
     if (plan->shows_valgrind_log)
-        show_valgrind_logs();
-    simulator_collect(plan, run->folder, run->results);
+        show_valgrind_logs(run->folder);
+    simulator_collect(plan, run->folder->path, run->results);
     gather(run);
     for (unsigned i = 0; plan->records && i < plan->event_count; i++)
         run->results->sampling[i].mechanism = plan->events[i].error ? NULL : BY_SIMULATOR;
     if (event_of_fetches(plan) >= 0)
         run->results->sampling[event_of_fetches(plan)].has_fetches = true;
-    return status;
 }
+
+/* These two return as launch() does. */
 
 static int run_counted(struct run *run)
 {
     int status;
 
-    run->meters = meters_new(run->plan, run->folder);
-    status = run_command(run, run->plan->command, meters_watcher(run->meters));
+    run->meters = meters_new(run->plan, run->folder->path);
+    status = run_command(run, meters_watcher(run->meters));
     if (status < 0)
         return status;
     meters_collect(run->meters, run->results);
@@ -240,8 +222,9 @@ static int run_counted(struct run *run)
 
 static int run_sampled(struct run *run)
 {
-    struct sampler *sampler = sampler_new(plan_sampling(run->plan), run->folder, run->results);
-    int status = run_command(run, run->plan->command, sampler_watcher(sampler));
+    struct sampler *sampler =
+        sampler_new(plan_sampling(run->plan), run->folder->path, run->results);
+    int status = run_command(run, sampler_watcher(sampler));
 
     if (status < 0)
         return status;
@@ -274,34 +257,77 @@ static void note_regions_without_calls(struct results *results, const struct reg
         note_regions_without_calls(results, region->children[i]);
 }
 
-struct results *measure(const struct plan *plan, int *wait_status)
+struct run *run_prepare(const struct plan *plan, struct folder *folder)
 {
-    struct results *results = results_of_plan(plan);
-    struct run run = {.plan = plan, .folder = folder_make(plan->repeats), .results = results};
+    struct run *run = NEW(struct run, 0);
 
-    run.environment = environment_for(plan, run.folder);
+    *run = (struct run){.plan = plan,
+                        .folder = folder,
+                        .command = plan->command,
+                        .environment = environment_for(plan, folder),
+                        .results = results_of_plan(plan)};
     if (plan->shares_figures && plan->command[0])
-        run.boards = boards_new(run.folder, empty_results(&run),
-                                plan->interval > 0 ? empty_results(&run) : NULL);
+        run->boards = boards_new(folder->path, empty_results(run),
+                                 plan->interval > 0 ? empty_results(run) : NULL);
     if (plan->functions && !plan->simulates_functions)
-        hooks_hand_over(plan, run.folder);
-    *wait_status = plan->simulates ? run_simulated(&run)
-                   : plan->records ? run_sampled(&run)
-                                   : run_counted(&run);
-    if (*wait_status < 0)
+        hooks_hand_over(plan, folder->path);
+    if (plan->simulates) {
+        run->answers = answers_watcher(plan, folder->path);
+        run->command = simulator_command(plan, folder, &run->environment);
+    }
+    if (plan->is_steady)
+        steady_environment(plan, folder, &run->environment);
+    return run;
+}
+
+/* All but its results. */
+static void run_free(struct run *run)
+{
+    if (run->plan->simulates)
+        answers_end(run->answers);
+    if (run->boards)
+        boards_free(run->boards);
+    folder_remove(run->folder);
+    environment_free(&run->environment);
+    free(run->suspects.list);
+    free(run);
+}
+
+void run_drop(struct run *run)
+{
+    results_free(run->results);
+    run_free(run);
+}
+
+struct results *run_finish(struct run *run, int wait_status)
+{
+    const struct plan *plan = run->plan;
+    struct results *results = run->results;
+
+    if (wait_status < 0) {
         say("cannot run %s: %s", plan->command[0], strerror(errno));
-    if (run.boards)
-        boards_free(run.boards);
-    folder_remove();
-    environment_free(&run.environment);
-    if (*wait_status < 0)
+        run_drop(run);
         return NULL;
-    note_failure(*wait_status, results);
-    if (plan->records && !WIFSIGNALED(*wait_status))
+    }
+    if (plan->simulates)
+        collect_simulated(run);
+    run_free(run);
+    note_failure(wait_status, results);
+    if (plan->records && !WIFSIGNALED(wait_status))
         note_regions_without_calls(results, results->root);
-    if (plan->functions && *wait_status == 0)
+    if (plan->functions && wait_status == 0)
         functions_check_results(plan, results);
-    if (plan->reads_suite && *wait_status == 0)
+    if (plan->reads_suite && wait_status == 0)
         suite_check_results(results);
     return results;
+}
+
+struct results *measure(const struct plan *plan, int *wait_status)
+{
+    struct run *run = run_prepare(plan, folder_make(plan->repeats));
+
+    *wait_status = plan->simulates ? run_command(run, run->answers)
+                   : plan->records ? run_sampled(run)
+                                   : run_counted(run);
+    return run_finish(run, *wait_status);
 }

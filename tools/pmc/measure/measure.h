@@ -69,6 +69,8 @@ struct plan {
     unsigned model; /* the version of the simulator's; see tools/vpmu/vpmu.h */
     bool is_muted;  /* the simulator counts only instructions, and 0 for the rest */
     bool shows_valgrind_log;
+    unsigned long jobs; /* how many of its runs may go at the same time */
+    bool ends_early;    /* a series of it ends if the second run is identical to the first */
 };
 
 /* ---- plan.c ---- */
@@ -86,7 +88,7 @@ enum pmu_choice {
 struct plan_options {
     enum pmu_choice pmu;
     const char *events, *pin, *cache;
-    unsigned long runs; /* 0 if not given */
+    unsigned long runs, jobs; /* 0 if not given */
     const char *functions;
     unsigned long most_functions;
     bool passes, is_dry_run, shows_valgrind_log, reads_suite;
@@ -103,6 +105,7 @@ struct plan_options {
 
 enum {
     MOST_RUNS = 10000,
+    MOST_JOBS = 64, /* with the runs that wait, they stay within 1,024 descriptors */
     USUAL_FUNCTIONS = 500,
     MOST_FUNCTIONS = 1000000
 };
@@ -126,6 +129,7 @@ enum {
     {"events", required_argument, NULL, 'e'},                         \
     {"pmu", required_argument, NULL, OPTION_PMU},                     \
     {"repeat", required_argument, NULL, 'r'},                         \
+    {"jobs", required_argument, NULL, 'j'},                           \
     {"pin", required_argument, NULL, OPTION_PIN},                     \
     {"cache", required_argument, NULL, OPTION_CACHE},                 \
     {"passes", no_argument, NULL, OPTION_PASSES},                     \
@@ -176,9 +180,17 @@ bool is_plain_suite(const char *program);
  * only the first. */
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *wait_status);
 
+/* Says that this call will come, in the present setting, so that its runs can start as jobs. */
+void expect_series(const struct plan *plan, unsigned long runs);
+
 /* Saves the results if there is an `output`, shows them on stderr, and exits as the command did. */
-_Noreturn void measure_and_exit(const struct plan *plan, unsigned long runs,
-                                struct view_options view, const char *output);
+_Noreturn void measure_and_exit(struct plan *plan, unsigned long runs, struct view_options view,
+                                const char *output);
+
+/* ---- jobs.c ---- */
+
+/* Until no run goes on, so that a native one has the machine to itself. */
+void jobs_wait_for_running(void);
 
 /* ---- input.c ---- */
 
@@ -218,6 +230,10 @@ struct setting {
 
 /* Makes its environment and its folder pmc's own. Returns the setting that leads back. */
 struct setting setting_enter(struct setting setting);
+void setting_leave(struct setting former);
+
+/* pmc's own, with no command. */
+struct setting setting_now(void);
 
 /* ---- folder.c ---- */
 

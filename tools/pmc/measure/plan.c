@@ -18,6 +18,9 @@ bool take_plan_option(struct plan_options *options, int option)
     case 'r':
         options->runs = number_option("--repeat", optarg, 1, MOST_RUNS);
         return true;
+    case 'j':
+        options->jobs = number_option("--jobs", optarg, 1, MOST_JOBS);
+        return true;
     case OPTION_PIN:
         options->pin = optarg;
         return true;
@@ -437,6 +440,19 @@ static void take_functions(struct plan *plan, const struct plan_options *options
         functions_announce(plan);
 }
 
+/* The simulator's counts do not depend on what else the machine does. All others do. */
+static void take_jobs(struct plan *plan, unsigned long jobs)
+{
+    bool is_native = !plan->simulates || plan->has_native_pass;
+
+    plan->jobs = jobs > 1 && !is_native ? jobs : 1;
+    if (jobs > 1 && is_native)
+        say("%s one at a time despite --jobs, as they would disturb each other's time and counts",
+            plan->simulates ? "with a native pass, all runs go" : "native runs go");
+    if (plan->jobs > 1 && plan->interval > 0)
+        die("--interval shows one run as it goes, so it cannot be used with --jobs");
+}
+
 static unsigned model_of(const struct results *baseline)
 {
     const char *text = baseline->conditions[MODEL];
@@ -485,6 +501,7 @@ int plan_make(struct plan *plan, const struct plan_options *options, char **comm
         announce_native_pass(plan, options->runs);
     else
         announce_runs(plan, more_runs);
+    take_jobs(plan, options->jobs);
     plan->reads_suite = options->reads_suite;
     if (plan->reads_suite)
         suite_announce(plan);

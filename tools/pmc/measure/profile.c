@@ -262,13 +262,13 @@ static void load(struct profile profile, const char *path)
     free(profile.data.list);
 }
 
-void profiles_load(const struct plan *plan, struct results *results)
+void profiles_load(const struct plan *plan, const struct folder *folder, struct results *results)
 {
     struct profile profile = {plan, results, nests_new(plan, results),
                               .selection = NEW(struct pmci_globs, 0)};
 
     pmci_globs_parse(profile.selection, plan->regions ? plan->regions : "");
-    for (char **path = folder_files("counts.profile."); *path; path++)
+    for (char **path = folder_files(folder, "counts.profile."); *path; path++)
         load(profile, *path);
     nests_settle(profile.nests);
     free(profile.selection);

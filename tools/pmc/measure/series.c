@@ -15,7 +15,7 @@ static struct results *measure_again(const struct plan *plan, int *status)
 
     runs_made++;
     rewind_inputs();
-    results = measure(plan, status);
+    results = plan->jobs > 1 ? jobs_measure(plan, status) : measure(plan, status);
     if (!results)
         exit(failure_status == EXIT_RUN_FAILED ? EXIT_CANNOT_EXECUTE : failure_status);
     return results;
@@ -103,8 +103,9 @@ static struct results *measure_passes(const struct plan *plan, int *status)
     return whole;
 }
 
-static bool has_same_instructions(const struct region *a, const struct region *b, unsigned event,
-                                  bool counts_process)
+/* pmc's own work follows the other counts, so (process) is compared only if it is gated. */
+static bool has_same_totals(const struct region *a, const struct region *b, unsigned event,
+                            bool counts_process)
 {
     if (!b || a->child_count != b->child_count || !a->values != !b->values || a->calls != b->calls)
         return false;
@@ -112,11 +113,26 @@ static bool has_same_instructions(const struct region *a, const struct region *b
         (counts_process || !region_is_process(a) || region_is_lone_process(a)))
         return false;
     for (size_t i = 0; i < a->child_count; i++) {
-        if (!has_same_instructions(a->children[i], region_find(b, a->children[i]->name), event,
-                                   counts_process))
+        if (!has_same_totals(a->children[i], region_find(b, a->children[i]->name), event,
+                             counts_process))
             return false;
     }
     return true;
+}
+
+static bool are_identical(const struct plan *plan, const struct results *a, const struct results *b)
+{
+    for (unsigned event = 0; event < a->report.event_count; event++) {
+        if (!has_same_totals(a->root, b->root, event, plan->process_needs))
+            return false;
+    }
+    for (size_t i = 0; i < a->report.problem_count; i++) {
+        const struct pmci_report_problem *problem = &a->report.problems[i];
+
+        if (results_count_alike(a, problem) != results_count_alike(b, problem))
+            return false;
+    }
+    return a->report.problem_count == b->report.problem_count;
 }
 
 static void copy_values(struct region *to, const struct region *from, unsigned events)
@@ -125,25 +141,6 @@ static void copy_values(struct region *to, const struct region *from, unsigned e
         memcpy(to->values, from->values, events * sizeof *to->values);
     for (size_t i = 0; i < from->child_count; i++)
         copy_values(region_find(to, from->children[i]->name), from->children[i], events);
-}
-
-/* Where all else is held still, the same instructions give the same misses and cycles. So a repeat
- * first counts only those, which is many times quicker. pmc's own work follows the other counts, so
- * (process) is compared only if it is gated. */
-static struct results *repeat(struct plan *plan, const struct results *first, int *status)
-{
-    struct results *results = measure_passes(plan, status);
-    int event = pmci_report_event_named(&first->report, "instructions");
-
-    if (!plan->is_muted || must_stop(*status))
-        return results;
-    if (has_same_instructions(first->root, results->root, (unsigned)event, plan->process_needs)) {
-        copy_values(results->root, first->root, first->report.event_count);
-        return results;
-    }
-    results_free(results);
-    plan->is_muted = false;
-    return measure_passes(plan, status);
 }
 
 static bool can_mute(const struct plan *plan)
@@ -171,38 +168,133 @@ static void note_piped_input(const struct plan *plan, struct results *results)
                             1);
 }
 
+struct series {
+    struct plan *later; /* for the runs after the first */
+    struct results **all;
+    size_t done, runs;
+    bool may_end_early;
+};
+
+static struct plan *plan_of_repeats(const struct plan *plan)
+{
+    struct plan *later = memcpy(NEW(struct plan, 0), plan, sizeof *plan);
+
+    later->profiled = plan->records ? plan->profiled : 0;
+    later->is_muted = can_mute(plan);
+    return later;
+}
+
+void expect_series(const struct plan *plan, unsigned long runs)
+{
+    struct plan *later = plan_of_repeats(plan);
+    unsigned long repeats = plan->ends_early ? 1 : runs - 1;
+    bool is_like_later = later->profiled == plan->profiled && !later->is_muted;
+
+    if (plan->jobs > 1) {
+        jobs_expect(plan, is_like_later ? 1 + repeats : 1);
+        jobs_expect(later, repeats);
+    }
+    free(later);
+}
+
+/* The runs differ, so all that are left will be made. */
+static void expect_the_rest(struct series *series)
+{
+    series->may_end_early = false;
+    if (series->later->jobs > 1)
+        jobs_expect(series->later, series->runs - series->done);
+}
+
+/* Where all else is held still, the same instructions give the same misses and cycles. So a repeat
+ * first counts only those, which is many times quicker. */
+static struct results *repeat(struct series *series, int *status)
+{
+    struct plan *plan = series->later;
+    const struct results *first = series->all[0];
+    struct results *results = measure_passes(plan, status);
+    int event = pmci_report_event_named(&first->report, "instructions");
+
+    if (!plan->is_muted || must_stop(*status))
+        return results;
+    if (has_same_totals(first->root, results->root, (unsigned)event, plan->process_needs)) {
+        copy_values(results->root, first->root, first->report.event_count);
+        return results;
+    }
+    results_free(results);
+    jobs_cancel(plan->command);
+    plan->is_muted = false;
+    expect_the_rest(series);
+    return measure_passes(plan, status);
+}
+
+/* Returns whether it ended early. */
+static bool make_runs(struct series *series, const struct plan *plan, int *status)
+{
+    do {
+        struct results *results;
+
+        if (series->runs > 1 && isatty(STDERR_FILENO))
+            say("run %zu of %s%zu", series->done + 1, series->may_end_early ? "at most " : "",
+                series->runs);
+        results = series->done == 0 ? measure_passes(plan, status) : repeat(series, status);
+        series->all[series->done++] = results;
+        if (must_stop(*status))
+            return false;
+        if (series->done == 2 && series->may_end_early) {
+            if (are_identical(plan, series->all[0], results))
+                return true;
+            expect_the_rest(series);
+        }
+    } while (series->done < series->runs);
+    return false;
+}
+
 struct results *measure_repeatedly(const struct plan *plan, unsigned long runs, int *status)
 {
     struct results **all = NEW(struct results *, runs);
-    struct plan *unprofiled = memcpy(NEW(struct plan, 0), plan, sizeof *plan);
+    struct series series = {plan_of_repeats(plan), all, 0, runs, plan->ends_early};
     struct results *results;
-    size_t done = 0;
+    bool has_ended_early;
 
     if (plan->has_native_pass)
         watch_inputs(plan->command);
-    unprofiled->profiled = plan->records ? plan->profiled : 0;
-    unprofiled->is_muted = can_mute(plan);
-    do {
-        if (runs > 1 && isatty(STDERR_FILENO))
-            say("run %zu of %lu", done + 1, runs);
-        all[done] = done == 0 ? measure_passes(plan, status) : repeat(unprofiled, all[0], status);
-        done++;
-    } while (done < runs && !must_stop(*status));
-    if (done > 1 && (*status != 0 || was_interrupted()))
-        results_add_problems(all[0], all[--done]);
+    expect_series(plan, runs);
+    has_ended_early = make_runs(&series, plan, status);
+    jobs_cancel(plan->command);
+    if (plan->jobs > 1 && *status != 0 && !was_interrupted())
+        say("the command failed under --jobs; if its runs share a file or a port, leave that out");
+    if (series.done > 1 && (*status != 0 || was_interrupted()))
+        results_add_problems(all[0], all[--series.done]);
     note_piped_input(plan, all[0]);
-    results = done > 1 ? results_median(all, done) : all[0];
+    results = series.done > 1 ? results_median(all, series.done) : all[0];
+    results->conditions[ENDED_EARLY] = has_ended_early ? "yes" : NULL;
     free(all);
     return results;
 }
 
-void measure_and_exit(const struct plan *plan, unsigned long runs, struct view_options view,
+/* A gate has a guard of its own for its input. */
+static void check_jobs(struct plan *plan, unsigned long runs)
+{
+    if (plan->jobs > 1 && runs <= 1) {
+        say("--jobs does nothing for one run; add --repeat");
+        plan->jobs = 1;
+    }
+    if (plan->jobs > 1 && input_is_piped_in())
+        die("standard input is a pipe, of which each of the --jobs would get a part; if the "
+            "command "
+            "reads it, use <FILE, and if not, </dev/null");
+}
+
+void measure_and_exit(struct plan *plan, unsigned long runs, struct view_options view,
                       const char *output)
 {
+    struct results *results;
     int status;
-    struct results *results = measure_repeatedly(plan, runs ? runs : 1, &status);
-    int error = output ? results_save(results, view, format_of_path(output), output) : 0;
+    int error;
 
+    check_jobs(plan, runs);
+    results = measure_repeatedly(plan, runs ? runs : 1, &status);
+    error = output ? results_save(results, view, format_of_path(output), output) : 0;
     results->report.follows_notices = 1;
     results_print(results, view, PMC_TABLE, stderr);
     if (error)

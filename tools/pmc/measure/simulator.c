@@ -52,12 +52,19 @@ static char *stack_option(void)
 }
 
 /* Valgrind preloads from there, and LD_PRELOAD takes no space or colon. */
-static const char *library_folder(const char *folder)
+static const char *library_folder(const struct folder *folder)
 {
-    const char *link = path_in(folder, "lib");
+    const char *own = helper_file("");
+    const char *link = strpbrk(own, " :") ? folder_link(folder, "lib", own) : NULL;
 
-    return strpbrk(helper_file(""), " :") && symlink(helper_file(""), link) == 0 ? link
-                                                                                 : helper_file("");
+    return link ? link : own;
+}
+
+static const char *alias_option(const struct folder *folder)
+{
+    if (folder->shown == folder)
+        return "--alias=";
+    return text_of("--alias=%d,%d,%s", folder->key, folder->shown->key, folder->shown->path);
 }
 
 /* Each process has a log of its own. Valgrind takes %% for a percent sign. */
@@ -111,7 +118,7 @@ static char *data_option(const struct plan *plan)
     return text_of("--data=%d", plan->finds_data ? 1 + (int)level : 0);
 }
 
-char **simulator_command(const struct plan *plan, const char *folder,
+char **simulator_command(const struct plan *plan, const struct folder *folder,
                          struct environment *environment)
 {
     const char *const before[] = {
@@ -124,9 +131,10 @@ char **simulator_command(const struct plan *plan, const char *folder,
         "--max-threads=2048",
         "--fair-sched=try",
         "--quiet",
-        plan->shows_valgrind_log ? log_option(folder) : "--log-file=/dev/null",
+        plan->shows_valgrind_log ? log_option(folder->path) : "--log-file=/dev/null",
         stack_option(),
-        text_of("--counts-file=%s", path_in(folder, "counts")),
+        text_of("--counts-file=%s", path_in(folder->path, "counts")),
+        alias_option(folder),
         text_of("--events=%u", simulator_mask(plan, UINT32_MAX)),
         text_of("--profile=%u", simulator_mask(plan, plan->profiled)),
         text_of("--records=%d", plan->records),
@@ -151,7 +159,7 @@ char **simulator_command(const struct plan *plan, const char *folder,
     command = NEW(char *, PMCI_LENGTH(before) + words);
     memcpy(command, before, sizeof before);
     memcpy(command + PMCI_LENGTH(before), plan->command, words * sizeof *command);
-    close(open(path_in(folder, "counts"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    close(open(path_in(folder->path, "counts"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     environment_set(environment, "VALGRIND_LIB", library_folder(folder));
     return command;
 }

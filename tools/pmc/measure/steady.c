@@ -122,17 +122,18 @@ static void hand_over_batches(const struct plan *plan, const char *folder)
 }
 
 /* Through a link, as LD_PRELOAD takes no spaces. */
-static void preload(const char *library, const char *folder, struct environment *environment)
+static void preload(const char *library, const struct folder *folder,
+                    struct environment *environment)
 {
-    const char *link = path_in(folder, library);
+    const char *link = folder_link(folder, library, helper_file(library));
 
-    if (strpbrk(link, " :") || symlink(helper_file(library), link))
+    if (!link || strpbrk(link, " :"))
         die("cannot preload from %s; set TMPDIR to a folder with no space or colon in its path",
-            folder);
+            folder->path);
     add_to_list(environment, "LD_PRELOAD", link);
 }
 
-void steady_environment(const struct plan *plan, const char *folder,
+void steady_environment(const struct plan *plan, const struct folder *folder,
                         struct environment *environment)
 {
     aslr_is_off = turn_aslr_off();
@@ -141,7 +142,7 @@ void steady_environment(const struct plan *plan, const char *folder,
     add_to_list(environment, "GLIBC_TUNABLES", PINNED_TUNABLES);
     if (string_routines[plan->strings].library)
         preload(string_routines[plan->strings].library, folder, environment);
-    hand_over_batches(plan, folder);
+    hand_over_batches(plan, folder->path);
     pad(plan, environment);
 }
 

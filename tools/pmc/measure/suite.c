@@ -91,7 +91,7 @@ void note_suite_problem(struct results *results, char *text)
                             1);
 }
 
-static bool has_benchmark(const struct region *region)
+bool has_benchmark(const struct region *region)
 {
     bool has_one = region->operations > 0;
 

@@ -20,6 +20,7 @@ const char *const condition_keys[CONDITIONS] = {
     [CLOCK] = "clock",
     [CLOCK_STEP] = "clock_step",
     [MODEL] = "model",
+    [ENDED_EARLY] = "ended_early",
     [JUDGE] = "judge",
     [RULES] = "rules",
     [OUTSIDE_FIGURE] = "outside_regions",

@@ -109,6 +109,7 @@ enum condition {
     CLOCK,
     CLOCK_STEP, /* the mean nanoseconds of a read, if there were many */
     MODEL,
+    ENDED_EARLY, /* no count of runs was given, and the first two were identical */
     JUDGE,
     RULES,          /* one on each line */
     OUTSIDE_FIGURE, /* the instructions outside regions, rounded */

@@ -20,7 +20,7 @@ static const char help[] =
     "      --against-rev REV  check against a git revision, built in a private work tree\n"
     "      --build COMMAND    the shell command that builds it, and the present state in place\n"
     "      --old-args WORDS   the old side's arguments, if they differ\n"
-    "      --old-env NAME=VALUE  a variable for the old side\n" JUDGING_HELP STEADY_HELP
+    "      --old-env NAME=VALUE  a variable for the old side\n" JUDGING_HELP STEADY_HELP REPEAT_HELP
     "  It takes the options of `pmc run` too, but prefers the simulator.\n"
     "  With --against-rev, the messages of the commits since REV may have these lines:\n"
     "    Pmc-Accept: GLOB or RULE   a rise is meant, or a region's removal\n"

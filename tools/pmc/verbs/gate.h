@@ -28,11 +28,17 @@ enum gate_option {
     {"real-clock", no_argument, NULL, OPTION_REAL_CLOCK}
 /* clang-format on */
 
-#define GATE_LETTERS "+:e:r:l:f:o:h"
+#define GATE_LETTERS "+:e:r:j:l:f:o:h"
 
 #define STEADY_HELP                                                                      \
     "      --libc-strings     count libc's string routines as they run, not by length\n" \
     "      --real-clock       do not make the clock, process ids and random numbers repeat\n"
+
+#define REPEAT_HELP                                                                            \
+    "  -r, --repeat N         run N times; by default 3, or 2 if those are identical, and 5\n" \
+    "                         if any run is native\n"                                          \
+    "  -j, --jobs N           let up to N simulated runs go at the same time, at most 64;\n"   \
+    "                         they must not share the files that they write\n"
 
 struct gate {
     struct plan_options measuring;
@@ -45,6 +51,7 @@ struct gate {
     struct texts old_variables;
     struct texts method; /* the options that affect what is measured, as they were given */
     bool keeps_libc_strings, keeps_real_clock;
+    bool may_end_early; /* nobody has chosen the number of runs, and all are simulated */
     struct plan plan;
     struct plan native; /* for the events that a simulated plan cannot have; it may have none */
 };
@@ -64,6 +71,9 @@ bool has_two_sides(const struct gate *gate);
 
 /* Makes the plans, and sees that each run will get the same input. */
 void gate_prepare(struct gate *gate, const struct results *old, char **command);
+
+/* Lets the runs of the new side start as jobs while the old side is measured. */
+void expect_new_side(struct gate *gate);
 
 /* `old` may be NULL. */
 struct results *measure_steadily(struct gate *gate, char **command, const struct results *old);

@@ -75,6 +75,7 @@ struct side measure_old_side(struct gate *gate, struct setting setting)
 
         environment_set(&setting.environment, name, value);
     }
+    expect_new_side(gate);
     former = setting_enter(setting);
     if (check_command(setting.command[0]) != 0)
         give_up("the command cannot be run", &gate->judging);

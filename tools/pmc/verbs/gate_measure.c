@@ -13,7 +13,8 @@ bool take_gate_option(struct gate *gate, int option)
         gate->keeps_real_clock = true;
     else if (!take_plan_option(&gate->measuring, option))
         return false;
-    texts_add(&gate->method, text_of("%d %s", option, optarg ? optarg : ""));
+    if (option != 'j')
+        texts_add(&gate->method, text_of("%d %s", option, optarg ? optarg : ""));
     return true;
 }
 
@@ -49,16 +50,30 @@ void gate_prepare(struct gate *gate, const struct results *old, char **command)
     drop_command_output();
 }
 
+void expect_new_side(struct gate *gate)
+{
+    gate->plan.ends_early = gate->may_end_early;
+    expect_series(&gate->plan, gate->measuring.runs);
+}
+
+static void stop_if_interrupted(const struct gate *gate)
+{
+    if (was_interrupted())
+        give_up("the measurement was interrupted", &gate->judging);
+}
+
 /* A failure in any of the runs is among the problems of the results. */
 static struct results *measure_by(const struct gate *gate, struct plan *plan,
                                   const struct results *old, int *status)
 {
     struct results *results;
 
+    if (!plan->simulates)
+        jobs_wait_for_running();
+    stop_if_interrupted(gate);
     plan->old_root = old ? old->root : NULL;
     results = measure_repeatedly(plan, gate->measuring.runs, status);
-    if (was_interrupted())
-        give_up("the measurement was interrupted", &gate->judging);
+    stop_if_interrupted(gate);
     if (spent_input())
         refuse_pipe(gate, spent_input());
     return results;
@@ -70,6 +85,8 @@ struct results *measure_steadily(struct gate *gate, char **command, const struct
     int status;
 
     gate->plan.command = gate->native.command = command;
+    /* If the old runs differed, the new ones may too. */
+    gate->plan.ends_early = gate->may_end_early && (!old || old->conditions[ENDED_EARLY]);
     results = measure_by(gate, &gate->plan, old, &status);
     if (gate->native.event_count > 0 && status == 0)
         results_append_events(results, measure_by(gate, &gate->native, results, &status));

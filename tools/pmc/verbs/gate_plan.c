@@ -23,8 +23,10 @@ static void measure_like(struct gate *gate, const struct results *old)
         options->pmu = old->report.cache_model ? PMU_SIMULATOR : PMU_HARDWARE;
     if (!options->cache && options->pmu == PMU_SIMULATOR)
         options->cache = old->report.cache_model;
+    gate->may_end_early &= old->conditions[ENDED_EARLY] != NULL;
     if (!options->runs)
-        options->runs = (unsigned long)pmci_min(old->report.runs, MOST_RUNS);
+        options->runs = gate->may_end_early ? SIMULATED_RUNS
+                                            : (unsigned long)pmci_min(old->report.runs, MOST_RUNS);
     if (!options->functions && old->conditions[FUNCTION_GLOBS]) {
         options->functions = old->conditions[FUNCTION_GLOBS];
         options->most_functions =
@@ -176,7 +178,9 @@ static void look_for_suite(struct gate *gate, const char *program)
 void gate_make_plans(struct gate *gate, const struct results *old, char **command)
 {
     struct plan_options *options = &gate->measuring;
+    bool is_all_simulated;
 
+    gate->may_end_early = !options->runs;
     if (old)
         measure_like(gate, old);
     else if (!options->events)
@@ -191,7 +195,8 @@ void gate_make_plans(struct gate *gate, const struct results *old, char **comman
     failure_status = EXIT_CANNOT_JUDGE;
     choose_method(gate, old);
     make_both_plans(gate, command);
+    is_all_simulated = gate->plan.simulates && !gate->native.event_count;
+    gate->may_end_early &= is_all_simulated;
     if (!options->runs)
-        options->runs =
-            gate->plan.simulates && !gate->native.event_count ? SIMULATED_RUNS : NATIVE_RUNS;
+        options->runs = is_all_simulated ? SIMULATED_RUNS : NATIVE_RUNS;
 }

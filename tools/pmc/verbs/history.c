@@ -21,7 +21,7 @@ static const char help[] =
     "      --judge WHAT       instructions or speed\n"
     "  -f, --format FORMAT    of stdout: text, markdown, html or json\n"
     "  -o, --output FILE      also write it to FILE.txt, .md, .html or .json\n" STEADY_HELP
-    "  It takes the options of `pmc run` too, but prefers the simulator.\n"
+        REPEAT_HELP "  It takes the options of `pmc run` too, but prefers the simulator.\n"
     "\n"
     "Examples:\n"
     "  pmc history HEAD~10..HEAD --build make -- ./program input.txt\n"

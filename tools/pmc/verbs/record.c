@@ -50,7 +50,8 @@ static void parse_options(struct recording *recording, int argc, char **argv)
                                           {"period", required_argument, NULL, 'c'},
                                           {0}};
 
-    for (int option; (option = next_option(argc, argv, "+:e:o:r:F:c:p:agh", known, help)) != -1;) {
+    for (int option;
+         (option = next_option(argc, argv, "+:e:o:r:j:F:c:p:agh", known, help)) != -1;) {
         if (take_plan_option(&recording->options, option) ||
             take_profile_option(&recording->view, option))
             continue;

@@ -18,6 +18,8 @@ static const char help[] =
     "                        .folded or .pb.gz\n"
     "      --details         add distributions and pmc's overhead to the table (PMC_DETAILS=1)\n"
     "  -r, --repeat N        run N times, and show the median and the spread\n"
+    "  -j, --jobs N          let up to N simulated runs go at the same time, at most 64;\n"
+    "                        they must not share the files that they write\n"
     "  -I, --interval SECS   also show what each period cost, while it runs\n" ATTACH_HELP
     "      --passes          with more events than counters, run once for each group, unscaled;\n"
     "                        when simulated, run once more natively, for time and software events\n"
@@ -52,7 +54,7 @@ int run_verb(int argc, char **argv)
     int status;
 
     failure_status = EXIT_RUN_FAILED;
-    for (int option; (option = next_option(argc, argv, "+:e:o:r:p:I:h", known, help)) != -1;) {
+    for (int option; (option = next_option(argc, argv, "+:e:o:r:j:p:I:h", known, help)) != -1;) {
         if (option == 'I')
             plan.interval = seconds_option("--interval", optarg);
         else if (option == 'D')
