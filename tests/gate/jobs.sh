@@ -4,11 +4,10 @@
 #   jobs.sh BUILD_FOLDER
 # shellcheck disable=SC2016 # the measured shells expand these
 set -euo pipefail
+source "$(dirname "$0")/../support/script.sh"
 build=$(realpath "$1")
-here=$(realpath "$(dirname "$0")")
-[ -x "$build/libexec/pmc/vpmu-amd64-linux" ] || exit 77
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+has_simulator "$build" || exit 77
+command -v jq >/dev/null || skip "jq is missing"
 cd "$work"
 mkdir tmp
 export PATH=$build/bin:$PATH TMPDIR=$work/tmp
@@ -17,22 +16,28 @@ run=(pmc run --pmu sim -e instructions)
 gate=(pmc gate -e instructions)
 whole=(-l 'instructions=50%@(process)')
 
-fail() {
-    echo "line ${BASH_LINENO[-2]}: $1"
+wrong() {
     head -n 40 out errors
-    exit 1
+    fail "line ${BASH_LINENO[-2]}: $1"
 }
 
 # check STATUS COMMAND...
 check() {
     local status=0
     "${@:2}" >out 2>errors || status=$?
-    [ $status = "$1" ] || fail "the status is $status, not $1"
-    ! compgen -G 'tmp/pmc-*' || fail "a folder is left"
+    [ $status = "$1" ] || wrong "the status is $status, not $1"
+    ! compgen -G 'tmp/pmc-*' || wrong "a folder is left"
 }
 
 said() {
-    grep -qF -- "$1" out errors || fail "it did not say: $1"
+    grep -qF -- "$1" out errors || wrong "it did not say: $1"
+}
+
+# But for pmc's own work, which moves by a few instructions with the name of each gate's folder.
+are_alike() {
+    local rest='del(.conditions.outside_regions, (.findings[]? | select(.path == ["(process)"])))'
+    jq -e "$rest" "$1" >first.json
+    jq -e "$rest" "$2" | diff first.json - || wrong "the results differ"
 }
 
 # Waits up to a minute for a command to succeed.
@@ -41,7 +46,7 @@ eventually() {
         ! "$@" || return 0
         sleep 0.1
     done
-    fail "it never held: $*"
+    wrong "it never held: $*"
 }
 
 has_lines() {
@@ -54,7 +59,7 @@ is_all_over() {
 }
 
 compile() {
-    cc -O1 -g -D_GNU_SOURCE -I"$here/../../include" "$here/$1.c" "$build/lib/libpmc.a" -pthread "${@:2}"
+    cc -O1 -g -D_GNU_SOURCE -I"$top/include" "$top/tests/gate/$1.c" "$build/lib/libpmc.a" -pthread "${@:2}"
 }
 
 compile program -o old
@@ -74,24 +79,31 @@ echo "the same verdict, with its figures and its blame"
 check 1 pmc gate -f json --against ./old ./new
 mv out serial.json
 check 1 pmc gate -f json --jobs 3 --against ./old ./new
-diff serial.json out
+are_alike serial.json out
 said '"tokenise"'
+
+echo "benchmarks get the old side's iterations"
+suites=(-r 1 -f json --against "$build/tests/benchmarks" "$build/tests/benchmarks-slower" --filter "uneven,amortised")
+check 1 "${gate[@]}" "${suites[@]}"
+mv out serial.json
+check 1 "${gate[@]}" -j 2 "${suites[@]}"
+are_alike serial.json out
 
 echo "the same baseline"
 check 0 "${gate[@]}" --save serial.json ./old
 check 0 "${gate[@]}" -j 2 --save parallel.json ./old
-diff serial.json parallel.json
+are_alike serial.json parallel.json
 
 echo "all runs see one environment, and no run is made in vain"
 check 0 env HASH_ENVIRONMENT=1 "${gate[@]}" -j 4 -l instructions=0 --against ./counted ./counted
 said "2 of 2"
-has_lines 4 runs || fail "there were $(wc -l <runs) runs"
+has_lines 4 runs || wrong "there were $(wc -l <runs) runs"
 
 echo "runs that differ are all made"
 rm runs
 check 3 "${gate[@]}" -j 2 --save r.json "${whole[@]}" sh -c 'if mkdir first 2>&-; then ./counted 9; else ./counted; fi'
 said unstable
-has_lines 3 runs || fail "there were $(wc -l <runs) runs"
+has_lines 3 runs || wrong "there were $(wc -l <runs) runs"
 
 # Each run waits until so many have begun.
 meet='echo >>met; for i in 1 2 3 4 5 6; do for j in 0 1 2 3 4 5 6 7 8 9; do
@@ -111,10 +123,10 @@ talk='read -r a; read -r c <&3; echo $a; echo $c >&2; ('"$meet"'); read -r b; ec
     read -r _
     check 0 "${run[@]}" -j 2 -r 3 sh -c "$talk" 2
 } <input 3<input
-[ "$(xargs <out)" = "one two one two one two" ] || fail "stdout is not in order"
-[ "$(grep -x 'header\|end' errors | xargs)" = "header end header end header end" ] || fail "nor is stderr"
+[ "$(xargs <out)" = "one two one two one two" ] || wrong "stdout is not in order"
+[ "$(grep -x 'header\|end' errors | xargs)" = "header end header end header end" ] || wrong "nor is stderr"
 "${run[@]}" -j 2 -r 2 sh -c 'echo 1; echo 2 >&2; echo 3' >out 2>&1
-[ "$(grep -x '[123]' out | xargs)" = "1 2 3 1 2 3" ] || fail "the two streams lost their order"
+[ "$(grep -x '[123]' out | xargs)" = "1 2 3 1 2 3" ] || wrong "the two streams lost their order"
 
 echo "a pipe is refused"
 mkfifo pipe
@@ -123,6 +135,12 @@ echo data >&4
 check 125 "${run[@]}" -j 2 -r 2 cat <&4
 said "use <FILE"
 exec 4<&-
+
+echo "too few descriptors"
+for limit in 30 31 32 33 34; do
+    check 125 prlimit --nofile=$limit "${run[@]}" -j 64 -r 64 true
+    said "Too many open files"
+done
 
 echo "native runs go one at a time"
 check 0 pmc run -e time -j 3 -r 3 flock -n a sleep 0.1
@@ -141,20 +159,21 @@ said "exited with status 7"
 said "failed under --jobs"
 eventually is_all_over
 
-# stop SIGNAL STATUS TARGET COMMAND...: TARGET is - for the whole group, as from a terminal.
+# stop SIGNAL STATUS TARGET COMMAND...: TARGET is - for the whole group, as from a terminal. The runs
+# wait with no exec, during which Valgrind would lose the signal.
 stop() {
     local status=0 pmc
     rm -f begun
     set -m
-    "${@:4}" sh -c 'exec 9>lock; flock -s 9; echo waiting >&2; echo >>begun; exec sleep 600' >out 2>errors &
+    "${@:4}" sh -c 'exec 9>lock; flock -s 9; echo waiting >&2; echo >>begun; read -r _ <>pipe' >out 2>errors &
     pmc=$!
     set +m
     eventually has_lines 2 begun
     kill "-$1" -- "$3$pmc"
-    wait $pmc || status=$?
-    [ $status = "$2" ] || fail "after SIG$1 the status is $status"
-    eventually is_all_over
-    has_lines 2 begun || fail "a run began after SIG$1"
+    eventually is_all_over 2>/dev/null
+    wait $pmc 2>/dev/null || status=$?
+    [ $status = "$2" ] || wrong "after SIG$1 the status is $status"
+    has_lines 2 begun || wrong "a run began after SIG$1"
 }
 
 echo "signals leave nothing behind"

@@ -29,6 +29,11 @@ Test(repeats, two_identical_runs_are_enough)
     expect_runs(GATE "--against ./counted ./counted", 0, "passed", 4);
 }
 
+Test(repeats, a_gated_process_needs_no_more)
+{
+    expect_runs(FULL_GATE "-l 'instructions=1%@(process)' --save r.json ./counted", 0, "passed", 2);
+}
+
 Test(repeats, a_count_that_was_given_is_kept)
 {
     expect_runs(GATE "-r 3 --save r.json ./counted", 0, "passed", 3);

@@ -50,7 +50,7 @@ pmc report "$(find .git/pmc -name '*.json' -print -quit)" >/dev/null
 
 echo "a limit needs no new measurement, but all that affects one does"
 last=(HEAD^..HEAD -- ./program)
-check 0 env SSH_TTY=other "${history[@]}" -l instructions=20% HEAD~7..HEAD -- ./program
+check 0 env SSH_TTY=other "${history[@]}" --jobs 2 -l instructions=20% HEAD~7..HEAD -- ./program
 built 0
 check 2 "${history[@]}" -l instructions=1%@nothing "${last[@]}"
 built 0

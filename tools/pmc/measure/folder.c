@@ -125,9 +125,12 @@ void folder_remove(struct folder *folder)
     struct folder **link = &all_folders;
 
     clear_up(folder);
-    if (folder->sweeper > 0 && kill(folder->sweeper, SIGKILL) == 0)
-        waitpid(folder->sweeper, NULL, 0);
+    /* If pmc has run out of descriptors, the sweeper can still do it. */
+    if (folder->sweeper > 0 && access(folder->path, F_OK) != 0)
+        kill(folder->sweeper, SIGKILL);
     close(folder->to_sweeper);
+    if (folder->sweeper > 0)
+        waitpid(folder->sweeper, NULL, 0);
     while (*link != folder)
         link = &(*link)->next;
     *link = folder->next;

@@ -123,6 +123,8 @@ bool input_is_a_pipe(void);
 
 /* ---- streams.c ---- */
 
+bool output_is_dropped(void);
+
 /* Input and output for a run that goes at the same time as others. */
 struct streams *streams_new(const struct folder *folder);
 void streams_take_over(const struct streams *streams); /* in the command's process */
@@ -337,7 +339,6 @@ int wait_for_news(const struct waiting *waiting, pid_t *sender);
 
 /* The signal by which pmc was asked to stop, or 0. */
 int interruption(void);
-bool output_is_dropped(void);
 
 _Noreturn void exit_as(int wait_status);
 

@@ -11,7 +11,6 @@
 #include <sys/wait.h>
 
 static int interrupted; /* by this signal */
-static bool drops_output;
 
 const char *helper_file(const char *name)
 {
@@ -20,16 +19,6 @@ const char *helper_file(const char *name)
 
     free(self);
     return name[0] ? path_in(folder, name) : folder;
-}
-
-void drop_command_output(void)
-{
-    drops_output = true;
-}
-
-bool output_is_dropped(void)
-{
-    return drops_output;
 }
 
 /* 0 if it can be executed, or else an errno. */
@@ -209,7 +198,7 @@ static _Noreturn void exec_command(const struct run *run, int go, int failure, c
 
     if (read(go, &byte, 1) == 1) {
         sigprocmask(SIG_SETMASK, mask, NULL);
-        if (drops_output)
+        if (output_is_dropped())
             dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
         execvpe(run->command[0], run->command, run->environment.list);
     }

@@ -273,10 +273,12 @@ const char *string_routines_missing(enum string_routines strings);
 
 void steady_describe(const struct plan *plan, struct results *results);
 
-/* ---- launch.c ---- */
+/* ---- streams.c ---- */
 
 /* From now on, what commands print on stdout is dropped. */
 void drop_command_output(void);
+
+/* ---- launch.c ---- */
 
 /* Returns 0, or after saying why, the status that env(1) would exit with. */
 int check_command(const char *name);

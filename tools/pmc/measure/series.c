@@ -197,33 +197,41 @@ void expect_series(const struct plan *plan, unsigned long runs)
     free(later);
 }
 
-/* The runs differ, so all that are left will be made. */
-static void expect_the_rest(struct series *series)
+static void expect_more(const struct series *series)
 {
-    series->may_end_early = false;
     if (series->later->jobs > 1)
-        jobs_expect(series->later, series->runs - series->done);
+        jobs_expect(series->later, series->may_end_early ? 1 : series->runs - series->done);
+}
+
+static void unmute(struct series *series)
+{
+    jobs_cancel(series->later->command);
+    series->later->is_muted = false;
+    expect_more(series);
 }
 
 /* Where all else is held still, the same instructions give the same misses and cycles. So a repeat
- * first counts only those, which is many times quicker. */
+ * first counts only those, which is many times quicker. That would change a (process) that has
+ * regions, so it is not tried if that is gated. */
 static struct results *repeat(struct series *series, int *status)
 {
-    struct plan *plan = series->later;
+    const struct plan *plan = series->later;
     const struct results *first = series->all[0];
-    struct results *results = measure_passes(plan, status);
     int event = pmci_report_event_named(&first->report, "instructions");
+    struct results *results;
 
+    if (plan->is_muted && plan->process_needs && has_regions(first->root))
+        unmute(series);
+    results = measure_passes(plan, status);
     if (!plan->is_muted || must_stop(*status))
         return results;
-    if (has_same_totals(first->root, results->root, (unsigned)event, plan->process_needs)) {
+    if (has_same_totals(first->root, results->root, (unsigned)event, false)) {
         copy_values(results->root, first->root, first->report.event_count);
         return results;
     }
     results_free(results);
-    jobs_cancel(plan->command);
-    plan->is_muted = false;
-    expect_the_rest(series);
+    series->may_end_early = false;
+    unmute(series);
     return measure_passes(plan, status);
 }
 
@@ -243,7 +251,8 @@ static bool make_runs(struct series *series, const struct plan *plan, int *statu
         if (series->done == 2 && series->may_end_early) {
             if (are_identical(plan, series->all[0], results))
                 return true;
-            expect_the_rest(series);
+            series->may_end_early = false;
+            expect_more(series);
         }
     } while (series->done < series->runs);
     return false;

@@ -15,6 +15,18 @@ struct streams {
     bool are_joined; /* stderr goes where stdout does, so one file keeps their order */
 };
 
+static bool drops_output;
+
+void drop_command_output(void)
+{
+    drops_output = true;
+}
+
+bool output_is_dropped(void)
+{
+    return drops_output;
+}
+
 /* A copy by dup() would share its position. */
 static void add_input(struct streams *streams, struct input_file file)
 {
@@ -58,7 +70,7 @@ struct streams *streams_new(const struct folder *folder)
     struct input_files files = input_files();
     struct stat out;
     struct stat errors;
-    bool keeps_out = !output_is_dropped() && is_worth_keeping(STDOUT_FILENO, &out);
+    bool keeps_out = !drops_output && is_worth_keeping(STDOUT_FILENO, &out);
     bool keeps_errors = is_worth_keeping(STDERR_FILENO, &errors);
 
     for (size_t i = 0; i < files.count; i++)
