@@ -1,5 +1,6 @@
-/* A program that notes each of its runs in the file `runs`: counted [WORK]. The digits of WORK are
- * the work of its first run, its second, and so on; the last digit holds for all that follow. */
+/* A program that notes each of its runs in the file `runs`: counted [WORK [OUTSIDE]]. The digits of
+ * WORK are a region's work in its first run, its second, and so on; the last digit holds for all
+ * that follow. OUTSIDE is the same for work in no region. */
 #include "../support/internals.h"
 
 static size_t earlier_runs(void)
@@ -10,6 +11,11 @@ static size_t earlier_runs(void)
     if (size <= 0 || fclose(file) != 0)
         exit(EXIT_FAILURE);
     return (size_t)size - 1;
+}
+
+static unsigned long turns_in(size_t run, const char *digits)
+{
+    return 10000 * (unsigned long)(digits[pmci_min(run, strlen(digits) - 1)] - '0');
 }
 
 /* It follows the very bytes of the environment, as an interpreter's hash table does. */
@@ -27,10 +33,10 @@ static __attribute__((noinline)) void hash_environment(void)
 
 int main(int argc, char **argv)
 {
-    const char *work = argc > 1 ? argv[1] : "1";
-    size_t run = pmci_min(earlier_runs(), strlen(work) - 1);
-    unsigned long turns = 10000 * (unsigned long)(work[run] - '0');
+    size_t run = earlier_runs();
+    unsigned long turns = turns_in(run, argc > 1 ? argv[1] : "1");
 
+    pmci_arch_spin(turns_in(run, argc > 2 ? argv[2] : "1"));
     PMC_BEGIN("work");
     pmci_arch_spin(turns);
     PMC_END("work");

@@ -1,11 +1,12 @@
 #!/bin/bash
 # --jobs: runs go at the same time, and give what they would one after the other.
 #
-#   jobs.sh BUILD_FOLDER
+#   jobs.sh BUILD_FOLDER OBJECT_WITH_THE_BENCHMARK_RUNNER
 # shellcheck disable=SC2016 # the measured shells expand these
 set -euo pipefail
 source "$(dirname "$0")/../support/script.sh"
 build=$(realpath "$1")
+runner=$(realpath "$2")
 has_simulator "$build" || exit 77
 command -v jq >/dev/null || skip "jq is missing"
 cd "$work"
@@ -83,7 +84,8 @@ are_alike serial.json out
 said '"tokenise"'
 
 echo "benchmarks get the old side's iterations"
-suites=(-r 1 -f json --against "$build/tests/benchmarks" "$build/tests/benchmarks-slower" --filter "uneven,amortised")
+cc -O2 -I"$top/include" -DEXTRA_TURNS=40 "$top/tests/bench/program.c" "$runner" -pthread -o much-slower
+suites=(-r 1 -f json --against "$build/tests/benchmarks" ./much-slower --filter uneven)
 check 1 "${gate[@]}" "${suites[@]}"
 mv out serial.json
 check 1 "${gate[@]}" -j 2 "${suites[@]}"

@@ -32,6 +32,7 @@ Test(repeats, two_identical_runs_are_enough)
 Test(repeats, a_gated_process_needs_no_more)
 {
     expect_runs(FULL_GATE "-l 'instructions=1%@(process)' --save r.json ./counted", 0, "passed", 2);
+    expect_runs(CHECK "./counted 1 191", 3, "unstable", 3);
 }
 
 Test(repeats, a_count_that_was_given_is_kept)
