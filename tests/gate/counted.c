@@ -19,19 +19,19 @@ static unsigned long turns_in(size_t run, const char *digits)
 }
 
 /* It follows the very bytes of the environment, as an interpreter's hash table does. */
-static __attribute__((noinline)) void hash_environment(void)
+static __attribute__((noinline)) void hash_environment(char **variables)
 {
     uint64_t hash = 0;
     PMC_SCOPE("environment");
 
-    for (char **variable = environ; *variable; variable++) {
+    for (char **variable = variables; *variable; variable++) {
         for (const char *byte = *variable; *byte; byte++)
             hash = hash * 31 + (unsigned char)*byte;
     }
     pmci_arch_spin(1 + hash % 9973);
 }
 
-int main(int argc, char **argv)
+int main(int argc, char **argv, char **variables)
 {
     size_t run = earlier_runs();
     unsigned long turns = turns_in(run, argc > 1 ? argv[1] : "1");
@@ -41,6 +41,6 @@ int main(int argc, char **argv)
     pmci_arch_spin(turns);
     PMC_END("work");
     if (getenv("HASH_ENVIRONMENT"))
-        hash_environment();
+        hash_environment(variables);
     return 0;
 }

@@ -60,7 +60,7 @@ is_all_over() {
 }
 
 compile() {
-    cc -O1 -g -D_GNU_SOURCE -I"$top/include" "$top/tests/gate/$1.c" "$build/lib/libpmc.a" -pthread "${@:2}"
+    cc -O1 -g -I"$top/include" "$top/tests/gate/$1.c" "$build/lib/libpmc.a" -pthread "${@:2}"
 }
 
 compile program -o old

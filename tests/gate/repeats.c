@@ -7,7 +7,7 @@
 static void set_up(void)
 {
     require_simulator();
-    expect_success(COMPILE("counted.c") "-D_GNU_SOURCE -o counted");
+    expect_success(COMPILE("counted.c") "-o counted");
 }
 
 TestSuite(repeats, .init = set_up, .fini = leave_scratch_folder);
