@@ -43,7 +43,7 @@ ln -s "$project" "$work/link"
 check 1 "${against[@]}" -- "$work/link/program"
 holds '.findings[0].path == ["all", "parse"]'
 serial=$(jq -c '[.findings[] | select(.rule)]' "$work/out")
-check 1 "${against[@]}" --jobs 2 -- ./program
+check 1 "${against[@]}" --jobs 2 -- "$work/link/program"
 holds "[.findings[] | select(.rule)] == $serial"
 check 1 env PATH="$PWD:$PATH" "${against[@]}" -- program
 check 1 "${gate[@]}" --against-rev HEAD --build "make -C $PWD && test \$PMC_REPOSITORY -ef $work/link" -- ./program
