@@ -18,8 +18,9 @@ struct block {
     Bool is_unknown;      /* Valgrind could not decode it */
     UInt uncounted;       /* instructions not yet added to the count */
     Addr last_line;       /* that was fetched */
-    IRExpr *cursor;       /* where the next entry goes; NULL if nothing is traced */
-    IRExpr *saved_cursor; /* what trace_end holds */
+    IRExpr *cursor;       /* the next entry's index; NULL if nothing is traced */
+    IRExpr *saved_cursor; /* what trace_used holds */
+    IRExpr *zero;         /* see variable(); NULL if nothing is traced */
     UInt entries;
     Bool has_unfiltered_access; /* in the instruction in hand */
     Addr run[LONGEST_RUN];      /* the uncounted instructions */
@@ -62,6 +63,22 @@ static inline IRExpr *load(struct block *block, IRExpr *address)
 static inline void store(struct block *block, IRExpr *address, IRExpr *value)
 {
     addStmtToIRSB(block->out, IRStmt_Store(Iend_LE, address, value));
+}
+
+/* The address of one of the tool's variables. Valgrind spends an instruction and a register on each
+ * use of a constant address, and none on an offset from a value that it does not know to be 0. It
+ * folds an address into the access only if that is its one use. */
+static inline IRExpr *variable(struct block *block, const void *place)
+{
+    return block->zero ? apply(block, Iop_Add64, block->zero, address_of(place))
+                       : address_of(place);
+}
+
+static inline IRExpr *element(struct block *block, const ULong *array, IRExpr *index)
+{
+    IRExpr *offset = apply(block, Iop_Add64, block->zero, shift(block, Iop_Shl64, index, 3));
+
+    return apply(block, Iop_Add64, offset, address_of(array));
 }
 
 static inline IRExpr *get_register(struct block *block, Int offset)
@@ -112,6 +129,11 @@ static inline void call_if_above(struct block *block, SizeT field, const HChar *
 
     call(block, name, function, mkIRExprVec_1(stack_pointer))->guard = is_above;
 }
+
+/* ---- puts.c ---- */
+
+/* Whether each statement from `first` on can be left out. Valgrind frees the array. */
+const Bool *find_needless_puts(const IRSB *in, Int first);
 
 /* ---- intercept.c ---- */
 

@@ -37,4 +37,7 @@ void vgModuleLocal_release_sched_lock(void *lock);
 
 #define GUEST_REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
 
+/* Valgrind keeps a second set after the program's, for tools. They stay 0 in this one. */
+#define SHADOW_REGISTERS sizeof(VexGuestAMD64State)
+
 #endif

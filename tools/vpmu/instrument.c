@@ -17,59 +17,46 @@ static void check_watch(struct block *block)
     call(block, "watch_notice", watch_notice, mkIRExprVec_0())->guard = has_changed;
 }
 
-/* A thread's turn ends after a number of blocks. One that starts twice must count once, or turns
- * would end elsewhere in a run that traces more. */
-static void give_back_block(struct block *block, IRExpr *is_restarted)
+static IRExpr *one_if(struct block *block, IRExpr *condition)
 {
-    const Int offset = offsetof(VexGuestAMD64State, host_EvC_COUNTER);
-    IRExpr *blocks_left = named(block, IRExpr_Get(offset, Ity_I32));
-
-    put_register(
-        block, offset,
-        apply(block, Iop_Add32, blocks_left, named(block, IRExpr_Unop(Iop_1Uto32, is_restarted))));
+    return named(block, IRExpr_Unop(Iop_1Uto64, condition));
 }
 
-/* When the trace is full, the block leaves for the scheduler, with a request to discard no code.
- * The trace is drained before it comes back. A call here would cost every block its registers. */
-static void begin_trace(struct block *block, Addr start)
+/* Nothing is in a register yet, so a call that is seldom made costs little here. */
+static void begin_trace(struct block *block)
 {
-    IRExpr *end = load(block, address_of(&trace_end));
-    IRExpr *is_full = apply(block, Iop_CmpLE64U, address_of(trace + TRACE_LENGTH), end);
+    IRExpr *used;
+    IRExpr *is_full;
 
-    if (repeats)
-        give_back_block(block, is_full);
-    put_register(block, GUEST_REGISTER(CMLEN), number(0));
-    addStmtToIRSB(block->out,
-                  IRStmt_Exit(is_full, Ijk_InvalICache, IRConst_U64(start), GUEST_REGISTER(RIP)));
-    block->saved_cursor = block->cursor = end;
+    block->zero = get_register(block, SHADOW_REGISTERS);
+    used = load(block, variable(block, &trace_used));
+    is_full = apply(block, Iop_CmpLE64U, number(TRACE_LENGTH), used);
+    call(block, "trace_drain", trace_drain, mkIRExprVec_0())->guard = is_full;
+    block->saved_cursor = block->cursor = load(block, variable(block, &trace_used));
 }
 
-/* The entry stays only if `is_wanted`, which may be NULL for always. */
-static void append(struct block *block, IRExpr *entry, IRExpr *is_wanted)
+/* `count` is 1 if the entry is to stay and 0 if not, or NULL for always. */
+static void append(struct block *block, IRExpr *entry, IRExpr *count)
 {
-    IRExpr *step =
-        is_wanted ? shift(block, Iop_Shl64, named(block, IRExpr_Unop(Iop_1Uto64, is_wanted)), 3)
-                  : number(sizeof trace[0]);
-
     block->entries++;
     tl_assert(block->entries < BLOCK_ENTRIES);
-    store(block, block->cursor, entry);
-    block->cursor = apply(block, Iop_Add64, block->cursor, step);
+    store(block, element(block, trace, block->cursor), entry);
+    block->cursor = apply(block, Iop_Add64, block->cursor, count ? count : number(1));
 }
 
 static void mark(struct block *block, enum marker marker, const Addr *instructions, UInt length,
-                 IRExpr *is_wanted)
+                 IRExpr *count)
 {
     Addr place = (Addr)place_of(instructions, length);
 
-    append(block, number(place << ADDRESS_SHIFT | marker << SIZE_SHIFT | TRACE_BLOCK), is_wanted);
+    append(block, number(place << ADDRESS_SHIFT | marker << SIZE_SHIFT | TRACE_BLOCK), count);
 }
 
-static void add_entry(struct block *block, IRExpr *entry, IRExpr *is_wanted)
+static void add_entry(struct block *block, IRExpr *entry, IRExpr *count)
 {
     if (profiled_events & NEEDS_TRACE)
-        mark(block, MARK_CAUSE, &block->address, 1, is_wanted);
-    append(block, entry, is_wanted);
+        mark(block, MARK_CAUSE, &block->address, 1, count);
+    append(block, entry, count);
 }
 
 /* At the end of a block. A return has MARK_STACK alone. */
@@ -83,50 +70,49 @@ static void mark_stack(struct block *block, enum marker marker)
            NULL);
     if (marker != MARK_STACK)
         mark(block, marker, &block->address, 1, NULL);
-    store(block, address_of(&trace_end), block->cursor);
+    store(block, variable(block, &trace_used), block->cursor);
 }
 
-static void trace_address(struct block *block, enum trace_kind kind, Addr address,
-                          IRExpr *is_wanted)
+static void trace_address(struct block *block, enum trace_kind kind, Addr address, IRExpr *count)
 {
-    add_entry(block, number(address << ADDRESS_SHIFT | kind), is_wanted);
+    add_entry(block, number(address << ADDRESS_SHIFT | kind), count);
 }
 
 static void trace_fetch(struct block *block, Addr line)
 {
-    IRExpr *latest = address_of(&latest_lines[L1I][line % geometry[L1I].sets % FILTERED_SETS]);
-    IRExpr *is_new = NULL;
+    const ULong *place = &latest_lines[L1I][line % geometry[L1I].sets % FILTERED_SETS];
+    IRExpr *count = NULL;
 
     if (can_filter(L1I)) {
-        is_new = apply(block, Iop_CmpNE64, load(block, latest), number(line));
-        store(block, latest, number(line));
+        IRExpr *latest = load(block, variable(block, place));
+
+        count = one_if(block, apply(block, Iop_CmpNE64, latest, number(line)));
+        store(block, variable(block, place), number(line));
     }
-    trace_address(block, TRACE_FETCH, line << line_bits, is_new);
+    trace_address(block, TRACE_FETCH, line << line_bits, count);
 }
 
-static IRExpr *latest_in_set_of(struct block *block, IRExpr *line)
+static IRExpr *set_of(struct block *block, IRExpr *line)
 {
-    IRExpr *set = apply(block, Iop_And64, line, number(geometry[L1D].sets - 1));
-
-    return apply(block, Iop_Add64, address_of(latest_lines[L1D]), shift(block, Iop_Shl64, set, 3));
+    return apply(block, Iop_And64, line, number(geometry[L1D].sets - 1));
 }
 
-/* Whether the access is to anything but the latest line of its set. One that spans two lines always
+/* 1 if the access is to anything but the latest line of its set. One that spans two lines always
  * is, since the second is never the latest in the set of the first. */
 static IRExpr *filter_access(struct block *block, IRExpr *address, Int size)
 {
     IRExpr *first = shift(block, Iop_Shr64, address, (UChar)line_bits);
-    IRExpr *place = latest_in_set_of(block, first);
-    IRExpr *latest = load(block, place);
+    IRExpr *set = set_of(block, first);
+    IRExpr *latest = load(block, element(block, latest_lines[L1D], set));
     IRExpr *last = first;
 
-    store(block, place, first);
+    store(block, element(block, latest_lines[L1D], set), first);
     if (size > 1) {
         last = shift(block, Iop_Shr64, apply(block, Iop_Add64, address, number((ULong)size - 1)),
                      (UChar)line_bits);
-        store(block, latest_in_set_of(block, last), last);
+        store(block, element(block, latest_lines[L1D], set_of(block, last)), last);
     }
-    return apply(block, Iop_CmpNE64, latest, last);
+    return one_if(block, apply(block, Iop_CmpNE64, latest, last));
 }
 
 /* After the odd access that the filter cannot follow. */
@@ -145,11 +131,11 @@ static void trace_access(struct block *block, enum trace_kind kind, IRExpr *addr
                           number((ULong)size << SIZE_SHIFT | kind));
 
     if (!can_filter(L1D) || profiles_data) {
-        add_entry(block, entry, guard);
+        add_entry(block, entry, guard ? one_if(block, guard) : NULL);
     } else if (!guard && size <= 1 << line_bits) {
         add_entry(block, entry, filter_access(block, address, size));
     } else {
-        add_entry(block, entry, guard);
+        add_entry(block, entry, guard ? one_if(block, guard) : NULL);
         block->has_unfiltered_access = True;
     }
 }
@@ -233,9 +219,9 @@ static void model_instruction(struct block *block)
 
 static void add_to_count(struct block *block, UInt index, IRExpr *amount)
 {
-    IRExpr *count = address_of(&counts[index]);
+    IRExpr *sum = apply(block, Iop_Add64, load(block, variable(block, &counts[index])), amount);
 
-    store(block, count, apply(block, Iop_Add64, load(block, count), amount));
+    store(block, variable(block, &counts[index]), sum);
 }
 
 static void begin_instruction(struct block *block, Addr address, UInt length)
@@ -276,18 +262,18 @@ static void settle(struct block *block, const IRConst *target, IRExpr *guard)
 {
     if (block->instruction.repeats && target && target->Ico.U64 != block->address) {
         if (guard)
-            count_instructions(block, named(block, IRExpr_Unop(Iop_1Uto64, guard)));
+            count_instructions(block, one_if(block, guard));
         else
             block->run[block->uncounted++] = block->address;
         if (guard && profiled_events & PER_INSTRUCTION)
-            mark(block, MARK_RUN, &block->address, 1, guard);
+            mark(block, MARK_RUN, &block->address, 1, one_if(block, guard));
     }
     if (block->uncounted > 0 && profiled_events & PER_INSTRUCTION)
         mark(block, MARK_RUN, block->run, block->uncounted, NULL);
     if (block->uncounted > 0)
         count_instructions(block, number(block->uncounted));
     if (block->cursor != block->saved_cursor)
-        store(block, address_of(&trace_end), block->cursor);
+        store(block, variable(block, &trace_used), block->cursor);
     forget_latest_lines(block);
     block->uncounted = 0;
     block->saved_cursor = block->cursor;
@@ -339,14 +325,14 @@ static void begin_block(struct block *block, Addr code)
         intercept_allocator_start(block, code);
     intercept_routine_start(block, code);
     if (profiled_events || chosen_events & NEEDS_TRACE)
-        begin_trace(block, block->start);
+        begin_trace(block);
     if (chosen_events & NEEDS_PREDICTOR)
         append(block, number(code << ADDRESS_SHIFT | TRACE_BLOCK), NULL);
     if (chosen_events & NEEDS_TIMING)
         timing_begin_block(block);
 }
 
-static void add_statement(struct block *block, IRStmt *statement)
+static void add_statement(struct block *block, IRStmt *statement, Bool is_needless)
 {
     if (statement->tag == Ist_IMark)
         begin_instruction(block, statement->Ist.IMark.addr, statement->Ist.IMark.len);
@@ -358,7 +344,8 @@ static void add_statement(struct block *block, IRStmt *statement)
         intercept_jump(block, statement->Ist.Exit.dst->Ico.U64, statement->Ist.Exit.guard);
     if (chosen_events & NEEDS_TIMING)
         timing_add_statement(statement);
-    intercept_statement(block, statement);
+    if (!is_needless)
+        intercept_statement(block, statement);
 }
 
 static void end_block(struct block *block, const IRSB *in, Addr code)
@@ -390,14 +377,17 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  IRType host_word)
 {
     struct block block = {.out = deepCopyIRSBExceptStmts(in), .start = closure->nraddr};
+    const Bool *is_needless = NULL;
     Int next = 0;
 
     (void)layout, (void)host, (void)guest_word, (void)host_word;
     while (next < in->stmts_used && in->stmts[next]->tag != Ist_IMark) /* Valgrind's own preamble */
         addStmtToIRSB(block.out, in->stmts[next++]);
+    if (chosen_events & (NEEDS_DATA | NEEDS_TIMING))
+        is_needless = find_needless_puts(in, next);
     begin_block(&block, extents->base[0]);
     for (; next < in->stmts_used; next++)
-        add_statement(&block, in->stmts[next]);
+        add_statement(&block, in->stmts[next], is_needless && is_needless[next]);
     end_block(&block, in, extents->base[0]);
     return block.out;
 }

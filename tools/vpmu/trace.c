@@ -7,92 +7,116 @@
 #include <pub_tool_libcbase.h>
 
 ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
-ULong *trace_end = trace;
+ULong trace_used;
 ULong counts[COUNTERS];
 
 ULong latest_lines[2][FILTERED_SETS];
 
-/* The lines that missed L1, in order. The outer levels take them in batches, so that no level waits
- * on an unpredictable branch of the one before. */
+/* Lines on their way through the caches, in order. Each level takes them in batches, so that none
+ * waits on an unpredictable branch of the one before. */
 enum {
-    BATCH = 256
+    BATCH = 1024,
+    LONGEST_ACCESS = 1 << (ADDRESS_SHIFT - SIZE_SHIFT) /* in bytes, and so in lines */
 };
 
-static ULong missed[BATCH];
+static ULong batch[BATCH + LONGEST_ACCESS];
+static UInt beyond_l1; /* so many at its start have missed L1; the rest have yet to look in L1D */
+
+static Bool is_access(ULong entry)
+{
+    return kind_of(entry) <= TRACE_LANE;
+}
+
+static Addr first_byte(ULong entry)
+{
+    return entry >> ADDRESS_SHIFT;
+}
+
+static Addr last_byte(ULong entry)
+{
+    return first_byte(entry) + ((UShort)entry >> SIZE_SHIFT) - 1;
+}
 
 /* Keeps only the lines that miss this level too, and returns their number. */
-static UInt pass_through(const struct cache *level, UInt count)
+static UInt pass_through(const struct cache *level, ULong *lines, UInt count)
 {
-    const struct cache cache = *level;
-    UInt left = 0;
-
-    for (UInt i = 0; cache.tags && i < count; i++) {
-        missed[left] = missed[i];
-        left += cache_misses(&cache, missed[left]);
-    }
-    return left;
+    return level->tags ? cache_keep_misses(level, lines, count) : 0;
 }
 
 /* The streams only tell which misses a prefetcher would have hidden. They bring no line in. */
 static void go_beyond_l1_with_streams(const struct core *core, UInt count)
 {
     for (UInt i = 0; i < count; i++) {
-        Bool is_exposed = !streams_follow(core->streams, missed[i] << line_bits);
+        Bool is_exposed = !streams_follow(core->streams, batch[i] << line_bits);
 
-        if (!cache_misses(&core->caches[L2], missed[i]))
+        if (!cache_misses(&core->caches[L2], batch[i]))
             continue;
         counts[PMCI_SIM_L2_MISSES]++;
         counts[PMCI_SIM_L2_EXPOSED_MISSES] += is_exposed;
-        if (!core->caches[LLC].tags || !cache_misses(&core->caches[LLC], missed[i]))
+        if (!core->caches[LLC].tags || !cache_misses(&core->caches[LLC], batch[i]))
             continue;
         counts[PMCI_SIM_LLC_MISSES]++;
         counts[PMCI_SIM_LLC_EXPOSED_MISSES] += is_exposed;
     }
 }
 
-static void go_beyond_l1(const struct core *core, UInt count)
+/* These take the end of the batch, and return the new one. */
+static ULong *pass_l1d(const struct core *core, const ULong *end)
 {
+    ULong *first = batch + beyond_l1;
+    UInt misses = pass_through(&core->caches[L1D], first, (UInt)(end - first));
+
+    counts[PMCI_SIM_L1D_MISSES] += misses;
+    beyond_l1 += misses;
+    return first + misses;
+}
+
+static ULong *pass_all_levels(const struct core *core, const ULong *end)
+{
+    UInt count = (UInt)(pass_l1d(core, end) - batch);
+
     if (core->streams) {
         go_beyond_l1_with_streams(core, count);
-        return;
+    } else {
+        count = pass_through(&core->caches[L2], batch, count);
+        counts[PMCI_SIM_L2_MISSES] += count;
+        counts[PMCI_SIM_LLC_MISSES] += pass_through(&core->caches[LLC], batch, count);
     }
-    count = pass_through(&core->caches[L2], count);
-    counts[PMCI_SIM_L2_MISSES] += count;
-    counts[PMCI_SIM_LLC_MISSES] += pass_through(&core->caches[LLC], count);
+    beyond_l1 = 0;
+    return batch;
 }
 
-/* `count` is the number of lines in the batch; returns the new one. */
-static inline __attribute__((always_inline)) UInt
-touch_l1(const struct core *core, const struct cache *cache, ULong line, UInt count, ULong *misses)
+/* A miss goes to L2 after those of the data before it. */
+static ULong *fetch(const struct core *core, ULong *end, ULong line)
 {
-    Bool is_miss = cache_misses(cache, line);
-
-    missed[count] = line;
-    count += is_miss;
-    *misses += is_miss;
-    if (LIKELY(count < BATCH))
-        return count;
-    go_beyond_l1(core, count);
-    return 0;
+    if (!cache_misses(&core->caches[L1I], line))
+        return end;
+    counts[PMCI_SIM_L1I_MISSES]++;
+    end = pass_l1d(core, end);
+    *end = line;
+    beyond_l1++;
+    return end + 1;
 }
 
-/* It brings the line into every level, and is no miss. Earlier misses must have gone before it. */
-static void prefetch(const struct core *core, ULong line)
+/* It brings the line into every level, and is no miss. */
+static ULong *prefetch(const struct core *core, ULong *end, ULong line)
 {
     static const enum level levels[] = {L1D, L2, LLC};
 
+    end = pass_all_levels(core, end);
     for (UInt i = 0; i < LENGTH(levels); i++) {
         if (!core->caches[levels[i]].tags || !cache_misses(&core->caches[levels[i]], line))
-            return;
+            break;
     }
+    return end;
 }
 
 /* Other threads' caches do not change during this turn, so this can go before the rest. */
 void keep_coherent(const ULong *entry, const ULong *end)
 {
     for (; entry < end; entry++) {
-        Addr first = *entry >> ADDRESS_SHIFT;
-        Addr last = first + ((UShort)*entry >> SIZE_SHIFT) - 1;
+        Addr first = first_byte(*entry);
+        Addr last = last_byte(*entry);
         enum trace_kind kind = kind_of(*entry);
 
         for (ULong line = first >> line_bits; kind <= TRACE_FETCH && line <= last >> line_bits;
@@ -101,10 +125,23 @@ void keep_coherent(const ULong *entry, const ULong *end)
     }
 }
 
-static void translate(const struct core *core, Addr first, Addr last)
+static void count_accesses(const struct core *core, const ULong *entry, const ULong *end)
 {
-    for (ULong page = first >> PAGE_BITS; page <= last >> PAGE_BITS; page++)
-        counts[PMCI_SIM_DTLB_MISSES] += cache_misses(&core->caches[DTLB], page);
+    const struct cache *tlb = &core->caches[DTLB];
+    ULong loads = 0;
+    ULong stores = 0;
+
+    for (; entry < end; entry++) {
+        loads += kind_of(*entry) == TRACE_LOAD;
+        stores += kind_of(*entry) == TRACE_STORE;
+        if (!tlb->tags || !is_access(*entry))
+            continue;
+        for (ULong page = first_byte(*entry) >> PAGE_BITS; page <= last_byte(*entry) >> PAGE_BITS;
+             page++)
+            counts[PMCI_SIM_DTLB_MISSES] += cache_misses(tlb, page);
+    }
+    counts[PMCI_SIM_LOADS] += loads;
+    counts[PMCI_SIM_STORES] += stores;
 }
 
 static void follow_control(struct core *core, ULong entry)
@@ -148,51 +185,53 @@ static void derive_counts(void)
     counts[PMCI_SIM_LLC_ACCESSES] = counts[PMCI_SIM_L2_MISSES];
 }
 
+/* Takes the accesses that come in a row, while the batch has room. */
+static ULong *gather_lines(ULong *next, const ULong **cursor, const ULong *end)
+{
+    const UInt shift = line_bits;
+    const ULong *entry = *cursor;
+
+    do {
+        ULong line = first_byte(*entry) >> shift;
+        ULong last = last_byte(*entry) >> shift;
+
+        *next++ = line;
+        while (UNLIKELY(line < last))
+            *next++ = ++line;
+    } while (++entry < end && is_access(*entry) && next < batch + BATCH);
+    *cursor = entry;
+    return next;
+}
+
 void trace_work_off(struct core *core, const ULong *entry, const ULong *end)
 {
-    const struct cache l1d = core->caches[L1D];
-    const UInt shift = line_bits;
-    ULong accesses = 0;
-    ULong stores = 0;
-    ULong misses = 0;
-    UInt batch = 0;
+    ULong *next = batch;
 
     if (shares_llc)
         keep_coherent(entry, end);
-    for (; entry < end; entry++) {
-        Addr first = *entry >> ADDRESS_SHIFT;
-        Addr last = first + ((UShort)*entry >> SIZE_SHIFT) - 1;
-
-        if (LIKELY(kind_of(*entry) <= TRACE_LANE)) {
-            accesses += kind_of(*entry) != TRACE_LANE;
-            stores += kind_of(*entry) == TRACE_STORE;
-            if (UNLIKELY(core->caches[DTLB].tags))
-                translate(core, first, last);
-            for (ULong line = first >> shift; l1d.tags && line <= last >> shift; line++)
-                batch = touch_l1(core, &l1d, line, batch, &misses);
-        } else if (UNLIKELY(kind_of(*entry) == TRACE_FETCH && last == first)) {
-            go_beyond_l1(core, batch);
-            batch = 0;
-            prefetch(core, first >> shift);
-        } else if (kind_of(*entry) == TRACE_FETCH) {
-            batch = touch_l1(core, &core->caches[L1I], first >> shift, batch,
-                             &counts[PMCI_SIM_L1I_MISSES]);
-        } else {
-            follow_control(core, *entry);
-        }
+    if (chosen_events & NEEDS_EVERY_ACCESS)
+        count_accesses(core, entry, end);
+    while (entry < end) {
+        if (is_access(*entry))
+            next = gather_lines(next, &entry, end);
+        else if (kind_of(*entry) != TRACE_FETCH)
+            follow_control(core, *entry++);
+        else if (UNLIKELY(first_byte(*entry) == last_byte(*entry)))
+            next = prefetch(core, next, first_byte(*entry++) >> line_bits);
+        else
+            next = fetch(core, next, first_byte(*entry++) >> line_bits);
+        if (UNLIKELY(next >= batch + BATCH))
+            next = pass_all_levels(core, next);
     }
-    go_beyond_l1(core, batch);
-    counts[PMCI_SIM_LOADS] += accesses - stores;
-    counts[PMCI_SIM_STORES] += stores;
-    counts[PMCI_SIM_L1D_MISSES] += misses;
+    if (next > batch)
+        pass_all_levels(core, next);
     derive_counts();
 }
-
 void trace_drain(void)
 {
-    const ULong *end = running_core->string_call.is_rehearsal ? trace : trace_end;
+    const ULong *end = running_core->string_call.is_rehearsal ? trace : trace + trace_used;
 
-    trace_end = trace;
+    trace_used = 0;
     if (profiled_events)
         profile_work_off(running_core, trace, end);
     trace_work_off(running_core, profiled_events ? end : trace, end);

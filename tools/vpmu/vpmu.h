@@ -94,7 +94,8 @@ static inline enum trace_kind kind_of(ULong entry)
 }
 
 extern ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
-extern ULong *trace_end;
+extern ULong trace_used; /* entries */
+
 /* The last of the counts is no event: it is the work that instructions do not show. */
 #define HIDDEN_WORK (COUNTERS - 1)
 

@@ -171,6 +171,17 @@ struct l1_set {
     ULong bank_free;
 };
 
+/* A bit for each of eight tags that equals `tag`. */
+static inline UInt match_eight(const UInt *tags, UInt tag)
+{
+    typedef Int four_tags __attribute__((vector_size(16), aligned(4), may_alias));
+    typedef float four_signs __attribute__((vector_size(16)));
+    const four_tags *fours = (const four_tags *)tags;
+
+    return (UInt)(__builtin_ia32_movmskps((four_signs)(fours[0] == (Int)tag)) |
+                  __builtin_ia32_movmskps((four_signs)(fours[1] == (Int)tag)) << 4);
+}
+
 static inline UInt l1_tag(Addr line)
 {
     return (UInt)(line / L1_SETS + 1) << 1;
