@@ -22,17 +22,48 @@ static IRExpr *one_if(struct block *block, IRExpr *condition)
     return named(block, IRExpr_Unop(Iop_1Uto64, condition));
 }
 
-/* Nothing is in a register yet, so a call that is seldom made costs little here. */
-static void begin_trace(struct block *block)
+static const ULong *latest_fetch(Addr line)
 {
-    IRExpr *used;
-    IRExpr *is_full;
+    return &latest_lines[L1I][line % geometry[L1I].sets % FILTERED_SETS];
+}
+
+/* Most blocks start in the latest line of its set, and with room in the trace. */
+static void enter_line(struct block *block, Addr line, IRExpr *excess)
+{
+    IRExpr *latest = load(block, variable(block, latest_fetch(line)));
+    IRExpr *change = apply(block, Iop_Xor64, latest, number(line));
+    IRExpr *is_due = apply(block, Iop_CmpNE64, apply(block, Iop_Or64, change, excess), number(0));
+
+    block->is_new_line = apply(block, Iop_CmpNE64, latest, number(line));
+    block->entry_call =
+        call(block, "trace_enter_line", trace_enter_line, mkIRExprVec_1(number(line)));
+    block->entry_call->guard = is_due;
+    block->last_line = line;
+}
+
+static IRExpr *load_cursor(struct block *block)
+{
+    IRExpr *next = named(block, IRExpr_Load(Iend_LE, Ity_I32, variable(block, &trace_cursor.next)));
+
+    return named(block, IRExpr_Unop(Iop_32Uto64, next));
+}
+
+/* Nothing is in a register yet, so a call that is seldom made costs little here. `first` marks the
+ * first instruction. */
+static void begin_trace(struct block *block, const IRStmt *first)
+{
+    IRExpr *excess;
 
     block->zero = get_register(block, SHADOW_REGISTERS);
-    used = load(block, variable(block, &trace_used));
-    is_full = apply(block, Iop_CmpLE64U, number(TRACE_LENGTH), used);
-    call(block, "trace_drain", trace_drain, mkIRExprVec_0())->guard = is_full;
-    block->saved_cursor = block->cursor = load(block, variable(block, &trace_used));
+    excess = apply(block, Iop_And64, load(block, variable(block, &trace_cursor)), number(-(ULong)TRACE_LENGTH));
+    if (chosen_events & NEEDS_L1I && can_filter(L1I) && !profiled_events && first->Ist.IMark.len) {
+        enter_line(block, first->Ist.IMark.addr >> line_bits, excess);
+    } else {
+        IRExpr *is_full = apply(block, Iop_CmpNE64, excess, number(0));
+
+        call(block, "trace_drain", trace_drain, mkIRExprVec_0())->guard = is_full;
+    }
+    block->cursor = load_cursor(block);
 }
 
 /* `count` is 1 if the entry is to stay and 0 if not, or NULL for always. */
@@ -70,7 +101,7 @@ static void mark_stack(struct block *block, enum marker marker)
            NULL);
     if (marker != MARK_STACK)
         mark(block, marker, &block->address, 1, NULL);
-    store(block, variable(block, &trace_used), block->cursor);
+    store(block, variable(block, &trace_cursor), block->cursor);
 }
 
 static void trace_address(struct block *block, enum trace_kind kind, Addr address, IRExpr *count)
@@ -80,7 +111,7 @@ static void trace_address(struct block *block, enum trace_kind kind, Addr addres
 
 static void trace_fetch(struct block *block, Addr line)
 {
-    const ULong *place = &latest_lines[L1I][line % geometry[L1I].sets % FILTERED_SETS];
+    const ULong *place = latest_fetch(line);
     IRExpr *count = NULL;
 
     if (can_filter(L1I)) {
@@ -273,7 +304,7 @@ static void settle(struct block *block, const IRConst *target, IRExpr *guard)
     if (block->uncounted > 0)
         count_instructions(block, number(block->uncounted));
     if (block->cursor != block->saved_cursor)
-        store(block, variable(block, &trace_used), block->cursor);
+        store(block, variable(block, &trace_cursor), block->cursor);
     forget_latest_lines(block);
     block->uncounted = 0;
     block->saved_cursor = block->cursor;
@@ -313,7 +344,7 @@ static Bool follows_allocators(void)
     return chosen_events & NEEDS_ALLOCATORS || profiles_data;
 }
 
-static void begin_block(struct block *block, Addr code)
+static void begin_block(struct block *block, Addr code, const IRStmt *first)
 {
     if (profiled_events || nests)
         check_watch(block);
@@ -325,7 +356,7 @@ static void begin_block(struct block *block, Addr code)
         intercept_allocator_start(block, code);
     intercept_routine_start(block, code);
     if (profiled_events || chosen_events & NEEDS_TRACE)
-        begin_trace(block);
+        begin_trace(block, first);
     if (chosen_events & NEEDS_PREDICTOR)
         append(block, number(code << ADDRESS_SHIFT | TRACE_BLOCK), NULL);
     if (chosen_events & NEEDS_TIMING)
@@ -370,6 +401,8 @@ static void end_block(struct block *block, const IRSB *in, Addr code)
         intercept_departure(block, in);
     if (in->jumpkind == Ijk_NoDecode && block->is_unknown)
         end_at_unknown_instruction(block);
+    if (block->entry_call && block->entries == 0)
+        block->entry_call->guard = block->is_new_line;
 }
 
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
@@ -385,7 +418,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         addStmtToIRSB(block.out, in->stmts[next++]);
     if (chosen_events & (NEEDS_DATA | NEEDS_TIMING))
         is_needless = find_needless_puts(in, next);
-    begin_block(&block, extents->base[0]);
+    begin_block(&block, extents->base[0], in->stmts[next]);
     for (; next < in->stmts_used; next++)
         add_statement(&block, in->stmts[next], is_needless && is_needless[next]);
     end_block(&block, in, extents->base[0]);

@@ -10,7 +10,8 @@
 #include <pub_tool_libcbase.h>
 
 enum {
-    WORDS = GUEST_REGISTER(RIP) / sizeof(ULong) + 1 /* the integer registers and flags come first */
+    POINTER = GUEST_REGISTER(RIP) / sizeof(ULong), /* after the integer registers and the flags */
+    WORDS
 };
 
 struct scan {
@@ -100,6 +101,10 @@ static void follow_statement(struct scan *scan, const IRSB *in, Int index)
     case Ist_Put:
         follow_put(scan, in, index);
         break;
+    case Ist_Exit: /* it writes the instruction pointer itself */
+        for (UInt i = 0; i < POINTER; i++)
+            see(&scan->words[i]);
+        break;
     case Ist_Dirty: /* it may write any of them too */
         VG_(memset)(scan->words, 0, sizeof scan->words);
         scan->may_fault = True;
@@ -117,5 +122,7 @@ const Bool *find_needless_puts(const IRSB *in, Int first)
 
     for (Int index = first; index < in->stmts_used; index++)
         follow_statement(&scan, in, index);
+    if (scan.words[POINTER].unseen) /* and so does the end of the block */
+        scan.is_needless[scan.words[POINTER].writer] = True;
     return scan.is_needless;
 }

@@ -7,7 +7,7 @@
 #include <pub_tool_libcbase.h>
 
 ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
-ULong trace_used;
+struct trace_cursor trace_cursor;
 ULong counts[COUNTERS];
 
 ULong latest_lines[2][FILTERED_SETS];
@@ -229,12 +229,25 @@ void trace_work_off(struct core *core, const ULong *entry, const ULong *end)
 }
 void trace_drain(void)
 {
-    const ULong *end = running_core->string_call.is_rehearsal ? trace : trace + trace_used;
+    UInt length = trace_cursor.next - trace_cursor.unsettled;
+    const ULong *end = running_core->string_call.is_rehearsal ? trace : trace + length;
 
-    trace_used = 0;
+    trace_cursor = (struct trace_cursor){0};
     if (profiled_events)
         profile_work_off(running_core, trace, end);
     trace_work_off(running_core, profiled_events ? end : trace, end);
     if (running_core->timing)
         counts[PMCI_SIM_ESTIMATED_CYCLES] = timing_cycles(running_core->timing);
+}
+
+void trace_enter_line(ULong line)
+{
+    ULong *latest = &latest_lines[L1I][line & (geometry[L1I].sets - 1)];
+    UInt is_new = *latest != line;
+
+    if (trace_cursor.next >= TRACE_LENGTH)
+        trace_drain();
+    trace[trace_cursor.next] = line << line_bits << ADDRESS_SHIFT | TRACE_FETCH;
+    trace_cursor = (struct trace_cursor){trace_cursor.next + is_new, is_new};
+    *latest = line;
 }

@@ -82,7 +82,7 @@ enum trace_kind {
 enum {
     SIZE_SHIFT = 3,
     ADDRESS_SHIFT = 16,
-    TRACE_LENGTH = 4096,
+    TRACE_LENGTH = 4096, /* a power of two */
     FILTERED_SETS = 512,
     BLOCK_ENTRIES = 8192, /* more than a block can add: Valgrind's longest have 100 instructions */
     COUNTERS = 32         /* a power of two, so that any ECX can be masked into range */
@@ -94,7 +94,13 @@ static inline enum trace_kind kind_of(ULong entry)
 }
 
 extern ULong trace[TRACE_LENGTH + BLOCK_ENTRIES];
-extern ULong trace_used; /* entries */
+
+/* A block's entries count once it has stored its cursor over both fields, so a fault takes back
+ * those that it has made so far. */
+extern struct trace_cursor {
+    UInt next;
+    UInt unsettled; /* of the entries before that */
+} trace_cursor;
 
 /* The last of the counts is no event: it is the work that instructions do not show. */
 #define HIDDEN_WORK (COUNTERS - 1)
@@ -110,6 +116,7 @@ struct core;
 void trace_forget_lines(void);
 void trace_work_off(struct core *core, const ULong *entry, const ULong *end);
 void trace_drain(void);
+void trace_enter_line(ULong line); /* makes room, and adds the fetch of a block's first line */
 void keep_coherent(const ULong *entry, const ULong *end);
 
 /* ---- strings.c, string_costs.c ---- */
