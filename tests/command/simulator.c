@@ -142,6 +142,59 @@ Test(simulator, gives_a_chase_its_analytic_misses_at_each_level)
                     "l2=192K:4,llc=8M:16");
 }
 
+/* Of scatter.S, in a cache of eight sets. */
+static uint64_t misses_under_lru(size_t ways)
+{
+    uint32_t sets[8][32] = {{0}};
+    uint32_t state = 1;
+    uint64_t misses = 0;
+
+    for (int i = 0; i < 20000; i++) {
+        uint32_t line = (state = state * 69069 + 1) >> 24;
+        uint32_t *set = sets[line % 8];
+        size_t way = 0;
+
+        while (way < ways - 1 && set[way] != line + 1)
+            way++;
+        misses += set[way] != line + 1;
+        memmove(set + 1, set, way * sizeof *set);
+        set[0] = line + 1;
+    }
+    return misses;
+}
+
+Test(simulator, evicts_the_least_recently_used_line_with_any_number_of_ways)
+{
+    static const size_t ways[] = {1, 3, 8, 9, 16, 17};
+
+    expect_success("cc -static -nostdlib" SOURCE("tests/command/scatter.S") "-o scatter");
+    for (size_t i = 0; i < LENGTH(ways); i++) {
+        char command[512];
+
+        snprintf(command, sizeof command, SIMULATE "--cache l1d=%zu:%zu -e l1d-misses ./scatter",
+                 8 * ways[i] * 64, ways[i]);
+        expect_success(command);
+        expect_equal(total_of("(process)", "l1d-misses"), misses_under_lru(ways[i]));
+    }
+}
+
+/* The program's two buffers share their sets. The first line of each was used just before. */
+Test(simulator, misses_at_every_byte_of_a_copy_only_in_a_cache_of_one_way)
+{
+    expect_success("cc -static -nostdlib" SOURCE("tests/command/by_hand.S") "-o by_hand");
+    expect_success(SIMULATE "--cache l1d=4K:1 -e l1d-misses ./by_hand");
+    expect_equal(total_of("(process)", "l1d-misses"), 2 + 2 * 4096);
+    expect_success(SIMULATE "--cache l1d=8K:2 -e l1d-misses ./by_hand");
+    expect_equal(total_of("(process)", "l1d-misses"), 128);
+}
+
+Test(simulator, shows_a_signal_handler_the_registers_at_a_fault)
+{
+    expect_success("cc" SOURCE("tests/command/faults.c") "-o faults && ./faults");
+    expect_success(SIMULATE "-e l1d-misses ./faults");
+    expect_success(SIMULATE "-e estimated-cycles ./faults");
+}
+
 Test(simulator, mispredicts_half_of_a_random_branch)
 {
     expect_success(SIMULATE "-e branches,branch-misses --" SUBJECT "branches 100000");

@@ -19,7 +19,7 @@ struct block {
     UInt uncounted;       /* instructions not yet added to the count */
     Addr last_line;       /* that was fetched */
     IRExpr *cursor;       /* the next entry's index; NULL if nothing is traced */
-    IRExpr *saved_cursor; /* the last that was stored */
+    IRExpr *saved_cursor; /* what trace_cursor holds, if that is known */
     IRExpr *zero;         /* see variable(); NULL if nothing is traced */
     IRDirty *entry_call;  /* of trace_enter_line(), or NULL */
     IRExpr *is_new_line;  /* its guard, if the block turns out to need no room */

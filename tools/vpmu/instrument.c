@@ -55,7 +55,8 @@ static void begin_trace(struct block *block, const IRStmt *first)
     IRExpr *excess;
 
     block->zero = get_register(block, SHADOW_REGISTERS);
-    excess = apply(block, Iop_And64, load(block, variable(block, &trace_cursor)), number(-(ULong)TRACE_LENGTH));
+    excess = apply(block, Iop_And64, load(block, variable(block, &trace_cursor)),
+                   number(-(ULong)TRACE_LENGTH));
     if (chosen_events & NEEDS_L1I && can_filter(L1I) && !profiled_events && first->Ist.IMark.len) {
         enter_line(block, first->Ist.IMark.addr >> line_bits, excess);
     } else {
@@ -64,6 +65,7 @@ static void begin_trace(struct block *block, const IRStmt *first)
         call(block, "trace_drain", trace_drain, mkIRExprVec_0())->guard = is_full;
     }
     block->cursor = load_cursor(block);
+    block->saved_cursor = block->entry_call ? NULL : block->cursor; /* a fetch may be unsettled */
 }
 
 /* `count` is 1 if the entry is to stay and 0 if not, or NULL for always. */

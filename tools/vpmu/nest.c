@@ -216,8 +216,7 @@ static void enter_function(struct nest *nest, struct entry *entry, Addr stack_po
     push(nest, entry, (struct context){.name = is_rest ? NULL : entry->name}, stack_pointer);
 }
 
-/* A string routine's count is taken back at its end, so nothing inside it can be a region. This
- * empties the trace, so the block does not start again. */
+/* A string routine's count is taken back at its end, so nothing inside it can be a region. */
 void nest_enter(struct entry *entry, Addr address, Addr stack_pointer)
 {
     struct nest *nest = running_core->nest;
