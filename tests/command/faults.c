@@ -37,7 +37,7 @@ int main(void)
 
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGFPE, &action, NULL);
-    FAULT_AT("test %%eax, (%%rcx)");
+    FAULT_AT("mov (%%rcx), %%eax");
     FAULT_AT("div %%ecx");
     return right != 2;
 }

@@ -135,29 +135,46 @@ INLINE UInt keep_misses(struct cache cache, ULong *lines, UInt count, promoter *
     return (UInt)(kept - lines);
 }
 
-/* Makes a `struct search` that has its promoter inlined. */
-#define DEFINE_SEARCH(name, attributes, promote)                                            \
-    attributes static Bool name##_misses(const struct cache *cache, ULong line)             \
-    {                                                                                       \
-        return promote(set_of(cache, line), cache->ways, tag_of(cache, line));              \
-    }                                                                                       \
-    attributes static UInt name##_keep(const struct cache *cache, ULong *lines, UInt count) \
-    {                                                                                       \
-        return keep_misses(*cache, lines, count, promote);                                  \
-    }                                                                                       \
-    static const struct search name = {name##_misses, name##_keep}
+static Bool plain_misses(const struct cache *cache, ULong line)
+{
+    return promote_one_by_one(set_of(cache, line), cache->ways, tag_of(cache, line));
+}
 
-DEFINE_SEARCH(one_by_one, , promote_one_by_one);
-DEFINE_SEARCH(one_vector, AVX2, promote_in_one_vector);
-DEFINE_SEARCH(two_vectors, AVX2, promote_in_two_vectors);
+static UInt plain_keep(const struct cache *cache, ULong *lines, UInt count)
+{
+    return keep_misses(*cache, lines, count, promote_one_by_one);
+}
+
+AVX2 static Bool one_vector_misses(const struct cache *cache, ULong line)
+{
+    return promote_in_one_vector(set_of(cache, line), cache->ways, tag_of(cache, line));
+}
+
+AVX2 static UInt one_vector_keep(const struct cache *cache, ULong *lines, UInt count)
+{
+    return keep_misses(*cache, lines, count, promote_in_one_vector);
+}
+
+AVX2 static Bool two_vectors_misses(const struct cache *cache, ULong line)
+{
+    return promote_in_two_vectors(set_of(cache, line), cache->ways, tag_of(cache, line));
+}
+
+AVX2 static UInt two_vectors_keep(const struct cache *cache, ULong *lines, UInt count)
+{
+    return keep_misses(*cache, lines, count, promote_in_two_vectors);
+}
 
 static const struct search *search_for(ULong ways)
 {
+    static const struct search plain = {plain_misses, plain_keep};
+    static const struct search one_vector = {one_vector_misses, one_vector_keep};
+    static const struct search two_vectors = {two_vectors_misses, two_vectors_keep};
     VexArchInfo host;
 
     VG_(machine_get_VexArchInfo)(NULL, &host);
     if (!(host.hwcaps & VEX_HWCAPS_AMD64_AVX2) || ways > 2 * LANES)
-        return &one_by_one;
+        return &plain;
     return ways > LANES ? &two_vectors : &one_vector;
 }
 

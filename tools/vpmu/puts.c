@@ -81,7 +81,7 @@ static void follow_put(struct scan *scan, const IRSB *in, Int index)
     word->unseen = scan->is_needless[index] ? NULL : data;
     word->writer = index;
     /* A load or a division whose result went nowhere would vanish, and its fault with it. */
-    if (scan->may_fault && data->tag != Iex_Const)
+    if (scan->may_fault && word != &scan->words[POINTER])
         see(word);
 }
 
