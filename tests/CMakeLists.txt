@@ -254,7 +254,7 @@ add_test(NAME record COMMAND test-record ${verbose})
 add_test(NAME overflow COMMAND test-overflow ${verbose})
 
 add_program(benchmarks-slower bench-main bench/program.c)
-target_compile_definitions(benchmarks-slower PRIVATE EXTRA_TURNS=2)
+target_compile_definitions(benchmarks-slower PRIVATE EXTRA_TURNS=3)
 add_suite(test-bench bench/runner.c bench/truth.c)
 add_test(NAME keep COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bench/keep.sh)
 add_test(NAME bench COMMAND test-bench ${verbose})

@@ -80,18 +80,18 @@ PMCI_INLINE void *pmci_arch_tls_at(intptr_t offset)
 #endif
 
 #if defined(__aarch64__) && defined(__LP64__) && (!defined(__PIC__) || defined(__PIE__)) && \
-    !defined(__ANDROID__)
+    !defined(__ANDROID__) && !defined(__clang__)
 /* gcc takes one instruction more. */
-#define PMCI_ARCH_TLS_LOAD(word)                                           \
-    __extension__({                                                        \
-        __typeof__(word) pmci_value;                                       \
-        __asm__ __volatile__("mrs %0, tpidr_el0\n"                         \
-                             "add %0, %0, :tprel_hi12:" #word ", lsl 12\n" \
-                             "ldr %0, [%0, :tprel_lo12_nc:" #word "]"      \
-                             : "=r"(pmci_value)                            \
-                             :                                             \
-                             : "memory");                                  \
-        pmci_value;                                                        \
+#define PMCI_ARCH_TLS_LOAD(word)                                            \
+    __extension__({                                                         \
+        __typeof__(word) pmci_value;                                        \
+        __asm__ __volatile__("mrs %0, tpidr_el0\n"                          \
+                             "add %0, %0, :tprel_hi12:" #word ", lsl #12\n" \
+                             "ldr %0, [%0, :tprel_lo12_nc:" #word "]"       \
+                             : "=r"(pmci_value)                             \
+                             :                                              \
+                             : "memory");                                   \
+        pmci_value;                                                         \
     })
 #else
 #define PMCI_ARCH_TLS_LOAD(word) (word)

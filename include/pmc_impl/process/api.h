@@ -15,10 +15,11 @@ PMCI_INLINE void pmci_begin_or_end(struct pmci_site *site, int begins,
 
     PMCI_LOAD_PAIR(handler, busy, dispatch->begin, dispatch->busy);
     if (PMCI_UNLIKELY(busy)) {
-        (begins ? pmci_stand_in_for(dispatch)->begin : pmci_stand_in_for(dispatch)->end)(site);
+        pmci_call_while_busy(site, begins, dispatch);
         return;
     }
     pmci_thread_enter_from(thread, site);
+    handler = PMCI_ARCH_SPARE_REGISTERS ? handler : dispatch->begin;
     PMCI_ARCH_JUMP(begins ? handler : thread->end, PMCI_LOAD(site->hash), thread);
 }
 
@@ -44,7 +45,7 @@ static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_wor
     if (pmci_current == &pmci_switched_off.dispatch)
         return PMCI_RECEIVE(pmci_registry.is_shut_down) ? -ESHUTDOWN : 0;
     if (work == pmci_work_begin_name)
-        pmci_stand_in_for(pmci_current)->begin(NULL); /* counts it as skipped or dropped */
+        pmci_call_while_busy(NULL, 1, pmci_current); /* counts it as skipped or dropped */
     return pmci_current == &pmci_out_of_memory.dispatch ? -ENOMEM : -EBUSY;
 }
 

@@ -5,44 +5,48 @@
 #include "../../pmc_arch/tls.h"
 #include "../regions/dispatch.h"
 
-typedef void pmci_stand_in_handler(struct pmci_site *site);
+struct pmci_stand_in;
+
+typedef void pmci_stand_in_handler(struct pmci_site *site, struct pmci_stand_in *stand_in);
 
 /* For a thread that has no state, or must not use it. It is always busy, which spares the fast path
  * a test for NULL. */
 struct pmci_stand_in {
     struct pmci_dispatch dispatch;
     pmci_stand_in_handler *begin, *end;
+    unsigned long skipped; /* only in pmci_dormant: regions and pauses that have not ended */
 };
 
 #define PMCI_ALWAYS_BUSY 1 /* no call site has this address */
-#define PMCI_STAND_IN(begin, end)            \
-    {                                        \
-        {NULL, PMCI_ALWAYS_BUSY}, begin, end \
+#define PMCI_STAND_IN(begin, end)               \
+    {                                           \
+        {NULL, PMCI_ALWAYS_BUSY}, begin, end, 0 \
     }
 
 /* These are in lifecycle.h. */
 static pmci_stand_in_handler pmci_first_begin, pmci_first_end, pmci_dormant_begin, pmci_dormant_end;
 
-static void pmci_ignore(struct pmci_site *site)
+static void pmci_ignore(struct pmci_site *site, struct pmci_stand_in *unused)
 {
     (void)site;
+    (void)unused;
 }
 
-static void pmci_count_interruption(struct pmci_site *site)
+static void pmci_count_interruption(struct pmci_site *site, struct pmci_stand_in *unused)
 {
-    pmci_ignore(site);
+    pmci_ignore(site, unused);
     pmci_count_loss(PMCI_LOST_INSIDE_PMC);
 }
 
-static void pmci_drop(struct pmci_site *site)
+static void pmci_drop(struct pmci_site *site, struct pmci_stand_in *unused)
 {
-    pmci_ignore(site);
+    pmci_ignore(site, unused);
     pmci_count_loss(PMCI_LOST_TO_MEMORY);
 }
 
-static void pmci_skip_after_end(struct pmci_site *site)
+static void pmci_skip_after_end(struct pmci_site *site, struct pmci_stand_in *unused)
 {
-    pmci_ignore(site);
+    pmci_ignore(site, unused);
     pmci_count_loss(PMCI_LOST_AFTER_END);
 }
 
@@ -53,7 +57,8 @@ static struct pmci_stand_in pmci_thread_is_over = PMCI_STAND_IN(pmci_skip_after_
 static struct pmci_stand_in pmci_switched_off = PMCI_STAND_IN(pmci_ignore, pmci_ignore);
 
 /* That of a thread that has met only a library's regions, while nobody asks for them. */
-static struct pmci_stand_in pmci_dormant = PMCI_STAND_IN(pmci_dormant_begin, pmci_dormant_end);
+static __thread struct pmci_stand_in pmci_dormant =
+    PMCI_STAND_IN(pmci_dormant_begin, pmci_dormant_end);
 
 /* Not static, since pmc_arch/tls.h names it in assembly. */
 extern __thread struct pmci_dispatch *pmci_current __attribute__((visibility("hidden")));
@@ -92,15 +97,17 @@ static void pmci_current_find(void)
     }
 #endif
 
-/* Regions and pauses that were skipped while the thread was dormant, and have not ended. */
-static __thread unsigned long pmci_dormant_depth;
-
 /* For a dispatch that is busy. A signal handler that interrupts pmc finds its thread so at its
  * BEGIN, and again at its END. */
-PMCI_INLINE const struct pmci_stand_in *pmci_stand_in_for(const struct pmci_dispatch *dispatch)
+PMCI_INLINE void pmci_call_while_busy(struct pmci_site *site, int begins,
+                                      struct pmci_dispatch *dispatch)
 {
-    return dispatch->busy == PMCI_ALWAYS_BUSY ? (const struct pmci_stand_in *)dispatch
-                                              : &pmci_inside_pmc;
+    struct pmci_stand_in *stand_in = (struct pmci_stand_in *)dispatch;
+
+    if (PMCI_LIKELY(dispatch->busy == PMCI_ALWAYS_BUSY))
+        (begins ? stand_in->begin : stand_in->end)(site, stand_in);
+    else if (begins)
+        pmci_count_loss(PMCI_LOST_INSIDE_PMC);
 }
 
 static int pmci_awaits_set_up(const struct pmci_dispatch *dispatch)

@@ -60,8 +60,8 @@ static struct pmci_dispatch *pmci_set_up_thread(void)
     if (!thread)
         return &pmci_out_of_memory.dispatch;
     pmci_thread_go_on_after_fork(thread);
-    thread->unseen = pmci_dormant_depth;
-    pmci_dormant_depth = 0;
+    thread->unseen = pmci_dormant.skipped;
+    pmci_dormant.skipped = 0;
     if (pmci_has_exit_key)
         pthread_setspecific(pmci_exit_key, thread);
     pmci_registry_join(thread);
@@ -101,45 +101,49 @@ static PMCI_NOINLINE int pmci_library_skips(int step)
             return 0;
     }
     pmci_make_current(&pmci_dormant.dispatch);
-    pmci_dormant_depth += (unsigned long)(step < 0 && pmci_dormant_depth == 0 ? 0 : step);
+    pmci_dormant.skipped += (unsigned long)(step < 0 && pmci_dormant.skipped == 0 ? 0 : step);
     return 1;
 }
 
 PMCI_INLINE int pmci_is_librarys(const struct pmci_site *site)
 {
-    return PMCI_LOAD(site->hash) == PMCI_UNUSED_LIBRARY_SITE;
+    return PMCI_LOAD_FENCED(site->hash) == PMCI_UNUSED_LIBRARY_SITE;
 }
 
-static PMCI_NOINLINE void pmci_first_begin(struct pmci_site *site)
+static PMCI_NOINLINE void pmci_first_begin(struct pmci_site *site, struct pmci_stand_in *unused)
 {
+    (void)unused;
     if (pmci_is_librarys(site) && pmci_library_skips(1))
         return;
     pmci_on_first_use();
     pmci_begin(site);
 }
 
-static PMCI_NOINLINE void pmci_first_end(struct pmci_site *site)
+static PMCI_NOINLINE void pmci_first_end(struct pmci_site *site, struct pmci_stand_in *unused)
 {
+    (void)unused;
     if (pmci_is_librarys(site) && pmci_library_skips(-1))
         return;
     pmci_on_first_use();
     pmci_end(site);
 }
 
-static PMCI_UNINSTRUMENTED void pmci_dormant_begin(struct pmci_site *site)
+static PMCI_UNINSTRUMENTED void pmci_dormant_begin(struct pmci_site *site,
+                                                   struct pmci_stand_in *dormant)
 {
     if (PMCI_UNLIKELY(!pmci_is_librarys(site) || pmci_program_asks()))
-        pmci_first_begin(site);
+        pmci_first_begin(site, dormant);
     else
-        pmci_dormant_depth++;
+        dormant->skipped++;
 }
 
-static PMCI_UNINSTRUMENTED void pmci_dormant_end(struct pmci_site *site)
+static PMCI_UNINSTRUMENTED void pmci_dormant_end(struct pmci_site *site,
+                                                 struct pmci_stand_in *dormant)
 {
-    if (PMCI_UNLIKELY(pmci_dormant_depth == 0))
-        pmci_first_end(site);
-    else
-        pmci_dormant_depth--;
+    if (PMCI_UNLIKELY((long)--dormant->skipped < 0)) {
+        PMCI_STORE(dormant->skipped, 0UL);
+        pmci_first_end(site, dormant);
+    }
 }
 
 /* ---- Loading, exit and unloading ---- */

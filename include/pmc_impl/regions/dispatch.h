@@ -181,7 +181,7 @@ static void pmci_thread_choose_handlers(struct pmci_thread *thread, unsigned pag
         {pmci_begin_counter_and_clock, pmci_end_counter_and_clock},
         {pmci_begin_counters, pmci_end_counters},
     };
-    size_t choice = thread->shape & PMCI_SHAPE_COLUMN_BITS ? pmci_min(2 * paged + ticks, 4) : 0;
+    uint64_t choice = thread->shape & PMCI_SHAPE_COLUMN_BITS ? pmci_min(2 * paged + ticks, 4) : 0;
 
     thread->dispatch.begin = handlers[choice][0];
     thread->end = handlers[choice][1];
