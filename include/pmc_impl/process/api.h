@@ -24,8 +24,8 @@ PMCI_INLINE void pmci_begin_or_end(struct pmci_site *site, int begins,
 }
 
 /* No entry point is inlined, even at link time: calibration must see the code that users call. */
-PMCI_ENTRY(pmci_begin, struct pmci_site *, pmci_begin_or_end, 1)
-PMCI_ENTRY(pmci_end, struct pmci_site *, pmci_begin_or_end, 0)
+PMCI_ENTRY(pmci_begin, struct pmci_site *, site, pmci_begin_or_end, 1)
+PMCI_ENTRY(pmci_end, struct pmci_site *, site, pmci_begin_or_end, 0)
 
 static int pmci_call(const void *argument, pmci_work *work);
 
@@ -78,8 +78,8 @@ PMCI_INLINE void pmci_call_by_name(const char *name, int begins, struct pmci_dis
         (begins ? dispatch->begin : thread->end)(pmci_thread_name_site(thread, name), thread);
 }
 
-PMCI_ENTRY(pmc_region_begin, const char *, pmci_call_by_name, 1)
-PMCI_ENTRY(pmc_region_end, const char *, pmci_call_by_name, 0)
+PMCI_ENTRY(pmc_region_begin, const char *, name, pmci_call_by_name, 1)
+PMCI_ENTRY(pmc_region_end, const char *, name, pmci_call_by_name, 0)
 
 PMCI_NOINLINE void pmc_pause(void)
 {

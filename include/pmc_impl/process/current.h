@@ -73,8 +73,8 @@ static void pmci_current_find(void)
     PMCI_STORE(pmci_current_offset, pmci_arch_tls_offset());
 }
 
-/* Defines an entry point, whose `body` takes its argument, `begins` and pmci_current. */
-#define PMCI_ENTRY(name, type, body, begins)                                          \
+/* Defines an entry point, whose `body` takes its `argument`, `begins` and pmci_current. */
+#define PMCI_ENTRY(name, type, argument, body, begins)                                \
     static PMCI_NOINLINE void pmci_slowly_##name(type argument)                       \
     {                                                                                 \
         body(argument, begins, pmci_current);                                         \
@@ -90,7 +90,7 @@ static void pmci_current_find(void)
     }
 #else
 #define pmci_current_find() ((void)0)
-#define PMCI_ENTRY(name, type, body, begins)                      \
+#define PMCI_ENTRY(name, type, argument, body, begins)            \
     PMCI_NOINLINE void name(type argument)                        \
     {                                                             \
         body(argument, begins, PMCI_ARCH_TLS_LOAD(pmci_current)); \

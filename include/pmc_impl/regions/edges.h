@@ -151,7 +151,7 @@ static void pmci_read_first_edge(struct pmci_thread *thread, unsigned held)
 
     if (set->has_clock && held < set->columns) {
         thread->frozen.values[set->columns - 1] = pmci_time_at(thread, edges->began);
-        read_columns |= 1U << (set->columns - 1);
+        read_columns |= 1U << pmci_clock_column(set);
     }
     edges->read_columns = read_columns | (held ? UINT32_MAX >> (32 - held) : 0);
     edges->quiet_groups = edges->read_groups = 0;
@@ -180,7 +180,7 @@ static void pmci_read_last_edge(struct pmci_thread *thread)
         if (!read_columns)
             pmci_arch_fence();
         values[set->columns - 1] = pmci_time_at(thread, pmci_arch_ticks());
-        read_columns |= 1U << (set->columns - 1);
+        read_columns |= 1U << pmci_clock_column(set);
     }
     for (read_columns &= ~thread->failing; read_columns; read_columns &= read_columns - 1) {
         unsigned column = (unsigned)__builtin_ctz(read_columns);
