@@ -10,6 +10,9 @@ source "$(dirname "$0")/figures.sh"
 build=$(realpath "${1:?usage: programs.sh BUILD_FOLDER [CHECKS]}")
 checks=${2:-20}
 read -ra options <<<"${OPTIONS:-}"
+for package in lua5.4 python3 sqlite3; do
+    [ -x "/usr/bin/$package" ] || { echo "programs.sh: install Debian's $package first" >&2 && exit 2; }
+done
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
