@@ -76,7 +76,6 @@ PMCI_INLINE int pmci_page_allows_read(const volatile struct pmci_page *page)
 
 enum pmci_read_position {
     PMCI_FIRST_READ, /* of a reading; it brings the first fence */
-    PMCI_SOLE_READ,  /* the same, where no other follows */
     PMCI_LATER_READ
 };
 
@@ -85,9 +84,8 @@ PMCI_INLINE uint64_t pmci_slot_count(const struct pmci_slot *slot, enum pmci_rea
 {
     uint64_t upper = slot->upper;
     uint64_t flipped =
-        upper ^ (position == PMCI_LATER_READ
-                     ? pmci_arch_read_counter(slot->selector)
-                     : pmci_arch_read_first_counter(slot->selector, position == PMCI_SOLE_READ));
+        upper ^ (position == PMCI_LATER_READ ? pmci_arch_read_counter(slot->selector)
+                                             : pmci_arch_read_first_counter(slot->selector, 0));
 
     return (flipped | upper << 1) + slot->base;
 }

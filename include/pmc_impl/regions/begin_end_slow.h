@@ -122,12 +122,13 @@ static PMCI_NOINLINE uint32_t pmci_thread_read_at_thaw(struct pmci_thread *threa
     return off;
 }
 
+/* Goes by the pages, as the slots of a group that is off the PMU are not decoded. */
 static int pmci_thread_has_usual_widths(const struct pmci_thread *thread)
 {
     int is_usual = 1;
 
     for (unsigned i = 0; i < thread->paged_columns; i++)
-        is_usual &= thread->set.slots[i].upper == PMCI_USUAL_BIAS;
+        is_usual &= thread->set.slots[i].page->pmc_width == PMCI_ARCH_USUAL_WIDTH;
     return is_usual;
 }
 

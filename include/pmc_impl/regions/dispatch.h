@@ -187,26 +187,17 @@ static void pmci_thread_choose_handlers(struct pmci_thread *thread, unsigned pag
     thread->end = handlers[choice][1];
 }
 
-/* Goes by the pages, as the group may be off the PMU just now. */
-static int pmci_pages_have_usual_width(const struct pmc_counters *set, unsigned paged)
-{
-    int is_usual = 1;
-
-    for (unsigned i = 0; i < paged; i++)
-        is_usual &= set->slots[i].page->pmc_width == PMCI_ARCH_USUAL_WIDTH;
-    return is_usual;
-}
-
 /* Once the counters are open. Calibration holds only for the shape that it saw. */
 static void pmci_thread_choose_shape(struct pmci_thread *thread)
 {
     struct pmc_counters *set = &thread->set;
     unsigned paged = set->groups[0].mapped ? set->groups[0].size : 0;
     unsigned ticks = set->has_clock && set->clock.has_ticks;
-    int has_bits = set->columns == paged + ticks && paged <= PMCI_SHAPE_COUNTERS &&
-                   pmci_pages_have_usual_width(set, paged);
+    int has_bits;
 
     thread->paged_columns = paged;
+    has_bits = set->columns == paged + ticks && paged <= PMCI_SHAPE_COUNTERS &&
+               pmci_thread_has_usual_widths(thread);
     thread->name_costs_end = thread->name_costs + set->columns;
     thread->shape =
         (uint32_t)(has_bits ? pmci_shape_of(paged, ticks) : pmci_shape_of_size(set->columns));

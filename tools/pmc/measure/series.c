@@ -290,8 +290,7 @@ static void check_jobs(struct plan *plan, unsigned long runs)
     }
     if (plan->jobs > 1 && input_is_piped_in())
         die("standard input is a pipe, of which each of the --jobs would get a part; if the "
-            "command "
-            "reads it, use <FILE, and if not, </dev/null");
+            "command reads it, use <FILE, and if not, </dev/null");
 }
 
 void measure_and_exit(struct plan *plan, unsigned long runs, struct view_options view,
