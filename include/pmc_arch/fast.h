@@ -1,18 +1,25 @@
 /* Steps of the fast path that compilers make longer than they need be. Each has a plain form, which
  * is right anywhere.
  *
- * PMCI_ARCH_USUAL_WIDTH          of nearly every counter, in bits; others take longer to read
- * PMCI_ARCH_SPARE_REGISTERS      whether it pays to hold values across a read, or to load them
- * again PMCI_ARCH_CAPABILITY_MATTERS   whether a page with an index can still forbid the read
- * PMCI_ARCH_PAIR(a, b)           asks that two variables, just set from adjacent words, be loaded
- * as one PMCI_ARCH_STAY_SECOND(argument)   asks that a second argument be left in its register
- * until here PMCI_ARCH_IN_ORDER             marks a function whose instructions are best left in
- * their order PMCI_ARCH_STORE_AND_CLEAR(place, value, flag)   `flag` is the word before; it is not
- * cleared first PMCI_ARCH_KEEP_APART()         stands between stores that are cheaper alone than as
- * a vector PMCI_ARCH_JUMP(function, ...)  ends a function with a call through a pointer
- * pmci_arch_extend(raw)          extends the sign of a counter of the usual width
- * pmci_arch_top_bits(value)      its four leading bits, plus 8 for each bit that follows them,
- *                                less PMCI_ARCH_TOP_BITS_BIAS
+ * PMCI_ARCH_USUAL_WIDTH         of nearly every counter, in bits; others take longer to read
+ * PMCI_ARCH_SPARE_REGISTERS     whether holding values across a read beats loading them again
+ * PMCI_ARCH_CAPABILITY_MATTERS  whether a page with an index can still forbid the read
+ * PMCI_ARCH_IN_ORDER            marks a function whose instructions are best left in their order
+ *
+ * PMCI_ARCH_PAIR(a, b)
+ *     Asks that two variables, just set from adjacent words, be loaded as one.
+ * PMCI_ARCH_STAY_SECOND(argument)
+ *     Asks that a second argument be left in its register until here.
+ * PMCI_ARCH_STORE_AND_CLEAR(place, value, flag)
+ *     `flag` is the word before `place`, and is not cleared first.
+ * PMCI_ARCH_KEEP_APART()
+ *     Stands between stores that are cheaper alone than as a vector.
+ * PMCI_ARCH_JUMP(function, ...)
+ *     Ends a function with a call through a pointer.
+ * pmci_arch_extend(raw)
+ *     Extends the sign of a counter of the usual width.
+ * pmci_arch_top_bits(value)
+ *     Its four leading bits, plus 8 for each bit that follows them, less PMCI_ARCH_TOP_BITS_BIAS.
  */
 #ifndef PMCI_ARCH_FAST_H
 #define PMCI_ARCH_FAST_H
