@@ -4,6 +4,7 @@
  * PMCI_ARCH_CONFIG1       the attr.config1 bits that ask for user-space reads
  * PMCI_ARCH_CLOCKSOURCE   the kernel's name for the clock behind pmci_arch_ticks()
  * PMCI_ARCH_TICKS_DIFFER  whether those ticks can differ from one CPU to the next
+ * PMCI_ARCH_STALE_FAULTS  whether reading a counter that the event has left can fault
  * PMCI_ARCH_SPIN_LENGTH   instructions in one turn of pmci_arch_spin(); 0 if not known
  *
  * pmci_arch_can_read(index, mixed_cores)
@@ -50,6 +51,10 @@
 
 #ifndef PMCI_ARCH_TICKS_DIFFER
 #define PMCI_ARCH_TICKS_DIFFER 0
+#endif
+
+#ifndef PMCI_ARCH_STALE_FAULTS
+#define PMCI_ARCH_STALE_FAULTS 0
 #endif
 
 /* Kernel constants that strict C modes hide, and that a few old architectures number differently.

@@ -7,6 +7,7 @@
 #define PMCI_ARCH_NAME "riscv64"
 #define PMCI_ARCH_CONFIG1 0
 #define PMCI_ARCH_CLOCKSOURCE "riscv_clocksource"
+#define PMCI_ARCH_STALE_FAULTS 1
 #define PMCI_ARCH_SPIN_LENGTH 2
 
 /* Higher indexes are firmware events, which have no CSR. */

@@ -84,6 +84,23 @@ Test(regions, are_exact_over_many_timer_ticks)
     expect_length("long", 100000000, 1);
 }
 
+/* Most of the time goes to slow paths, so the pest often comes in the middle of their readings. */
+Test(regions, are_exact_when_slow_paths_are_preempted)
+{
+    struct pmc_stats stats;
+
+    use_events("instructions");
+    start_pest();
+    for (int i = 0; i < (expects_user_reads() ? 20000 : 2000); i++) {
+        PMC_SCOPE("paused");
+        pmc_pause();
+        pmc_resume();
+    }
+    cr_expect_gt(stop_pest(), 50);
+    stats = stats_of("paused", "instructions");
+    expect_between(stats.max, stats.min, stats.min + slack(1, 0));
+}
+
 Test(regions, are_exact_around_pauses_reports_and_unselected_regions)
 {
     configure((struct pmc_config){.events = "instructions", .regions = "outer"});

@@ -261,7 +261,7 @@ PMCI_INLINE void pmci_take_first_edge(struct pmci_thread *thread, unsigned held)
     unsigned by_edge = 0;
 
     if (held == 0 && thread->is_corrected)
-        by_edge = pmci_edge_read_instructions(thread, thread->frozen.values);
+        by_edge = pmci_edge_read_instructions(thread, 1, thread->frozen.values);
     pmci_read_first_edge(thread, held + by_edge);
     if (thread->paged_columns > 0 && !thread->tallied)
         pmci_arch_fence();

@@ -208,6 +208,17 @@ static void pmci_calibrate_loop(struct pmci_calibrator *calibrator)
     calibrator->result->known_loop = pmci_frozen_count(calibrator->thread, 0) - origin->start;
 }
 
+static void pmci_calibrate_retry(struct pmci_calibrator *calibrator)
+{
+    struct pmci_thread *thread = calibrator->thread;
+    const struct pmci_frame_column *origin = pmci_calibrator_origin(calibrator);
+
+    thread->edges.forces_retry = 1;
+    pmci_unpaused_nothing();
+    thread->edges.forces_retry = 0;
+    calibrator->result->retry = pmci_frozen_count(thread, 0) - origin->start;
+}
+
 static void pmci_calibrate_pairs(struct pmci_calibrator *calibrator)
 {
     struct pmci_thread *thread = calibrator->thread;
@@ -242,6 +253,8 @@ static int pmci_calibrate_round(struct pmci_calibrator *calibrator, struct pmci_
     pmci_calibrate_pairs(calibrator);
     if (thread->is_corrected && calibrator->group == 0)
         pmci_calibrate_loop(calibrator);
+    if (thread->is_corrected && calibrator->group == 0 && group->mapped)
+        pmci_calibrate_retry(calibrator);
     pmci_calibrate_routes(calibrator);
     if (thread->set.group_count <= 1)
         pmci_calibrate_names(calibrator);

@@ -1,7 +1,7 @@
 /* A slow path's first and last reading, its edges. All that varies, such as decoding the set's
  * slots or a read() for the times, lies between the two. So the part of a slow path that regions
  * count is small, and can be calibrated. For `instructions` it is the same even after a switch of
- * tasks.
+ * tasks. A switch during the first edge's own read spoils that attempt, which is charged as well.
  *
  * Each edge reads each counter once, and nothing between them reads one through its page. The first
  * is a fence, the ticks, `instructions` with the fence that it always has, the other counters and a
@@ -13,19 +13,27 @@
 
 #include "thread.h"
 
-/* Reads one column through its page, decoded afresh. Returns 0 if it is not on the PMU. */
-static PMCI_NOINLINE int pmci_edge_read_page(const struct pmc_counters *set, unsigned column,
-                                             int is_first, uint64_t *value)
+/* Reads one column through its page, decoded afresh. Returns how many attempts that took, or 0 if
+ * it is not on the PMU. Attempts have one length, wherever the page changes; `spoils_first` lets
+ * calibration measure it. */
+static PMCI_NOINLINE unsigned pmci_edge_read_page(const struct pmc_counters *set, unsigned column,
+                                                  int is_first, uint64_t spoils_first,
+                                                  uint64_t *value)
 {
     const struct pmci_group *group = &set->groups[set->group_of[column]];
     struct pmci_slot slot;
 
     slot.page = set->slots[column].page;
-    for (int attempt = 0; group->mapped && attempt < PMCI_READ_ATTEMPTS; attempt++) {
+    for (unsigned attempts = 1; group->mapped && attempts <= PMCI_READ_ATTEMPTS; attempts++) {
         if (!pmci_column_decode(set, group, column, &slot))
             break;
-        if (pmci_slot_read(&slot, is_first ? PMCI_FIRST_READ : PMCI_LATER_READ, value))
-            return 1;
+        if (PMCI_ARCH_STALE_FAULTS && slot.page->state.word != slot.state)
+            continue; /* a shorter attempt, but the risk of a fault is less */
+        *value = pmci_slot_count(&slot, is_first ? PMCI_FIRST_READ : PMCI_LATER_READ);
+        PMCI_COMPILER_BARRIER();
+        if (pmci_opaque((pmci_page_plain(slot.page)->state.word ^ slot.state) | spoils_first) == 0)
+            return attempts;
+        spoils_first = 0;
     }
     return 0;
 }
@@ -58,11 +66,17 @@ static PMCI_NOINLINE unsigned pmci_edge_read_by_syscall(struct pmci_thread *thre
 
 /* `instructions` is read outside all the others, and by any means. Returns how many of the leading
  * columns that gave. */
-PMCI_INLINE unsigned pmci_edge_read_instructions(struct pmci_thread *thread, uint64_t *values)
+PMCI_INLINE unsigned pmci_edge_read_instructions(struct pmci_thread *thread, int is_first_edge,
+                                                 uint64_t *values)
 {
-    return pmci_edge_read_page(&thread->set, 0, 1, values)
-               ? 1
-               : pmci_edge_read_by_syscall(thread, values);
+    unsigned attempts = pmci_edge_read_page(&thread->set, 0, 1,
+                                            is_first_edge ? thread->edges.forces_retry : 0, values);
+
+    if (attempts == 0)
+        return pmci_edge_read_by_syscall(thread, values);
+    if (PMCI_UNLIKELY(is_first_edge && attempts > 1))
+        thread->skew += (attempts - 1) * thread->calibration.retry;
+    return 1;
 }
 
 /* Whether the first group has just been read by read(), and has lost no time. That is then all that
@@ -125,7 +139,7 @@ static uint32_t pmci_edge_read_counters(const struct pmc_counters *set, unsigned
         if (set->groups[set->group_of[i]].mapped &&
             (pmci_slot_read(&set->slots[i], is_first ? PMCI_FIRST_READ : PMCI_LATER_READ,
                             &values[i]) ||
-             pmci_edge_read_page(set, i, is_first, &values[i])))
+             pmci_edge_read_page(set, i, is_first, 0, &values[i])))
             read_columns |= 1U << i;
     }
     return read_columns;
@@ -205,7 +219,7 @@ PMCI_INLINE void pmci_edge_skip_steady_time(struct pmci_thread *thread)
 PMCI_INLINE void pmci_edge_skip_instructions(struct pmci_thread *thread)
 {
     uint64_t values[PMC_MAX_EVENTS];
-    unsigned count = pmci_edge_read_instructions(thread, values);
+    unsigned count = pmci_edge_read_instructions(thread, 0, values);
 
     /* A counter that is off the PMU sees none of pmc's instructions. */
     if (count == 0 || values[0] == thread->frozen.values[0])

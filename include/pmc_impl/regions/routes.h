@@ -82,6 +82,7 @@ struct pmci_column_costs {
 struct pmci_calibration {
     uint64_t succeeded;
     uint64_t known_loop;         /* the instructions counted in a loop of known length */
+    uint64_t retry;              /* those of a failed attempt at a slow path's first reading */
     uint64_t ticks[PMCI_ROUTES]; /* that each route takes outside a slow path's edges */
     uint64_t name_ticks[2];      /* that a short and a long name add to a route */
     struct pmci_column_costs columns[PMC_MAX_EVENTS];
@@ -89,7 +90,7 @@ struct pmci_calibration {
 
 PMCI_STATIC_ASSERT(sizeof(struct pmci_calibration) ==
                        sizeof(uint64_t) *
-                           (4 + PMCI_ROUTES + PMC_MAX_EVENTS * (2 * PMCI_ROUTES + 4)),
+                           (5 + PMCI_ROUTES + PMC_MAX_EVENTS * (2 * PMCI_ROUTES + 4)),
                    "the medians are taken word by word");
 
 /* Of the part that is in use. */

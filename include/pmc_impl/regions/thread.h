@@ -41,6 +41,7 @@ struct pmci_edges {
     uint32_t steady_groups;        /* 1 if the first needs none either; see pmci_edge_is_steady() */
     struct pmci_group_times given; /* by the latest read() at an edge */
     uint32_t timed_groups;         /* those whose times the kernel gave at the last end */
+    uint32_t forces_retry;         /* in calibration: the first edge's first attempt fails */
     int keeps_times;     /* there are hardware groups, and ticks to correct their times with */
     int line_is_local;   /* the clock's line holds only while the first page stays */
     uint64_t line_state; /* in this state */
