@@ -2,40 +2,15 @@
 #ifndef PMCI_LIBRARY_H
 #define PMCI_LIBRARY_H
 
-/* Each that opens something is followed by the one that closes it. */
-enum pmci_library_call {
-    PMCI_LIBRARY_BEGIN,
-    PMCI_LIBRARY_END,
-    PMCI_LIBRARY_PAUSE,
-    PMCI_LIBRARY_RESUME
-};
-
-PMCI_API int pmci_library_call(const char *name, enum pmci_library_call call);
+PMCI_API void pmci_library_region_begin(const char *name);
+PMCI_API void pmci_library_region_end(const char *name);
+PMCI_API void pmci_library_pause(void);
+PMCI_API void pmci_library_resume(void);
 PMCI_API int pmci_library_is_dormant(void);
 
 #ifdef PMC_LIBRARY
 
 #include <errno.h>
-
-PMCI_INLINE void pmci_library_region_begin(const char *name)
-{
-    pmci_library_call(name, PMCI_LIBRARY_BEGIN);
-}
-
-PMCI_INLINE void pmci_library_region_end(const char *name)
-{
-    pmci_library_call(name, PMCI_LIBRARY_END);
-}
-
-PMCI_INLINE void pmci_library_pause(void)
-{
-    pmci_library_call(NULL, PMCI_LIBRARY_PAUSE);
-}
-
-PMCI_INLINE void pmci_library_resume(void)
-{
-    pmci_library_call(NULL, PMCI_LIBRARY_RESUME);
-}
 
 PMCI_INLINE int pmci_library_thread_prepare(void)
 {

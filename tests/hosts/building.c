@@ -126,3 +126,30 @@ Test(building, a_dormant_librarys_pair_costs_next_to_nothing)
     expect_success(SIMULATED "env -u PMC_RUN -u PMC_EVENTS ./a.out 100000");
     expect_between((total_of("(process)", "instructions") - without) / 100000, 10, 32);
 }
+
+static void expect_same_in_a_library(const char *calls)
+{
+    uint64_t counts[2];
+    uint64_t costs[2];
+
+    setenv("CALLS", calls, 1);
+    for (int i = 0; i < 2; i++) {
+        setenv("KIND", i ? "-DPMC_LIBRARY" : "", 1);
+        expect_success("cc" FLAGS "$KIND -DCALLS=\"$CALLS\" loop.c" LIBPMC "&&" SIMULATED
+                       "./a.out");
+        counts[i] = total_of("outer", "instructions");
+        costs[i] = total_of("(process)", "instructions");
+    }
+    expect_between(counts[0], 10000, 10 * 10000);
+    expect_within(counts[1], counts[0], 100);
+    cr_expect_lt(costs[1], costs[0] + costs[0] / 20, "with %s", calls);
+}
+
+Test(building, a_librarys_names_and_pauses_cost_and_count_as_a_programs_do)
+{
+    skip_without_simulator();
+    expect_success("echo '#include <pmc.h>\nint main(void) { PMC_SCOPE(\"outer\");"
+                   "for (int i = 0; i < 10000; i++) { CALLS; } }' >loop.c");
+    expect_same_in_a_library("pmc_region_begin(\"named\"); pmc_region_end(\"named\")");
+    expect_same_in_a_library("pmc_pause(); pmc_resume()");
+}

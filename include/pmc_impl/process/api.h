@@ -32,8 +32,13 @@ static int pmci_call(const void *argument, pmci_work *work);
 /* The benchmark runner has no regions, and takes its thread's pauses. */
 static __thread void (*pmci_take_pause)(int pauses);
 
+/* The argument of a pause or a resume from a file with PMC_LIBRARY. */
+#define PMCI_FROM_LIBRARY ((const void *)1)
+
 static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_work *work)
 {
+    if (argument == PMCI_FROM_LIBRARY && pmci_library_skips(work == pmci_work_pause ? 1 : -1))
+        return 0;
     if (pmci_take_pause && (work == pmci_work_pause || work == pmci_work_resume)) {
         pmci_take_pause(work == pmci_work_pause);
         return 0;
@@ -62,13 +67,14 @@ static PMCI_NOINLINE int pmci_call(const void *argument, pmci_work *work)
 }
 
 /* A stale guard may mean a counter that is off the PMU, and would not see the hashing. */
-PMCI_INLINE void pmci_call_by_name(const char *name, int begins, struct pmci_dispatch *dispatch)
+PMCI_INLINE void pmci_call_by_name(const char *name, int begins, struct pmci_dispatch *dispatch,
+                                   int (*otherwise)(const void *, pmci_work *))
 {
     struct pmci_thread *thread = (struct pmci_thread *)(void *)dispatch;
     pmci_work *work = begins ? pmci_work_begin_name : pmci_work_end_name;
 
     if (PMCI_UNLIKELY(dispatch->busy || !name)) {
-        pmci_call(name, work);
+        otherwise(name, work);
         return;
     }
     pmci_thread_enter_from(thread, &thread->named_site);
@@ -78,8 +84,13 @@ PMCI_INLINE void pmci_call_by_name(const char *name, int begins, struct pmci_dis
         (begins ? dispatch->begin : thread->end)(pmci_thread_name_site(thread, name), thread);
 }
 
-PMCI_ENTRY(pmc_region_begin, const char *, name, pmci_call_by_name, 1)
-PMCI_ENTRY(pmc_region_end, const char *, name, pmci_call_by_name, 0)
+PMCI_INLINE void pmci_program_name(const char *name, int begins, struct pmci_dispatch *dispatch)
+{
+    pmci_call_by_name(name, begins, dispatch, pmci_call);
+}
+
+PMCI_ENTRY(pmc_region_begin, const char *, name, pmci_program_name, 1)
+PMCI_ENTRY(pmc_region_end, const char *, name, pmci_program_name, 0)
 
 PMCI_NOINLINE void pmc_pause(void)
 {
@@ -129,14 +140,30 @@ PMCI_NOINLINE int pmc_task_suspend(struct pmc_task *task)
     return pmci_call(task, pmci_work_suspend_task);
 }
 
-PMCI_NOINLINE int pmci_library_call(const char *name, enum pmci_library_call call)
-{
-    static pmci_work *const works[] = {pmci_work_begin_name, pmci_work_end_name, pmci_work_pause,
-                                       pmci_work_resume};
+/* A library's functions differ from the public ones only for a thread that has no state, so they
+ * cost what calibration found for those. */
 
-    if (PMCI_UNLIKELY(!pmci_program_asks()) && pmci_library_skips(call % 2 ? -1 : 1))
-        return 0;
-    return pmci_call(name, works[call]);
+static PMCI_NOINLINE int pmci_call_unless_dormant(const void *name, pmci_work *work)
+{
+    return pmci_library_skips(work == pmci_work_begin_name ? 1 : -1) ? 0 : pmci_call(name, work);
+}
+
+PMCI_INLINE void pmci_library_name(const char *name, int begins, struct pmci_dispatch *dispatch)
+{
+    pmci_call_by_name(name, begins, dispatch, pmci_call_unless_dormant);
+}
+
+PMCI_ENTRY(pmci_library_region_begin, const char *, name, pmci_library_name, 1)
+PMCI_ENTRY(pmci_library_region_end, const char *, name, pmci_library_name, 0)
+
+PMCI_NOINLINE void pmci_library_pause(void)
+{
+    pmci_call(PMCI_FROM_LIBRARY, pmci_work_pause);
+}
+
+PMCI_NOINLINE void pmci_library_resume(void)
+{
+    pmci_call(PMCI_FROM_LIBRARY, pmci_work_resume);
 }
 
 int pmci_library_is_dormant(void)
