@@ -114,34 +114,36 @@ struct pmci_group_times {
     uint64_t gaps[PMCI_MAX_KINDS]; /* as in the group */
 };
 
-/* One check and one read() for each copy. Any thread may call it, and its cost in user space is
- * constant.
- *
- * All copies are enabled all the time, and each runs only on its own kind of core, so their counts
+/* All copies are enabled all the time, and each runs only on its own kind of core, so their counts
  * and running times add up. They cannot be read at one instant. But the first is the last to be
  * enabled and the first to be read, so the error can only hide microseconds that were missed, and
  * never invents any. */
-static int pmci_group_read(const struct pmc_counters *set, const struct pmci_group *group,
-                           uint64_t *values, struct pmci_group_times *times)
+PMCI_INLINE int pmci_group_read_copies(const struct pmc_counters *set,
+                                       const struct pmci_group *group, unsigned kinds,
+                                       uint64_t *values, struct pmci_group_times *times)
 {
     struct pmci_group_data data;
-    size_t size = offsetof(struct pmci_group_data, values) + group->size * sizeof data.values[0];
+    size_t first = group->first;
+    size_t members = group->size;
+    size_t size = offsetof(struct pmci_group_data, values) + members * sizeof data.values[0];
     uint64_t enabled = 0;
     uint64_t running = 0;
 
-    PMCI_EACH_MEMBER(column, group)
-        values[column] = 0 - set->skipped_values[column];
-    PMCI_EACH_KIND(kind, group->kinds) {
+    PMCI_EACH_KIND(kind, kinds) {
+        int is_first = kind == pmci_first_kind(kinds);
         int saved_errno = errno;
-        long result = pmci_sys_perf_read(pmci_descriptor_of(set, group->first, kind), &data, size);
+        long result = pmci_sys_perf_read_checked(set->handles[first][kind].descriptor,
+                                                 set->handles[first][kind].id, &data, size);
 
         errno = saved_errno;
-        if (result != (long)size || data.size != group->size)
+        if (result != (long)size || data.size != members)
             return result < 0 ? (int)result : -EIO;
-        PMCI_EACH_MEMBER(column, group)
-            values[column] +=
-                data.values[column - group->first] * set->handles[column][kind].factor;
-        if (kind == pmci_first_kind(group->kinds))
+        for (size_t i = 0; i < members; i++) {
+            uint64_t so_far = is_first ? 0 - set->skipped_values[first + i] : values[first + i];
+
+            values[first + i] = so_far + data.values[i] * set->handles[first + i][kind].factor;
+        }
+        if (is_first)
             enabled = data.enabled;
         running += data.running;
         times->gaps[kind] = data.enabled - data.running;
@@ -149,10 +151,20 @@ static int pmci_group_read(const struct pmc_counters *set, const struct pmci_gro
     times->running = running;
     times->whole.enabled = enabled;
     times->whole.missed = enabled - running;
-    if (pmci_several_kinds(group->kinds))
+    if (pmci_several_kinds(kinds))
         times->whole.missed =
             pmci_max(pmci_at_least_zero(enabled - running + group->lag), group->latest.missed);
     return 0;
+}
+
+/* One check and one read() for each copy. Any thread may call it, and its cost in user space is
+ * constant. The usual single copy gets code without the loop. */
+static int pmci_group_read(const struct pmc_counters *set, const struct pmci_group *group,
+                           uint64_t *values, struct pmci_group_times *times)
+{
+    if (PMCI_LIKELY(group->kinds == 1))
+        return pmci_group_read_copies(set, group, 1, values, times);
+    return pmci_group_read_copies(set, group, group->kinds, values, times);
 }
 
 /* The copies are switched one after the other, which makes their times differ a little. While all

@@ -78,14 +78,28 @@ static void pmci_sys_perf_close(int descriptor)
         pmci_sys_close(descriptor);
 }
 
-/* The event's unique number; 0 if the descriptor is no event. */
-static uint64_t pmci_sys_perf_id(int descriptor)
+PMCI_INLINE uint64_t pmci_sys_kernel_id(int descriptor)
 {
     uint64_t id = 0;
 
-    if (!pmci_sys_is_simulated())
-        PMCI_SYSCALL(SYS_ioctl, (long)descriptor, (long)_IOR('$', 7, uint64_t *), &id);
+    pmci_libc_syscall(SYS_ioctl, (long)descriptor, (long)_IOR('$', 7, uint64_t *), &id);
     return id;
+}
+
+/* The event's unique number; 0 if the descriptor is no event, or the simulator's. */
+static uint64_t pmci_sys_perf_id(int descriptor)
+{
+    return pmci_sys_is_simulated() ? 0 : pmci_sys_kernel_id(descriptor);
+}
+
+/* Reads only if the descriptor still has that `id`. An event that has one is not simulated, which
+ * saves asking. */
+PMCI_INLINE long pmci_sys_perf_read_checked(int leader, uint64_t id, struct pmci_group_data *data,
+                                            size_t size)
+{
+    if (PMCI_UNLIKELY(id == 0))
+        return pmci_sys_perf_read(pmci_sys_perf_id(leader) == 0 ? leader : -1, data, size);
+    return pmci_sys_read(pmci_sys_kernel_id(leader) == id ? leader : -1, data, size);
 }
 
 /* NULL if it is refused, and under other Valgrind tools: there the page would look fine, and the
