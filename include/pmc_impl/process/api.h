@@ -6,8 +6,8 @@
 #include "lifecycle.h"
 #include "query.h"
 
-PMCI_INLINE void pmci_begin_or_end(struct pmci_site *site, int begins,
-                                   struct pmci_dispatch *dispatch)
+PMCI_INLINE void pmci_begin_or_end(struct pmci_site *site, struct pmci_dispatch *dispatch,
+                                   int begins)
 {
     struct pmci_thread *thread = (struct pmci_thread *)(void *)dispatch;
     pmci_handler *handler;
@@ -27,17 +27,24 @@ PMCI_INLINE void pmci_begin_or_end(struct pmci_site *site, int begins,
 PMCI_ENTRY(pmci_begin, struct pmci_site *, site, pmci_begin_or_end, 1)
 PMCI_ENTRY(pmci_end, struct pmci_site *, site, pmci_begin_or_end, 0)
 
-static int pmci_call(const void *argument, pmci_work *work);
+/* A file with PMC_LIBRARY has entry points of its own. They differ from the public ones only for a
+ * thread that has no state, so they cost what calibration found for those. */
+enum pmci_caller {
+    PMCI_PROGRAM,
+    PMCI_LIBRARY
+};
+
+static int pmci_call_for(const void *argument, pmci_work *work, enum pmci_caller caller);
 
 /* The benchmark runner has no regions, and takes its thread's pauses. */
 static __thread void (*pmci_take_pause)(int pauses);
 
-/* The argument of a pause or a resume from a file with PMC_LIBRARY. */
-#define PMCI_FROM_LIBRARY ((const void *)1)
-
-static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_work *work)
+static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_work *work,
+                                                  enum pmci_caller caller)
 {
-    if (argument == PMCI_FROM_LIBRARY && pmci_library_skips(work == pmci_work_pause ? 1 : -1))
+    int opens = work == pmci_work_begin_name || work == pmci_work_pause;
+
+    if (caller == PMCI_LIBRARY && pmci_library_skips(opens ? 1 : -1))
         return 0;
     if (pmci_take_pause && (work == pmci_work_pause || work == pmci_work_resume)) {
         pmci_take_pause(work == pmci_work_pause);
@@ -45,7 +52,7 @@ static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_wor
     }
     if (pmci_awaits_set_up(pmci_current)) {
         pmci_on_first_use();
-        return pmci_call(argument, work);
+        return pmci_call_for(argument, work, caller);
     }
     if (pmci_current == &pmci_switched_off.dispatch)
         return PMCI_RECEIVE(pmci_registry.is_shut_down) ? -ESHUTDOWN : 0;
@@ -55,26 +62,32 @@ static PMCI_NOINLINE int pmci_call_without_thread(const void *argument, pmci_wor
 }
 
 /* Runs `work` on the calling thread's state, which is set up if need be. */
-static PMCI_NOINLINE int pmci_call(const void *argument, pmci_work *work)
+static PMCI_NOINLINE int pmci_call_for(const void *argument, pmci_work *work,
+                                       enum pmci_caller caller)
 {
     struct pmci_dispatch *dispatch = pmci_current;
     struct pmci_thread *thread = (struct pmci_thread *)(void *)dispatch;
 
     if (PMCI_UNLIKELY(dispatch->busy))
-        return pmci_call_without_thread(argument, work);
+        return pmci_call_without_thread(argument, work, caller);
     pmci_thread_enter(thread);
     return pmci_slow_path(thread, work, argument, PMCI_CALL, 0);
 }
 
+PMCI_INLINE int pmci_call(const void *argument, pmci_work *work)
+{
+    return pmci_call_for(argument, work, PMCI_PROGRAM);
+}
+
 /* A stale guard may mean a counter that is off the PMU, and would not see the hashing. */
-PMCI_INLINE void pmci_call_by_name(const char *name, int begins, struct pmci_dispatch *dispatch,
-                                   int (*otherwise)(const void *, pmci_work *))
+PMCI_INLINE void pmci_call_by_name(const char *name, struct pmci_dispatch *dispatch, int begins,
+                                   enum pmci_caller caller)
 {
     struct pmci_thread *thread = (struct pmci_thread *)(void *)dispatch;
     pmci_work *work = begins ? pmci_work_begin_name : pmci_work_end_name;
 
     if (PMCI_UNLIKELY(dispatch->busy || !name)) {
-        otherwise(name, work);
+        pmci_call_for(name, work, caller);
         return;
     }
     pmci_thread_enter_from(thread, &thread->named_site);
@@ -84,13 +97,10 @@ PMCI_INLINE void pmci_call_by_name(const char *name, int begins, struct pmci_dis
         (begins ? dispatch->begin : thread->end)(pmci_thread_name_site(thread, name), thread);
 }
 
-PMCI_INLINE void pmci_program_name(const char *name, int begins, struct pmci_dispatch *dispatch)
-{
-    pmci_call_by_name(name, begins, dispatch, pmci_call);
-}
-
-PMCI_ENTRY(pmc_region_begin, const char *, name, pmci_program_name, 1)
-PMCI_ENTRY(pmc_region_end, const char *, name, pmci_program_name, 0)
+PMCI_ENTRY(pmc_region_begin, const char *, name, pmci_call_by_name, 1, PMCI_PROGRAM)
+PMCI_ENTRY(pmc_region_end, const char *, name, pmci_call_by_name, 0, PMCI_PROGRAM)
+PMCI_ENTRY(pmci_library_region_begin, const char *, name, pmci_call_by_name, 1, PMCI_LIBRARY)
+PMCI_ENTRY(pmci_library_region_end, const char *, name, pmci_call_by_name, 0, PMCI_LIBRARY)
 
 PMCI_NOINLINE void pmc_pause(void)
 {
@@ -140,30 +150,14 @@ PMCI_NOINLINE int pmc_task_suspend(struct pmc_task *task)
     return pmci_call(task, pmci_work_suspend_task);
 }
 
-/* A library's functions differ from the public ones only for a thread that has no state, so they
- * cost what calibration found for those. */
-
-static PMCI_NOINLINE int pmci_call_unless_dormant(const void *name, pmci_work *work)
-{
-    return pmci_library_skips(work == pmci_work_begin_name ? 1 : -1) ? 0 : pmci_call(name, work);
-}
-
-PMCI_INLINE void pmci_library_name(const char *name, int begins, struct pmci_dispatch *dispatch)
-{
-    pmci_call_by_name(name, begins, dispatch, pmci_call_unless_dormant);
-}
-
-PMCI_ENTRY(pmci_library_region_begin, const char *, name, pmci_library_name, 1)
-PMCI_ENTRY(pmci_library_region_end, const char *, name, pmci_library_name, 0)
-
 PMCI_NOINLINE void pmci_library_pause(void)
 {
-    pmci_call(PMCI_FROM_LIBRARY, pmci_work_pause);
+    pmci_call_for(NULL, pmci_work_pause, PMCI_LIBRARY);
 }
 
 PMCI_NOINLINE void pmci_library_resume(void)
 {
-    pmci_call(PMCI_FROM_LIBRARY, pmci_work_resume);
+    pmci_call_for(NULL, pmci_work_resume, PMCI_LIBRARY);
 }
 
 int pmci_library_is_dormant(void)

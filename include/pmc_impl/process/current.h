@@ -73,27 +73,27 @@ static void pmci_current_find(void)
     PMCI_STORE(pmci_current_offset, pmci_arch_tls_offset());
 }
 
-/* Defines an entry point, whose `body` takes its `argument`, `begins` and pmci_current. */
-#define PMCI_ENTRY(name, type, argument, body, begins)                                \
-    static PMCI_NOINLINE void pmci_slowly_##name(type argument)                       \
-    {                                                                                 \
-        body(argument, begins, pmci_current);                                         \
-    }                                                                                 \
-    PMCI_NOINLINE void name(type argument)                                            \
-    {                                                                                 \
-        intptr_t offset = PMCI_LOAD_FENCED(pmci_current_offset);                      \
-                                                                                      \
-        if (PMCI_UNLIKELY(!offset))                                                   \
-            pmci_slowly_##name(argument);                                             \
-        else                                                                          \
-            body(argument, begins, (struct pmci_dispatch *)pmci_arch_tls_at(offset)); \
+/* Defines an entry point, whose `body` takes its `argument`, pmci_current and the rest. */
+#define PMCI_ENTRY(name, type, argument, body, ...)                                        \
+    static PMCI_NOINLINE void pmci_slowly_##name(type argument)                            \
+    {                                                                                      \
+        body(argument, pmci_current, __VA_ARGS__);                                         \
+    }                                                                                      \
+    PMCI_NOINLINE void name(type argument)                                                 \
+    {                                                                                      \
+        intptr_t offset = PMCI_LOAD_FENCED(pmci_current_offset);                           \
+                                                                                           \
+        if (PMCI_UNLIKELY(!offset))                                                        \
+            pmci_slowly_##name(argument);                                                  \
+        else                                                                               \
+            body(argument, (struct pmci_dispatch *)pmci_arch_tls_at(offset), __VA_ARGS__); \
     }
 #else
 #define pmci_current_find() ((void)0)
-#define PMCI_ENTRY(name, type, argument, body, begins)            \
-    PMCI_NOINLINE void name(type argument)                        \
-    {                                                             \
-        body(argument, begins, PMCI_ARCH_TLS_LOAD(pmci_current)); \
+#define PMCI_ENTRY(name, type, argument, body, ...)                    \
+    PMCI_NOINLINE void name(type argument)                             \
+    {                                                                  \
+        body(argument, PMCI_ARCH_TLS_LOAD(pmci_current), __VA_ARGS__); \
     }
 #endif
 

@@ -72,9 +72,10 @@
  * - Among the further counters, or at the clock: the first value is good, and is handed over.
  * - After the last test: the values were right when they were read, and the rest is arithmetic on
  *   the thread's own memory. The next BEGIN or END finds the guard changed.
- * - During the slow path's first read: it reads again, and is charged for the failed attempt.
  * The kernel's instructions are not counted, so none of these changes a route's length. Counters
  * are also only lost to other events in such a switch, so the fast path never has to scale.
+ * A switch during the slow path's first read does lengthen it: it reads again, and is charged the
+ * calibrated cost of the failed attempt.
  *
  * A SIGNAL AT ANY INSTRUCTION
  *
